@@ -1,0 +1,75 @@
+"""The built-in word lists, and users' lists in jieba's format or one word a line."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from chuisou.dictionaries.characters import fold
+from chuisou.dictionaries.layers import LONGEST_WORD
+from chuisou.files import line_error, numbered_lines
+
+DEFAULT_COUNT = 1000
+"""What a term without a count weighs against general words, whose counts are out of 60 million."""
+
+STANDARDS_BODIES = ("gb", "jb", "hg", "gjb", "iso", "iec", "din", "en", "jis", "api", "sae", "aisi")
+
+_PACKAGE = Path(__file__).parent
+_LONGEST_LINE = 500
+_ENTRY = re.compile(
+    r"(?P<word>.+?)(?:[\s,;，]+(?P<number>-?\d{1,15}(?:\.\d+)?))?(?P<tag>[\s,;，]+[a-z]{1,4})?"
+)
+_STANDARD = re.compile(rf"(?:[a-z]+/t|{'|'.join(STANDARDS_BODIES)}) [\d.]+")
+_SEVERAL_WORDS = re.compile(r"[\t,，、;；]|[一-鿿]\s+\S")
+
+
+def _built_in(paths: Iterable[Path]) -> frozenset[str]:
+    lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+    return frozenset(fold(line) for line in lines if line and not line.startswith("#"))
+
+
+@cache
+def domain_terms() -> frozenset[str]:
+    return _built_in(_PACKAGE.glob("manufacturing/*.txt"))
+
+
+@cache
+def stop_words() -> frozenset[str]:
+    return _built_in([_PACKAGE / "stopwords.txt"])
+
+
+def checked_word(word: str, path: Path, number: int) -> str:
+    """The folded form of a word from a user's file."""
+    if len(word) > LONGEST_WORD:
+        raise line_error(path, number, f"a word has at most {LONGEST_WORD} characters")
+    if _SEVERAL_WORDS.search(word):
+        problem = f"{word!r} is not one word; write one a line, then a space and any number"
+        raise line_error(path, number, problem)
+    return fold(word)
+
+
+def read_words(paths: Iterable[Path]) -> dict[str, int]:
+    """Folded words with their counts. A later entry wins and, as in jieba, 0 removes a word."""
+    words = {}
+    for path in paths:
+        for number, line in numbered_lines(path):
+            word, count = split_number(line)
+            if count is not None and (count < 0 or not count.is_integer()):
+                raise line_error(path, number, "a count is a whole number, 0 or more")
+            words[checked_word(word, path, number)] = DEFAULT_COUNT if count is None else int(count)
+    return words
+
+
+def split_number(line: str) -> tuple[str, float | None]:
+    """Part `word [number] [tag]`, where a space, tab or comma may stand between the three."""
+    if len(line) > _LONGEST_LINE:
+        return line, None
+    line = re.sub(r"\s+#.*", "", line).rstrip(",;，")
+    entry = _ENTRY.fullmatch(line)
+    if entry is None:
+        return line, None
+    if entry["number"] is None:  # `轴承 n` has a tag, and `ball nut` has none.
+        return (line if entry["word"].isascii() else entry["word"]), None
+    if not entry["tag"] and _STANDARD.fullmatch(fold(line)):
+        return line, None
+    return entry["word"], float(entry["number"])

@@ -1,0 +1,69 @@
+"""Reading the text files that users bring, and replacing files safely."""
+
+import io
+import os
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TextIO
+
+from chuisou.errors import InputError
+
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+_SAMPLE_BYTES = 1 << 20
+
+
+def as_text(stream: io.RawIOBase | io.BufferedIOBase) -> TextIO:
+    """Decode a stream lazily. Bytes that make no sense become U+FFFD."""
+    import chardet
+
+    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)
+    guess = chardet.detect(
+        buffered.peek(_SAMPLE_BYTES),
+        max_bytes=_SAMPLE_BYTES,
+        include_encodings=_ENCODINGS,
+        no_match_encoding="utf-8",
+    )
+    return io.TextIOWrapper(buffered, guess["encoding"] or "utf-8", errors="replace")
+
+
+def open_bytes(path: Path) -> io.FileIO:
+    try:
+        return io.FileIO(path)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def open_text(path: Path) -> TextIO:
+    return as_text(open_bytes(path))
+
+
+def line_error(path: Path, number: int, problem: str) -> InputError:
+    return InputError(f"{path}, line {number}: {problem}.")
+
+
+def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, str]]:
+    """The stripped lines of a list file, without blank ones and those that start with `#`."""
+    with open_text(path) as file:
+        for number, raw in enumerate(file, 1):
+            line = raw.replace("\ufeff", "").strip()
+            if not line or (comments and line.startswith("#")):
+                continue
+            if "\ufffd" in line or "\0" in line:
+                raise line_error(path, number, "unreadable characters; save it as UTF-8 text")
+            yield number, line
+
+
+def replace_file(path: Path, content: bytes) -> None:
+    """Write a file so that readers, and a crash, see either all of it or none."""
+    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        draft.unlink(missing_ok=True)

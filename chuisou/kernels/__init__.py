@@ -1,0 +1,67 @@
+"""Hot loops that run as plain Python on little text, and compiled by Numba on much.
+
+Loading Numba takes as long as interpreting some 100,000 characters, so a process interprets
+until it has seen that many. Both ways run the same functions. These use only integers and flat
+arrays, and keep every value below 2**63, so that the two agree.
+"""
+
+from codecs import utf_32_le_encode
+from collections.abc import Callable
+from typing import Any, Generic, TypeAlias, TypeVar
+
+Ints: TypeAlias = Any
+"""A flat array: a memoryview when interpreted, and a memoryview or NumPy array when compiled."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_INTERPRETED_CHARACTERS = 100_000
+_steps: list[Callable[..., Any]] = []
+
+
+def step(function: Function) -> Function:
+    """Mark a function that kernels call. Only one that returns arrays may make any."""
+    _steps.append(function)
+    return function
+
+
+def new_bytes(size: int) -> Ints:
+    return memoryview(bytearray(size))
+
+
+def new_ints(size: int) -> Ints:
+    """An array of 32-bit integers whose contents are undefined."""
+    return memoryview(bytearray(4 * size)).cast("i")
+
+
+def utf32(text: str) -> bytes:
+    """Text as kernels take it, one integer a character."""
+    return utf_32_le_encode(text, "surrogatepass")[0]
+
+
+def as_ints(data: bytes) -> Ints:
+    return memoryview(data).cast("i")
+
+
+class Kernel(Generic[Function]):
+    """An entry point from ordinary Python into steps."""
+
+    _characters_left = _INTERPRETED_CHARACTERS
+
+    def __init__(self, function: Function) -> None:
+        self.interpreted = function
+        self._steps = list(_steps)
+        self._compiled: Function | None = None
+
+    def sized(self, characters: int) -> Function:
+        """The quicker form to call on this much text."""
+        if self._compiled is not None:
+            return self._compiled
+        Kernel._characters_left -= characters
+        return self.interpreted if Kernel._characters_left > 0 else self.compiled()
+
+    def compiled(self) -> Function:
+        if self._compiled is None:
+            from chuisou.kernels.compiler import compile_kernel
+
+            self._compiled = compile_kernel(self.interpreted, self._steps)
+        return self._compiled

@@ -1,0 +1,37 @@
+"""The only module that imports Numba."""
+
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+from numba import njit
+from numba.extending import overload, register_jitable
+from xxhash import xxh3_64_hexdigest
+
+from chuisou.kernels import Function, as_ints, new_bytes, new_ints
+
+overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
+overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
+overload(as_ints)(lambda data: lambda data: np.frombuffer(data, np.int32))
+
+
+@cache
+def _register(function: Callable[..., Any]) -> None:
+    # Counting references to its arguments would cost a small step more than its own work.
+    makes_arrays = function.__annotations__["return"] not in (int, bool, None)
+    register_jitable(forceinline=True, _nrt=makes_arrays)(function)
+
+
+def compile_kernel(function: Function, steps: list[Callable[..., Any]]) -> Function:
+    for each in steps:
+        _register(each)
+    # Numba's cache notices edits to the entry point's file only, and names its files by qualname.
+    sources = sorted({inspect.getfile(each) for each in steps} | {__file__})
+    function.__qualname__ += xxh3_64_hexdigest(b"".join(Path(s).read_bytes() for s in sources))
+    try:
+        return cast(Function, njit(cache=True, nogil=True)(function))
+    except RuntimeError:  # Neither the package nor the user's cache folder is writable.
+        return cast(Function, njit(nogil=True)(function))
