@@ -1,5 +1,5 @@
 """Text in, words with their places out. What the words mean is left to `topic` and `search`."""
 
-from chuisou.segmenter.segmenter import MODES, Segmenter, Token
+from chuisou.segmenter.segmenter import MODES, Segmenter, Token, is_word
 
-__all__ = ["MODES", "Segmenter", "Token"]
+__all__ = ["MODES", "Segmenter", "Token", "is_word"]

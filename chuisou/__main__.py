@@ -1,0 +1,3 @@
+from chuisou.cli import main
+
+main()

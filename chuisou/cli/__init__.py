@@ -1,0 +1,62 @@
+"""The `chuisou` command: options in, presentation out.
+
+Each command imports what it needs when it runs, so that none waits for another's libraries.
+"""
+
+import io
+import logging
+import os
+import sys
+from typing import Any
+
+import click
+
+from chuisou.cli import collecting, demo, inspecting, searching, segmenting, topics
+from chuisou.cli.output import say
+from chuisou.errors import ChuisouError
+
+
+class _Commands(click.Group):
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            result = super().invoke(context)
+            sys.stdout.flush()
+        except BrokenPipeError:  # The reader, such as `head`, has had enough.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return None
+        except ChuisouError as error:
+            say(f"Error: {error}")
+        except OSError as error:
+            say(
+                f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}."
+            )
+        except KeyboardInterrupt:
+            say("Interrupted. Nothing is lost: run the same command to go on.")
+        else:
+            return result
+        context.exit(1)
+
+
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="chuisou")
+def chuisou() -> None:
+    """A focused crawler and search engine for Chinese manufacturing resources.
+
+    New here? Run `chuisou demo`.
+    """
+
+
+for _module in (collecting, demo, inspecting, searching, segmenting, topics):
+    for _command in _module.COMMANDS:
+        chuisou.add_command(_command)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe gets the local code page.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    logging.getLogger().addHandler(logging.NullHandler())  # Problems are counted and listed.
+    chuisou(prog_name="chuisou")

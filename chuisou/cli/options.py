@@ -1,0 +1,78 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from chuisou.errors import InputError
+from chuisou.settings import ENGINES, Settings, with_changes
+
+if TYPE_CHECKING:
+    from chuisou.workspace import Workspace
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+FILE = click.Path(path_type=Path, readable=False)
+DEFAULT_WORKSPACE = "chuisou-workspace"
+
+
+def group(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    def apply(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return apply
+
+
+def _default_workspace() -> Path:
+    return Path() if Path("chuisou.toml").is_file() else Path(DEFAULT_WORKSPACE)
+
+
+workspace_option = click.option(
+    "-w",
+    "--workspace",
+    "folder",
+    type=FILE,
+    metavar="DIR",
+    default=_default_workspace,
+    help=f"The workspace.  [default: this folder if it is one, else {DEFAULT_WORKSPACE}]",
+)
+
+dictionary_option = click.option(
+    "--dict", "dictionaries", type=FILE, metavar="FILE", multiple=True,
+    help="A word list: one word a line, or jieba's format. Repeatable; a later one wins.",
+)  # fmt: skip
+
+verdict_options = group(
+    click.option("--topic", metavar="NAME_OR_FILE", help="What to keep.  [default: manufacturing]"),
+    click.option(
+        "--threshold", type=click.FloatRange(0, 1), metavar="R",
+        help="The least cosine of a kept page; 0 keeps all.  [default: the topic's own]",
+    ),
+    click.option("--dedup/--no-dedup", default=None, help="Leave near-duplicates out of the index."),
+    click.option("--engine", type=click.Choice(ENGINES), help="The index engine."),
+)  # fmt: skip
+
+
+def format_option(*choices: str) -> Callable[[Command], Command]:
+    kind = click.Choice(choices, case_sensitive=False)
+    return click.option("--format", "style", type=kind, default=choices[0], show_default=True)
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that the user named, checked."""
+    chosen = {name: value for name, value in options.items() if value is not None and value != ()}
+    try:
+        with_changes(Settings(), chosen)
+    except InputError as error:
+        raise click.UsageError(str(error)) from error
+    return chosen
+
+
+def open_workspace(folder: Path, *, create: bool = False) -> "Workspace":
+    from chuisou.workspace import Workspace
+
+    return click.get_current_context().with_resource(Workspace(folder, create=create))

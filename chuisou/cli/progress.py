@@ -1,0 +1,84 @@
+"""Showing a run as it goes, and when it ends."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from chuisou.cli.output import say
+from chuisou.errors import InputError
+
+if TYPE_CHECKING:
+    from chuisou.progress import Tally
+    from chuisou.workspace import Workspace
+
+_SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def _line(tally: "Tally", verb: str, seconds: float) -> str:
+    counts = tally.statuses
+    parts = [f"{verb} {tally.fetched:,}"]
+    parts += (f"{each.replace('-', ' ')} {counts[each]:,}" for each in tally.STATUSES)
+    if tally.unchanged:
+        parts.append(f"unchanged {tally.unchanged:,}")
+    return "  ".join([*parts, f"harvest {tally.harvest_rate:.0%}", f"{seconds:,.0f} s"])
+
+
+@contextmanager
+def watching(verb: str) -> Iterator["Tally"]:
+    """A terminal gets one line that changes; a log gets a new line now and then."""
+    from rich.console import Console
+    from rich.live import Live
+    from rich.text import Text
+
+    from chuisou.progress import Tally
+
+    tally, started, stop = Tally(), time.monotonic(), threading.Event()
+
+    def line() -> str:
+        return _line(tally, verb, time.monotonic() - started)
+
+    def log() -> None:
+        while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
+            say(line())
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        threading.Thread(target=log, daemon=True).start()
+    try:
+        with Live(
+            console=console,
+            get_renderable=lambda: Text(line() if console.is_terminal else "", end=""),
+            transient=True,
+        ):
+            yield tally
+    except KeyboardInterrupt:
+        _sum_up(tally, line())
+        raise
+    finally:
+        stop.set()
+    _sum_up(tally, line())
+
+
+def _sum_up(tally: "Tally", line: str) -> None:
+    say(line)
+    for place, verdict in tally.failures.items():
+        say(f"  failed: {place}: {verdict.explanation}")
+    if unlisted := tally.failed - len(tally.failures):
+        say(
+            f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` lists them."
+        )
+    for note in tally.notes:
+        say(note)
+
+
+def advise_reindex(workspace: "Workspace") -> None:
+    try:
+        if workspace.needs_reindex():
+            say(
+                "The topic, threshold or word lists have changed since some pages were stored. "
+                "Run `chuisou reindex` to apply them."
+            )
+    except InputError as error:  # What is indexed can be searched all the same.
+        say(f"Warning: {error}")

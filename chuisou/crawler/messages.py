@@ -1,0 +1,44 @@
+"""What passes between a crawl and whatever does its fetching."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from chuisou.store import QueuedLink, Validators
+
+
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    link: QueuedLink
+    url: str
+    """The link's own, unless this is for its robots.txt or follows a redirect in place."""
+    is_robots: bool = False
+    attempt: int = 0
+    hops: int = 0
+    headers: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    status: int
+    body: bytes
+    headers: Mapping[str, list[str]]
+    """By lower-case name, with the values read as Latin-1."""
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, [""])[0]
+
+    @property
+    def validators(self) -> Validators:
+        values = (self.header("etag"), self.header("last-modified"))
+        return Validators(*(v if v and v.isascii() and v.isprintable() else None for v in values))
+
+
+class FetchError(Exception):
+    """No answer came."""
+
+    def __init__(self, reason: str, detail: str = "", *, retry: bool = False) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+        self.retry = retry
+        """Whether it is worth trying again within this run."""

@@ -1,0 +1,187 @@
+"""Putting seeds and found links into the frontier, and taking them out in the chosen order."""
+
+from collections.abc import Iterable, Sequence
+
+from chuisou.crawler.promise import PROMISING, SEED, LinkJudge
+from chuisou.crawler.lanes import pattern_of
+from chuisou.crawler.schedule import Host, Schedule
+from chuisou.crawler.scope import is_worth_queueing
+from chuisou.extract import Link
+from chuisou.settings import Strategy
+from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
+from chuisou.store.frontier import Order
+from chuisou.urls import host_of
+
+LONGEST_IDLE_CHAIN = 12
+"""A focused crawl stops following a chain of pages, such as a calendar, that add nothing."""
+
+_ORDERS: dict[Strategy, Order] = {
+    "focused": "promise",
+    "best-first": "parent_cosine",
+    "breadth-first": "depth",
+}
+_PROMISING_LINK_REWARD = 0.3
+_NEW_HOST_REWARD = 0.1
+_REMEMBERED_OUTCOMES = 5000
+_REMEMBERED_URLS = 200_000
+_WORTH_PROMOTING = 0.05
+
+
+def plant(transaction: Transaction, seeds: Sequence[str], strategy: Strategy) -> None:
+    """Make the frontier ready for a run."""
+    frontier = transaction.frontier
+    if transaction.fact("strategy") != strategy:
+        frontier.reorder(_ORDERS[strategy])
+        transaction.set_fact("strategy", strategy)
+    frontier.requeue_held()
+    known = frontier.known(seeds)
+    links = [
+        _ranked(
+            QueuedLink(url, host_of(url), pattern_of(url), promise=SEED, parent_cosine=SEED),
+            strategy,
+        )
+        for url in dict.fromkeys(seeds)
+    ]
+    frontier.add((link for link in links if link.url not in known), State.QUEUED)
+    for link in links:
+        if link.url in known:
+            frontier.make_seed(link._replace(id=known[link.url].id))
+
+
+def _ranked(link: QueuedLink, strategy: Strategy) -> QueuedLink:
+    order = _ORDERS[strategy]
+    return link._replace(priority=-link.depth if order == "depth" else getattr(link, order))
+
+
+class Queue:
+    """Keeps the schedule's picture of the frontier in step with the store."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        schedule: Schedule,
+        judge: LinkJudge,
+        strategy: Strategy,
+        state: State,
+    ) -> None:
+        self._schedule = schedule
+        self._judge = judge
+        self._strategy = strategy
+        self._state = state
+        self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
+        for name, pattern, fetched, expected, reward, best in frontier.lanes(state):
+            lanes = schedule[name].lanes
+            lanes.record(pattern, fetched, expected, reward)
+            lanes[pattern].best = best
+        for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
+            judge.learn(anchor, reward)
+        for host in schedule.hosts.values():
+            schedule.offer(host)
+
+    def take(self, frontier: Frontier, host: Host) -> QueuedLink | None:
+        if (lane := host.next_lane) is None:
+            return None
+        best = frontier.best(self._state, host.name, lane.pattern, len(lane.taken) + 2)
+        first, second, *_ = [*(link for link in best if link.id not in lane.taken), None, None]
+        lane.best = second.priority if second else None
+        if first:
+            lane.taken.add(first.id)
+        return first
+
+    def release(
+        self, frontier: Frontier, link: QueuedLink, state: State, reward: float | None = None
+    ) -> None:
+        """A link that was taken has been dealt with."""
+        lanes = self._schedule[link.host].lanes
+        lanes[link.pattern].taken.discard(link.id)
+        if self._state is State.REVISIT:
+            frontier.set_state(link.id, State.DONE)
+            return
+        frontier.set_state(link.id, state, reward)
+        if reward is not None:
+            lanes.record(link.pattern, 1, link.promise, reward)
+            self._judge.learn(link.anchor, reward)
+
+    def follow(
+        self, frontier: Frontier, parent: QueuedLink, verdict: Verdict, links: Iterable[Link]
+    ) -> float:
+        """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
+        cosine = min(verdict.cosine or 0, 0.99)
+        wanted = [
+            link for link in links if link.url not in self._settled and is_worth_queueing(link.url)
+        ]
+        known = frontier.known([link.url for link in wanted])
+        if len(self._settled) > _REMEMBERED_URLS:
+            self._settled.clear()
+        new, better, reward = [], [], float(verdict.status is Status.KEPT)
+        for link in wanted:
+            earlier = known.get(link.url)
+            if earlier and earlier.state != State.QUEUED:
+                self._settled.add(link.url)
+                continue
+            name, promise = host_of(link.url), self._judge.promise(link, cosine)
+            if earlier is None and name not in self._schedule.hosts:
+                reward += _NEW_HOST_REWARD
+            found = QueuedLink(
+                link.url,
+                name,
+                "",
+                0,
+                promise,
+                cosine,
+                parent.depth + 1,
+                parent=parent.id,
+                anchor=link.anchor,
+            )
+            found = _ranked(found, self._strategy)
+            if earlier is None:
+                new.append(found._replace(pattern=self._schedule[name].lanes.pattern_for(link.url)))
+                reward += _PROMISING_LINK_REWARD * (promise >= PROMISING)
+            elif found.priority > earlier.priority + _WORTH_PROMOTING * abs(earlier.priority):
+                better.append(
+                    found._replace(
+                        id=earlier.id,
+                        pattern=earlier.pattern,
+                        depth=min(found.depth, earlier.depth),
+                    )
+                )
+        if (
+            self._strategy == "focused"
+            and not reward
+            and all(link.pattern == parent.pattern for link in new)
+        ):
+            new = [link._replace(idle=parent.idle + 1) for link in new]
+        frontier.add(new, State.QUEUED)
+        frontier.promote(better)
+        if self._state is State.QUEUED:
+            self._announce([*new, *better])
+        return min(reward, 1)
+
+    def redirect(self, frontier: Frontier, source: QueuedLink, url: str) -> None:
+        """Queue the target of a redirect in the place of its source."""
+        name = host_of(url)
+        pattern = self._schedule[name].lanes.pattern_for(url)
+        target = source._replace(
+            url=url, host=name, pattern=pattern, redirects=source.redirects + 1, parent=source.id
+        )
+        if (earlier := frontier.known([url]).get(url)) is None:
+            frontier.add([target], self._state)
+            self._announce([target])
+        elif target.depth < earlier.depth:
+            target = target._replace(id=earlier.id, pattern=earlier.pattern)
+            frontier.promote([target])
+            self._announce([target])
+
+    def is_trapped(self, link: QueuedLink) -> bool:
+        return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _announce(self, links: Iterable[QueuedLink]) -> None:
+        improved = {}
+        for link in links:
+            host = self._schedule[link.host]
+            lane = host.lanes[link.pattern]
+            if lane.best is None or link.priority > lane.best:
+                lane.best = link.priority
+                improved[link.host] = host
+        for host in improved.values():
+            self._schedule.offer(host)

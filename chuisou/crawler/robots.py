@@ -1,0 +1,54 @@
+"""What a site's robots.txt asks, after RFC 9309."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+from protego import Protego
+
+from chuisou.crawler.answers import Meaning, Problem
+from chuisou.crawler.messages import Answer
+from chuisou.extract.html import ROBOT_NAME
+from chuisou.store import Status, Verdict
+
+_FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=True)
+_LARGEST_FILE = 512 * 1024
+_LIFETIME = 24 * 3600
+
+
+@dataclass(frozen=True, slots=True)
+class Robots:
+    """The rules of one origin. With none, all is allowed."""
+
+    rules: Protego | None = None
+    failure: Problem | None = None
+    """Why the rules are unknown, in which case nothing is allowed."""
+    read_at: float = field(default_factory=time.monotonic)
+
+    @classmethod
+    def of(cls, meaning: Meaning) -> "Robots":
+        if isinstance(meaning, Answer):
+            return cls(Protego.parse(meaning.body[:_LARGEST_FILE].decode("utf-8-sig", "replace")))
+        if not isinstance(meaning, Problem) or not meaning.may_pass:
+            return cls()
+        verdict = meaning.verdict
+        if verdict.reason.startswith("HTTP"):
+            detail = f"it answers {verdict.reason}, so the host is put off until the next run"
+            verdict = replace(verdict, reason="robots.txt unavailable", detail=detail)
+        return cls(failure=Problem(verdict, may_pass=True))
+
+    @property
+    def is_stale(self) -> bool:
+        return time.monotonic() - self.read_at > _LIFETIME
+
+    @property
+    def crawl_delay(self) -> float:
+        return (self.rules and self.rules.crawl_delay(ROBOT_NAME)) or 0.0
+
+    @property
+    def sitemaps(self) -> list[str]:
+        return list(self.rules.sitemaps) if self.rules else []
+
+    def refusal(self, url: str) -> Problem | None:
+        if self.rules is None or self.rules.can_fetch(url, ROBOT_NAME):
+            return self.failure
+        return _FORBIDDEN

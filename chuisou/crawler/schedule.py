@@ -1,0 +1,96 @@
+"""Which host goes next: the one with the best link, among those that politeness allows now."""
+
+import heapq
+import math
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import count
+
+from chuisou.crawler.lanes import Lane, Lanes
+from chuisou.crawler.messages import Fetch
+
+_UNDELAYED_CONNECTIONS = 4
+
+
+@dataclass(slots=True, eq=False)
+class Host:
+    name: str
+    delay: float
+    lanes: Lanes = field(default_factory=Lanes)
+    deferred: deque[Fetch] | None = None
+    """Fetches that come before any new link: retries, and those that waited for robots.txt."""
+    under_way: int = 0
+    reading_robots: bool = False
+    not_before: float = 0
+    fetched: int = 0
+    failures_in_a_row: int = 0
+    is_put_off: bool = False
+    next_lane: Lane | None = None
+    ticket: int = 0
+    """Entries in the heaps that bear another ticket are out of date."""
+
+    def defer(self, fetch: Fetch) -> None:
+        self.deferred = self.deferred or deque()
+        self.deferred.appendleft(fetch)
+
+    def wait(self, seconds: float) -> None:
+        self.not_before = max(self.not_before, time.monotonic() + seconds)
+
+
+class Schedule:
+    def __init__(self, delay: float, may_visit: Callable[[Host], bool], *, learning: bool) -> None:
+        self.hosts: dict[str, Host] = {}
+        self._delay = delay
+        self._may_visit = may_visit
+        self._learning = learning
+        self._tickets = count(1)
+        self._ready: list[tuple[float, int, Host]] = []
+        self._waiting: list[tuple[float, int, Host]] = []
+
+    def __getitem__(self, name: str) -> Host:
+        if name not in self.hosts:
+            self.hosts[name] = Host(name, self._delay)
+        return self.hosts[name]
+
+    def offer(self, host: Host) -> None:
+        """Place a host anew, after anything about it has changed."""
+        host.ticket = next(self._tickets)
+        connections = 1 if host.delay or host.reading_robots else _UNDELAYED_CONNECTIONS
+        if host.under_way >= connections or host.is_put_off or not self._may_visit(host):
+            return
+        score, host.next_lane = host.lanes.choose(learning=self._learning) or (math.inf, None)
+        if host.next_lane is None and not host.deferred:
+            return
+        if host.not_before > time.monotonic():
+            self._push(self._waiting, host.not_before, host)
+        else:
+            self._push(self._ready, -math.inf if host.deferred else -score, host)
+
+    def pop(self) -> Host | None:
+        """The best host that may be asked now. The caller offers it again."""
+        while self._waiting and self._waiting[0][0] <= time.monotonic():
+            _, ticket, host = heapq.heappop(self._waiting)
+            if ticket == host.ticket:
+                self.offer(host)
+        return heapq.heappop(self._ready)[2] if _has_current(self._ready) else None
+
+    def seconds_to_next(self) -> float | None:
+        """None if no host has anything left to fetch."""
+        if _has_current(self._ready):
+            return 0
+        return (
+            max(self._waiting[0][0] - time.monotonic(), 0) if _has_current(self._waiting) else None
+        )
+
+    def _push(self, heap: list[tuple[float, int, Host]], key: float, host: Host) -> None:
+        heapq.heappush(heap, (key, host.ticket, host))
+        if len(heap) > 1000 + 2 * len(self.hosts):
+            heap[:] = sorted(entry for entry in heap if entry[1] == entry[2].ticket)
+
+
+def _has_current(heap: list[tuple[float, int, Host]]) -> bool:
+    while heap and heap[0][1] != heap[0][2].ticket:
+        heapq.heappop(heap)
+    return bool(heap)

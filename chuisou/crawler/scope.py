@@ -1,0 +1,70 @@
+"""Which hosts and URLs one run may visit, and which links are never worth a fetch."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from chuisou.settings import CrawlSettings
+from chuisou.store import QueuedLink
+from chuisou.urls import belongs_to, hostname_of, site_of, typed_site
+
+_NOT_TEXT = re.compile(
+    r"\.(?:jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34]|avi|flv|wmv|mov|swf|wav|zip|rar|7z|tgz|iso"
+    r"|exe|apk|dmg|msi|css|js|woff2?|ttf|docx?|xlsx?|pptx?|dwg|dxf|ste?p|ige?s)$",
+    re.IGNORECASE,
+)
+_MOST_FOLDERS = 16
+
+
+def is_worth_queueing(url: str) -> bool:
+    """Not a picture or download, nor a relative link that a site answers at any depth."""
+    path = url.partition("?")[0]
+    folders = path.split("/")[3:]
+    if len(folders) > 2 and len(set(folders)) < len(folders):
+        names = Counter(folder for folder in folders if not folder.isdigit())
+        if max(names.values(), default=0) > 2:
+            return False
+    return len(folders) <= _MOST_FOLDERS and not (folders[-1] and _NOT_TEXT.search(path))
+
+
+class Scope:
+    def __init__(
+        self, settings: CrawlSettings, removed_sites: Iterable[str], starts: Iterable[QueuedLink]
+    ) -> None:
+        self._settings = settings
+        self._removed = set(map(typed_site, removed_sites))
+        self._sites = set(map(typed_site, settings.sites))
+        self._seed_sites: set[str] = set()
+        self._include = list(map(re.compile, settings.include))
+        self._exclude = list(map(re.compile, settings.exclude))
+        self.seed_hostnames: set[str] = set()
+        """The user named these, so they may be private. Where a seed redirects to may not."""
+        for link in starts:
+            self.add_site(link.host)
+            if link.parent is None:
+                self.seed_hostnames.add(hostname_of(link.host))
+
+    def add_site(self, host: str) -> None:
+        self._seed_sites.add(site_of(host))
+
+    def has_host(self, host: str) -> bool:
+        if self._removed and belongs_to(host, self._removed):
+            return False
+        if not (self._settings.same_site or self._sites):
+            return True
+        if ":" in host:  # Another port of a seed's machine is another site.
+            return site_of(host) in self._seed_sites or belongs_to(host, self._sites)
+        return belongs_to(host, self._seed_sites) or belongs_to(host, self._sites)
+
+    def has_link(self, link: QueuedLink) -> bool:
+        if link.depth == 0:
+            return True
+        if self._settings.max_depth is not None and link.depth > self._settings.max_depth:
+            return False
+        spellings = {link.url, unquote(link.url)} if self._include or self._exclude else ()
+
+        def matches(patterns: list[re.Pattern[str]]) -> bool:
+            return any(pattern.search(url) for pattern in patterns for url in spellings)
+
+        return not matches(self._exclude) and (not self._include or matches(self._include))

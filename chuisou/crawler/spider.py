@@ -1,0 +1,146 @@
+"""Running a crawl on Scrapy: the spider, the scheduler over the frontier, and their settings."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.http import Response
+from scrapy.settings import default_settings
+from twisted.python.failure import Failure
+
+from chuisou.crawler.crawl import Crawl
+from chuisou.crawler.download import GuardedDownloadHandler
+from chuisou.crawler.messages import Answer, Fetch, FetchError
+from chuisou.extract import NotReadable
+from chuisou.settings import CrawlSettings
+
+
+class FocusedSpider(Spider):
+    """It has no start URLs: the seeds come from the frontier, like any link."""
+
+    name = "chuisou"
+    crawl: Crawl
+    fatal: asyncio.Future[None]
+    """Scrapy would log an error such as a full disk and go on; here it ends the crawl."""
+
+    def next_request(self) -> Request | None:
+        fetch = self._guarded(self.crawl.next_fetch)
+        return fetch and Request(
+            fetch.url,
+            headers=fetch.headers,
+            callback=self.parse,
+            errback=self.fail,
+            meta={"verbatim_url": True, "download_slot": fetch.link.host},
+            cb_kwargs={"fetch": fetch},
+        )
+
+    def parse(self, response: Response, **context: Any) -> None:
+        headers = {
+            name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
+            for name, values in response.headers.items()
+        }
+        self._finish(context["fetch"], Answer(response.status, response.body, headers))
+
+    def fail(self, failure: Failure) -> None:
+        error = failure.value
+        if not isinstance(error, FetchError | NotReadable):
+            error = FetchError("download failed", type(error).__name__)
+        self._finish(failure.request.cb_kwargs["fetch"], error)  # type: ignore[attr-defined]
+
+    def _finish(self, fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> None:
+        self._guarded(lambda: self.crawl.finish(fetch, outcome))
+
+    def _guarded(self, action: Callable[[], Fetch | None]) -> Fetch | None:
+        if not self.fatal.done():
+            try:
+                return action()
+            except Exception as error:
+                self.fatal.set_exception(error)
+        return None
+
+
+class FrontierScheduler(BaseScheduler):
+    """Hands Scrapy only requests that may be sent at once, so a waiting host holds up no other."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, FocusedSpider)
+        self._crawler = crawler
+        self._spider = crawler.spider
+        self._due: deque[Request] = deque()
+        self._alarm: asyncio.TimerHandle | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._due) or self._spider.crawl.seconds_to_next() is not None
+
+    def enqueue_request(self, request: Request) -> bool:
+        self._due.append(request)
+        return True
+
+    def next_request(self) -> Request | None:
+        request = self._due.popleft() if self._due else self._spider.next_request()
+        if request is None:
+            self._set_alarm()
+        return request
+
+    def close(self, reason: str) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+
+    def _set_alarm(self) -> None:
+        """Left alone, an idle engine asks again only every five seconds."""
+        self.close("")
+        wait = self._spider.crawl.seconds_to_next()
+        if wait is not None and not self._spider.fatal.done():
+            self._alarm = asyncio.get_running_loop().call_later(wait + 0.002, self._wake)
+
+    def _wake(self) -> None:
+        if request := self._spider.next_request():
+            self._crawler.engine.crawl(request)
+        else:
+            self._set_alarm()
+
+
+def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
+    """Robots rules, retries and redirects pass through the frontier, so no middleware has them."""
+    return {
+        "TWISTED_REACTOR_ENABLED": False,
+        "TELNETCONSOLE_ENABLED": False,
+        "REMOTE_CONTROL_ENABLED": False,
+        "EXTENSIONS_BASE": {},
+        "SPIDER_MIDDLEWARES_BASE": {},
+        "DOWNLOADER_MIDDLEWARES_BASE": {},
+        "DOWNLOAD_HANDLERS": dict.fromkeys([*default_settings.DOWNLOAD_HANDLERS_BASE, "ftps"])
+        | dict.fromkeys(["http", "https"], GuardedDownloadHandler),
+        "SCHEDULER": FrontierScheduler,
+        "CONCURRENT_REQUESTS": settings.concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": settings.concurrency,
+        "RESPONSE_MAX_ACTIVE_SIZE": 0,
+        "LOG_INSTALL_ROOT_HANDLER": False,
+        "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    }
+
+
+def run(crawl: Crawl) -> None:
+    asyncio.run(_run(crawl))
+
+
+async def _run(crawl: Crawl) -> None:
+    runner = AsyncCrawlerRunner(scrapy_settings(crawl.settings))
+    crawler = runner.create_crawler(FocusedSpider)
+    fatal: asyncio.Future[None] = asyncio.Future()
+    finished = runner.crawl(crawler, crawl=crawl, fatal=fatal)
+    try:
+        for ended in (await asyncio.wait([finished, fatal], return_when="FIRST_COMPLETED"))[0]:
+            ended.result()
+    finally:
+        fatal.cancel()  # From here on answers are ignored, and their links stay queued.
+        await runner.stop(mode="fast")
+        await asyncio.wait([finished])

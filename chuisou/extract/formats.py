@@ -1,0 +1,39 @@
+"""Choosing the reader for a response or file."""
+
+import re
+from collections.abc import Iterable
+
+from w3lib.encoding import html_to_unicode
+
+from chuisou.extract.content import Content, NotReadable, visible
+from chuisou.extract.feeds import listed_links
+from chuisou.extract.garbled import is_garbled
+from chuisou.extract.html import read_html, robots_directives
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_UNTYPED = ("", "application/octet-stream")
+_LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|div|p|a)[\s>]", re.I)
+
+
+def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str] = ()) -> Content:
+    """`robots` holds the values of any X-Robots-Tag headers. Raises NotReadable."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    directives = robots_directives(robots)
+    encoding = "utf-8"
+    if media_type == "application/pdf" or body.startswith(b"%PDF-"):
+        from chuisou.extract.pdf import read_pdf
+
+        title, text = read_pdf(body)
+    elif links := listed_links(body, url):
+        return Content("", "", () if "nofollow" in directives else links, lists_links=True)
+    elif media_type == "text/plain":
+        encoding, text = html_to_unicode(content_type, body)
+        title, text = "", visible(text).strip()
+    elif media_type in _HTML_TYPES or (
+        media_type in _UNTYPED and _LOOKS_LIKE_HTML.search(body, 0, 2048)
+    ):
+        encoding, markup = html_to_unicode(content_type, body)
+        return read_html(markup, url, encoding, directives)
+    else:
+        raise NotReadable("not a page", media_type or "unknown type", broken=False)
+    return Content(title, text, noindex="noindex" in directives, garbled=is_garbled(text, encoding))

@@ -1,0 +1,130 @@
+"""One walk over an HTML tree, which flattens it to pieces of text and the blocks that hold them."""
+
+import re
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+_UNSEEN = frozenset(
+    "script style noscript template svg canvas select textarea button object video audio head "
+    "title link iframe noframes noembed rt rp -comment".split()
+)
+_CELLS = frozenset(("td", "th"))
+_BLOCKS = _CELLS | frozenset(
+    "address article aside blockquote body br caption center dd details div dl dt fieldset "
+    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main marquee menu nav ol "
+    "p pre section summary table tr ul".split()
+)
+_FURNITURE_TAGS = frozenset(("nav", "footer", "aside", "menu"))
+_FURNITURE_NAMES = re.compile(
+    r"(?<![a-z])(?:(?:main|top|sub|left|side|site)?(?:nav|menu)(?:bar|box|list|igation)?|"
+    r"foot(?:er)?|bottom|side(?:bar)?|topbar|(?:bread)?crumbs?|copyright|comments?|share|"
+    r"related|recommend|friend(?:links?)?|pagination|login|qrcode|kefu)(?![a-z])"
+)
+_WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
+
+
+class Piece(NamedTuple):
+    """A paragraph, heading, list item or table cell."""
+
+    text: str
+    linked: int
+    """How many of its characters are link text."""
+    follows_cell: bool
+
+
+class Block(NamedTuple):
+    """An element that holds `pieces[start:end]`."""
+
+    start: int
+    end: int
+    tag: str
+    is_furniture: bool
+    """Named as a menu, footer or the like."""
+    pictures: int
+    """How many linked pictures it holds."""
+
+
+@dataclass(slots=True)
+class Layout:
+    pieces: list[Piece] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
+    """Each after the blocks that it holds."""
+
+
+@lru_cache(maxsize=4096)
+def _names_furniture(names: str) -> bool:
+    return bool(_FURNITURE_NAMES.search(_WORD_START.sub(" ", names).lower()))
+
+
+def _is_furniture(node: LexborNode, tag: str) -> bool:
+    if tag in _FURNITURE_TAGS:
+        return True
+    attributes = node.attributes
+    if not attributes or tag == "body":
+        return False
+    get = attributes.get
+    return _names_furniture(f"{get('class')} {get('id')} {get('role')}")
+
+
+def lay_out(body: LexborNode) -> Layout:
+    layout = Layout()
+    pieces, blocks = layout.pieces, layout.blocks
+    run: list[str] = []
+    linked = open_links = pictures = 0
+    follows_cell = False
+
+    def end_piece() -> None:
+        nonlocal linked, follows_cell
+        text = " ".join("".join(run).split())
+        if text:
+            pieces.append(Piece(text, min(linked, len(text)), follows_cell))
+            follows_cell = False
+        run.clear()
+        linked = 0
+
+    # A loop and a stack, since unclosed tags can nest deeper than Python recurses.
+    open_elements: list[tuple[LexborNode, str, int, int]] = []
+    node: LexborNode | None = body
+    while True:
+        if node is None:
+            node, tag, start, pictures_before = open_elements.pop()
+            if tag in _BLOCKS:
+                if run:
+                    end_piece()
+                if len(pieces) > start:
+                    furniture = _is_furniture(node, tag)
+                    blocks.append(
+                        Block(start, len(pieces), tag, furniture, pictures - pictures_before)
+                    )
+                if tag in _CELLS:
+                    follows_cell = follows_cell or len(pieces) == start + 1
+                elif tag == "tr":
+                    follows_cell = False
+            elif tag == "link":
+                open_links -= 1
+                if run and run[-1][-1:].isascii():  # <a>40Cr</a><a>42CrMo</a>
+                    run.append(" ")
+            if not open_elements:
+                return layout
+        elif (tag := node.tag or "") == "-text":
+            text = node.text_content or ""
+            if run or not text.isspace():
+                run.append(text)
+                if open_links:
+                    linked += len(text.strip())
+        elif tag not in _UNSEEN:
+            if tag in _BLOCKS:
+                if run:
+                    end_piece()
+            elif tag == "a" and (node.attrs.get("href") or "#")[0] != "#":
+                tag = "link"
+                open_links += 1
+            elif tag == "img" and open_links:
+                pictures += 1
+            open_elements.append((node, tag, len(pieces), pictures))
+            node = node.first_child
+            continue
+        node = node.next

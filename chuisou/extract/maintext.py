@@ -1,0 +1,168 @@
+"""Telling a page's own text from its menus, footers and lists of other pages.
+
+The text runs from the page's heading, through its densest prose, to the first sign that the page
+has turned to other things. Doubt is settled towards keeping: a lost specification cannot be
+searched, while a stray line does little harm.
+"""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from itertools import accumulate
+
+from chuisou.extract.layout import Block, Layout, Piece
+
+_SENTENCE = re.compile("[。，；！？]|[a-zа-я][,.] |[一-鿿],")
+_NOTICE = re.compile(
+    "版[权權]所有|ICP[备備证]|公网安备|[Cc]opyright|©|[Rr]ights [Rr]eserved|[当您].{0,5}位置[:：]"
+    r"|^首 ?页 ?[>»/]|友情链接|^分享到|^\W?[上下]一[篇条个页][:：]"
+)
+_ELSEWHERE = re.compile(
+    r"\W*(?:[评評][论論]|(?:相[关關]|推[荐薦]|[热熱][门門点]|延伸|更多精彩)(?!参数|标准|型号|配件)|猜你|.{0,4}[也都还]在?看"
+    r"|[责責]任?[编編]|[编編][辑輯]：|.{0,2}[声聲]明：|[网網]友[评評][论論]|参考(?:文献|资料))"
+)
+_MEASURE = re.compile(
+    r"\d ?(?:[mcμ]?m|k?[gwnv]|[mk]pa|rpm|r/min|hz|hp|ml|bar|℃|毫米|千瓦|公斤|吨)(?![a-z])",
+    re.IGNORECASE,
+)
+_TITLE_PARTS = re.compile(r"\s*[_|｜–—·【】]+\s*|\s+-\s+|-{2,}|-(?=[一-鿿])")
+_NOTICE_LENGTH = 200
+_ARTICLE = 80  # With less prose than this, a page may be a list, whose links are its content.
+_ENTRY_PIECES = 6
+_PIECE_COST = 4
+_LINK_RUN = 3
+
+
+class Role(Enum):
+    FURNITURE = auto()
+    PROSE = auto()
+    LABEL = auto()
+    DATA = auto()
+    """A cell of a table of values."""
+    MEASURE = auto()
+    """A line with a quantity. Templates put specifications anywhere, even in sidebars."""
+    LINK = auto()
+    CARD = auto()
+    """Part of a list entry that has a linked picture or a summary."""
+
+
+_VALUES = (Role.DATA, Role.MEASURE)
+
+
+def main_text(layout: Layout, title: str) -> str:
+    pieces = layout.pieces
+    if not pieces:
+        return ""
+    roles = _roles(layout)
+    worth = [0.0, *accumulate(map(_worth, pieces, roles))]
+
+    def worth_of(block: Block) -> float:
+        return worth[block.end] - worth[block.start]
+
+    declared = _declared_article(layout.blocks)
+    core = declared if declared and worth_of(declared) > 0 else max(layout.blocks, key=worth_of)
+    is_article = worth_of(core) >= _ARTICLE or core is declared
+    heading = _heading(layout, roles, title, core.end if is_article else len(pieces))
+    start, end = 0, len(pieces)
+    if is_article and heading is not None:
+        start, end = min(heading, core.start), _end(pieces, roles, core.end)
+    unwanted = (Role.FURNITURE, Role.LINK) if is_article else (Role.FURNITURE,)
+    menus_end = heading or 0
+
+    def is_wanted(i: int) -> bool:
+        if roles[i] in unwanted or (i < menus_end and roles[i] is Role.LINK):
+            return False
+        return start <= i < end or roles[i] in _VALUES
+
+    chosen = (pieces[i] for i in range(len(pieces)) if is_wanted(i))
+    return "".join(("\t" if piece.follows_cell else "\n") + piece.text for piece in chosen)[1:]
+
+
+def _worth(piece: Piece, role: Role) -> float:
+    if role is Role.FURNITURE:
+        return 0
+    if role in _VALUES:
+        return len(piece.text) / 2
+    if role is Role.PROSE:
+        return len(piece.text) - piece.linked - _PIECE_COST
+    return -_PIECE_COST - piece.linked / 2
+
+
+def _declared_article(blocks: list[Block]) -> Block | None:
+    """The <article> that holds the page's last <h1>; an earlier one is often the site's logo."""
+    heading = max((block.start for block in blocks if block.tag == "h1"), default=-1)
+    holders = (b for b in blocks if b.tag == "article" and b.start <= heading < b.end)
+    headings = sum(block.tag == "h1" for block in blocks)
+    return next(holders, None) if headings <= 2 else None
+
+
+def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int | None:
+    """The first piece that repeats the page's own part of the title."""
+    own, *others = [part for part in _TITLE_PARTS.split(title) if part] or [""]
+    marked = {block.start for block in layout.blocks if block.tag == "h1"}
+    for i, piece in enumerate(layout.pieces[:before]):
+        if roles[i] in (Role.PROSE, Role.LABEL, *_VALUES) and not piece.linked:
+            # A title of one part is often the company's name, which may stand anywhere.
+            if (others and piece.text == own) or (i in marked and piece.text not in others):
+                return i
+    return None
+
+
+def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
+    links = 0
+    for i in range(start, len(pieces)):
+        links = links + 1 if roles[i] is Role.LINK else 0
+        if links == _LINK_RUN or (len(pieces[i].text) < 80 and _ELSEWHERE.match(pieces[i].text)):
+            return i
+    return len(pieces)
+
+
+def _own_role(piece: Piece) -> Role:
+    if len(piece.text) < _NOTICE_LENGTH and _NOTICE.search(piece.text.partition("。")[0]):
+        return Role.FURNITURE
+    if piece.linked > 0.6 * len(piece.text):
+        return Role.LINK
+    if _SENTENCE.search(piece.text):
+        return Role.PROSE
+    return Role.MEASURE if not piece.linked and _MEASURE.search(piece.text) else Role.LABEL
+
+
+def _roles(layout: Layout) -> list[Role]:
+    pieces, blocks = layout.pieces, layout.blocks
+    roles = list(map(_own_role, pieces))
+    lengths = (len(p.text) if r is Role.PROSE else 0 for p, r in zip(pieces, roles, strict=True))
+    prose = [0, *accumulate(lengths)]
+
+    def assign(role: Role, chosen: Iterable[Block]) -> None:
+        done = len(pieces)  # Backwards, outer blocks come first, so each piece is visited once.
+        for block in reversed(list(chosen)):
+            for i in range(block.start, min(block.end, done)):
+                if roles[i] not in (Role.FURNITURE, Role.MEASURE):
+                    roles[i] = role
+            done = min(done, block.start)
+
+    def is_minor(block: Block) -> bool:
+        # A wrapper named `has-sidebar` is no sidebar: what holds most of the prose is content.
+        within = prose[block.end] - prose[block.start]
+        return block.end - block.start < len(pieces) and within < max(0.6 * prose[-1], _ARTICLE)
+
+    def is_card(block: Block) -> bool:
+        if block.end - block.start > _ENTRY_PIECES or not is_minor(block):
+            return False
+        entry = roles[block.start : block.end]
+        is_teaser = block.tag == "li" and Role.LINK in entry and Role.PROSE in entry
+        return is_teaser or (
+            block.pictures == 1 and (Role.LINK in entry or Role.PROSE not in entry)
+        )
+
+    def is_data_row(block: Block) -> bool:
+        row = pieces[block.start : block.end]
+        return len(row) > 1 and not row[0].linked and all(cell.follows_cell for cell in row[1:])
+
+    assign(Role.CARD, [block for block in blocks if is_card(block)])
+    assign(Role.DATA, [block for block in blocks if block.tag == "tr" and is_data_row(block)])
+    assign(
+        Role.FURNITURE,
+        (b for b in blocks if b.is_furniture and (b.tag in ("nav", "footer") or is_minor(b))),
+    )
+    return roles

@@ -1,0 +1,138 @@
+"""Local files and folders as a stream of pages. A bad file or line is reported, not raised."""
+
+import io
+import json
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+from chuisou.errors import InputError
+from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line, visible
+from chuisou.extract.formats import extract
+from chuisou.extract.garbled import is_garbled
+from chuisou.files import as_text, open_bytes
+from chuisou.urls import LONGEST_URL
+
+_HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", ".php")
+_TEXT = (".txt", ".text", ".md")
+_JSON_LINES = (".jsonl", ".ndjson", ".json")
+_WARC = (".warc", ".warc.gz", ".wet", ".wet.gz")
+
+
+class Entry(NamedTuple):
+    url: str
+    content: Content | NotReadable
+    place: str
+    """The file, and the line or record in it, as a person would look for it."""
+
+
+def find_files(paths: Iterable[Path]) -> list[Path]:
+    """The files named, and those in the folders named, without hidden ones and workspaces."""
+    files = []
+    for path in paths:
+        if not path.is_dir():
+            open_bytes(path).close()
+            files.append(path)
+            continue
+        found = _files_under(path)
+        if not found:
+            raise InputError(f"The folder {path} holds no files.")
+        files += found
+    return list(dict.fromkeys(files))
+
+
+def _files_under(top: Path) -> list[Path]:
+    found: list[Path] = []
+    # A folder that cannot be listed is passed on, to be reported as unreadable.
+    for folder, folders, names in os.walk(top, onerror=lambda e: found.append(Path(e.filename))):
+        folders[:] = (
+            name
+            for name in folders
+            if not name.startswith(".") and not os.path.exists(Path(folder, name, "chuisou.toml"))  # noqa: PTH110
+        )
+        paths = (Path(folder, name) for name in names if not name.startswith("."))
+        found += (path for path in paths if not path.is_fifo())
+    return sorted(found)
+
+
+def read_file(path: Path) -> Iterator[Entry]:
+    url, name = Path(os.path.abspath(path)).as_uri(), path.name.lower()  # noqa: PTH100
+    try:
+        with io.FileIO(path) as file:
+            if name.endswith(_JSON_LINES):
+                with as_text(file) as lines:
+                    yield from _json_lines(lines, url, path)
+            elif name.endswith(_WARC):
+                from chuisou.extract.warc import read_warc
+
+                for number, (target, content) in enumerate(read_warc(file), 1):
+                    yield Entry(target, content, f"{_shown(path)}, page {number}")
+            else:
+                yield Entry(url, _single_page(file, url, name), _shown(path))
+    except OSError as error:
+        yield Entry(url, NotReadable("unreadable file", error.strerror or str(error)), _shown(path))
+    except NotReadable as problem:
+        yield Entry(url, problem, _shown(path))
+
+
+def _shown(path: Path) -> str:
+    return os.fsencode(path).decode("utf-8", "replace")
+
+
+def _single_page(file: io.FileIO, url: str, name: str) -> Content:
+    body = io.BufferedReader(file).read(LARGEST_PAGE + 1)
+    is_page = name.endswith((*_HTML, *_TEXT, ".pdf"))
+    if len(body) > LARGEST_PAGE and is_page:
+        raise NotReadable.too_large()
+    if name.endswith(_TEXT):
+        text = visible(as_text(io.BytesIO(body)).read()).strip()
+        return Content(
+            one_line(text.partition("\n")[0].lstrip("# "), 60), text, garbled=is_garbled(text)
+        )
+    media_type = "text/html" if name.endswith(_HTML) else "application/pdf" if is_page else ""
+    return extract(body, url, media_type)
+
+
+def _json_lines(lines: TextIO, file_url: str, path: Path) -> Iterator[Entry]:
+    for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
+        place = f"{_shown(path)}, line {number}"
+        try:
+            if len(line) == LARGEST_PAGE:
+                while lines.readline(LARGEST_PAGE)[-1:] not in ("\n", ""):
+                    pass
+                raise NotReadable.too_large()
+            if number == 1 and (line.strip() in ("[", "{") or line.startswith("[{")):
+                detail = "it holds one JSON value, where each line must be an object of its own"
+                yield Entry(file_url, NotReadable("not JSON Lines", detail), _shown(path))
+                return
+            if line := line.strip("\ufeff \t\n"):
+                yield Entry(*_json_page(line), place)
+        except NotReadable as problem:
+            yield Entry(f"{file_url}#line={number}", problem, place)
+
+
+def _json_page(line: str) -> tuple[str, Content]:
+    try:
+        record = json.loads(line, strict=False)
+    except (ValueError, RecursionError) as error:
+        detail = (
+            f"{error.msg} at column {error.colno}"
+            if isinstance(error, json.JSONDecodeError)
+            else str(error)
+        )
+        raise NotReadable("broken JSON", detail) from error
+    if not isinstance(record, dict):
+        raise NotReadable("bad record", "not a JSON object")
+    fields = {key.strip().lower(): value for key, value in record.items()}
+    name = fields.get("url") or fields.get("id")
+    text, title = fields.get("text"), fields.get("title")
+    if type(name) not in (str, int) or not (url := one_line(str(name), LONGEST_URL + 1)):
+        raise NotReadable("bad record", 'it needs an "id" or a "url"')
+    if len(url) > LONGEST_URL:
+        raise NotReadable("bad record", f"an id or url may have {LONGEST_URL:,} characters")
+    if not isinstance(text, str) or isinstance(title, dict | list):
+        raise NotReadable(
+            "bad record", 'it needs a "text", and that and any "title" must be strings'
+        )
+    return url, Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))

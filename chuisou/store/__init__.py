@@ -1,0 +1,20 @@
+"""The record: pages, verdicts, fingerprints and the frontier, in SQL. It decides nothing."""
+
+from chuisou.store.database import Store, Transaction
+from chuisou.store.frontier import Frontier
+from chuisou.store.pages import Pages
+from chuisou.store.records import JUDGED, Page, QueuedLink, State, Status, Validators, Verdict
+
+__all__ = [
+    "JUDGED",
+    "Frontier",
+    "Page",
+    "Pages",
+    "QueuedLink",
+    "State",
+    "Status",
+    "Store",
+    "Transaction",
+    "Validators",
+    "Verdict",
+]

@@ -1,0 +1,112 @@
+"""Reading and writing pages and their verdicts."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from chuisou.store.records import Page, Status, Validators, Verdict
+from chuisou.store.schema import pages, texts
+from chuisou.urls import host_of
+
+_BATCH = 500
+
+# Statements on the path of every page are built once: that takes longer than running them.
+_SELECT = sa.select(pages, texts.c.title, texts.c.text).outerjoin(texts, texts.c.page == pages.c.id)
+_BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
+_BY_IDS = _SELECT.where(pages.c.id.in_(sa.bindparam("ids", expanding=True)))
+_LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
+_NEXT_REVISION = _LATEST.scalar_subquery() + 1
+_INSERT = pages.insert().values(revision=_NEXT_REVISION)
+_INSERT_TEXT = texts.insert()
+_UPDATE = pages.update().where(pages.c.id == sa.bindparam("page"))
+_REVISE = _UPDATE.values(revision=_NEXT_REVISION)
+_DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
+
+
+def _page(row: sa.Row[Any]) -> Page:
+    verdict = Verdict(
+        Status(row.status), row.reason, row.detail, row.cosine, row.duplicate_of, row.fingerprint
+    )
+    validators = Validators(row.etag, row.last_modified)
+    return Page(row.id, row.url, verdict, row.title or "", row.text or "", validators)
+
+
+def _columns(verdict: Verdict) -> dict[str, Any]:
+    return {name: getattr(verdict, name) for name in verdict.__slots__}
+
+
+class Pages:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._execute = connection.execute
+
+    def find(self, url: str) -> Page | None:
+        row = self._execute(_BY_URL, {"url": url}).first()
+        return row and _page(row)
+
+    def get(self, ids: Sequence[int]) -> Iterator[Page]:
+        """In the order given, reading a batch at a time."""
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            found = {row.id: _page(row) for row in self._execute(_BY_IDS, {"ids": batch})}
+            yield from (found[each] for each in batch if each in found)
+
+    def ids(
+        self, statuses: Iterable[Status] = Status, hosts: Iterable[str] | None = None
+    ) -> list[int]:
+        query = sa.select(pages.c.id).where(pages.c.status.in_(statuses)).order_by(pages.c.id)
+        if hosts is not None:
+            query = query.where(pages.c.host.in_(hosts))
+        return list(self._execute(query).scalars())
+
+    def copies(self, url: str) -> list[int]:
+        query = sa.select(pages.c.id).where(pages.c.duplicate_of == url).order_by(pages.c.id)
+        return list(self._execute(query).scalars())
+
+    def fingerprints(self) -> Iterator[tuple[int, bytes]]:
+        """Of the kept pages."""
+        query = sa.select(pages.c.id, pages.c.fingerprint).where(pages.c.status == Status.KEPT)
+        return ((key, bits) for key, bits in self._execute(query.order_by(pages.c.id)) if bits)
+
+    def revision(self) -> int:
+        return int(self._execute(_LATEST).scalar_one())
+
+    def changes(self, after: int, limit: int) -> list[tuple[int, int, bool]]:
+        """The revision and id of pages that changed since a revision, and whether each is kept."""
+        query = sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
+        query = query.where(pages.c.revision > after).order_by(pages.c.revision).limit(limit)
+        return [(revision, key, kept) for revision, key, kept in self._execute(query)]
+
+    def save(
+        self,
+        url: str,
+        earlier: Page | None,
+        verdict: Verdict,
+        title: str,
+        text: str,
+        validators: Validators,
+    ) -> int:
+        """Store a page that was just read, in place of any earlier version. Returns its id."""
+        values = _columns(verdict) | validators._asdict() | {"fetched_at": time.time()}
+        if earlier is None:
+            result = self._execute(_INSERT, values | {"url": url, "host": host_of(url)})
+            key: int = result.inserted_primary_key[0]  # type: ignore[index]
+        else:
+            key = earlier.id
+            if (earlier.title, earlier.text) == (title, text):
+                self._update(earlier, values)
+                return key
+            self._execute(_REVISE, values | {"page": key})
+            self._execute(_DELETE_TEXT, {"id": key})
+        if title or text:
+            self._execute(_INSERT_TEXT, {"page": key, "title": title, "text": text})
+        return key
+
+    def set_verdict(self, page: Page, verdict: Verdict) -> None:
+        if verdict != page.verdict:
+            self._update(page, _columns(verdict))
+
+    def _update(self, page: Page, values: dict[str, Any]) -> None:
+        same_status = values["status"] == page.verdict.status
+        self._execute(_UPDATE if same_status else _REVISE, values | {"page": page.id})

@@ -1,0 +1,82 @@
+"""The cosine between a text's TF-IDF vector and a topic's vector."""
+
+import math
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+
+from chuisou.dictionaries.characters import normalize
+from chuisou.dictionaries.general import general_idf
+from chuisou.segmenter import Segmenter
+
+UNSEEN_IDF = 12.0
+"""A term that the IDF table lacks is rare. This is about the table's median."""
+
+_LONGEST_INNER_WORD = 8
+_TITLE_REPEATS = 3  # A product page may say little beyond its title.
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    weights: Mapping[str, float]
+    threshold: float
+
+
+@dataclass(frozen=True, slots=True)
+class Relevance:
+    cosine: float
+    shares: Mapping[str, float]
+    """What each term adds to the cosine."""
+
+    def top_terms(self, count: int) -> list[tuple[str, float]]:
+        return sorted(self.shares.items(), key=lambda share: -share[1])[:count]
+
+
+class Scorer:
+    """A text's score depends on that text, the topic and the dictionary alone."""
+
+    def __init__(self, topic: Topic, segmenter: Segmenter, stop_words: Container[str]) -> None:
+        self.topic = topic
+        length = math.hypot(*topic.weights.values())
+        self._direction = {term: weight / length for term, weight in topic.weights.items()}
+        self.segmenter = segmenter
+        self._stop_words = stop_words
+        self._idf = general_idf()
+        self._features = lru_cache(maxsize=1 << 18)(self._find_features)
+
+    def read(self, title: str, text: str) -> Relevance:
+        return self.score(self.segmenter.terms(text), self.segmenter.terms(title))
+
+    def score(self, text: Iterable[str], title: Iterable[str] = ()) -> Relevance:
+        """Both are words as `Segmenter.terms` gives them."""
+        vector = self.vector(text, title)
+        length = math.hypot(*vector.values())
+        direction = self._direction
+        shares = {
+            t: weight * direction[t] / length for t, weight in vector.items() if t in direction
+        }
+        return Relevance(min(max(sum(shares.values()), 0.0), 1.0), shares)
+
+    def vector(self, text: Iterable[str], title: Iterable[str] = ()) -> dict[str, float]:
+        counts: dict[str, int] = {}
+        for term, count in Counter(chain(text, [*title] * _TITLE_REPEATS)).items():
+            for feature in self._features(term):
+                counts[feature] = counts.get(feature, 0) + count
+        idf = self._idf.get
+        # The logarithm keeps one much-repeated word from deciding.
+        return {term: (1 + math.log(n)) * idf(term, UNSEEN_IDF) for term, n in counts.items()}
+
+    def _find_features(self, token: str) -> tuple[str, ...]:
+        """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
+        word = normalize(token)
+        # Numbers and lone characters would only lengthen the vector.
+        has_subject = len(word) > 1 and word.isalpha() and word not in self._stop_words
+        features = [word] if has_subject or word in self._direction else []
+        if word.isalpha() and not word.isascii() and len(word) <= _LONGEST_INNER_WORD:
+            inner = (word[i : i + n] for n in range(2, len(word)) for i in range(len(word) - n + 1))
+            features += (part for part in inner if part in self.segmenter.dictionary)
+            if len(word) > 1 and word[-1] in self._direction:  # The head of a noun: 泵, 阀.
+                features.append(word[-1])
+        return tuple(dict.fromkeys(features))

@@ -1,0 +1,90 @@
+"""One spelling for each web address, resolved as a browser would."""
+
+import re
+from collections.abc import Container
+from urllib.parse import quote
+
+from ada_url import URL
+
+from chuisou.errors import InputError
+
+LONGEST_URL = 2000
+
+_SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE)
+_TRACKING = re.compile(r"(?:utm_\w+|jsessionid|phpsessid|gclid|fbclid|bd_vid)=", re.IGNORECASE)
+_LOWER_ESCAPE = re.compile(r"%(?:[a-f][0-9a-fA-F]|[0-9A-F][a-f])")
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+
+
+def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
+    """The http or https address that a link leads to, without fragment or password."""
+    path, mark, query = href.partition("#")[0].partition("?")
+    if not query.isascii():  # Browsers send a query in the encoding of the page that holds it.
+        codec = "utf-8" if encoding.startswith("utf") else encoding
+        query = _NON_ASCII.sub(lambda m: quote(m[0], "", codec, "xmlcharrefreplace"), query)
+    try:
+        url: str = URL(path + mark + query, base).href
+    except ValueError:
+        return None
+    if not url.startswith(("http://", "https://")) or len(url) > LONGEST_URL:
+        return None
+    url = url.partition("#")[0]
+    return _CREDENTIALS.sub("", url, 1) if "@" in host_of(url) else url
+
+
+def canonical(url: str) -> str:
+    """An absolute address without the parts that make no new page."""
+    path, _, query = url.partition("?")
+    if ";" in path:
+        path = _SESSION_IN_PATH.sub("", path)
+    query = query and "&".join(pair for pair in query.split("&") if not _TRACKING.match(pair))
+    url = f"{path}?{query}" if query else path
+    return _LOWER_ESCAPE.sub(lambda m: m[0].upper(), url) if "%" in url else url
+
+
+def typed_url(text: str) -> str:
+    """The canonical form of an address that a person gave."""
+    text = text.strip()
+    if "://" not in text:
+        raise InputError(f"{text!r} is not a URL: start it with http:// or https://")
+    if _CREDENTIALS.search(text):
+        raise InputError(f"{_CREDENTIALS.sub('…@', text, 1)!r}: logins in URLs are not supported")
+    url = absolute(text)
+    if url is None or re.search(r"\s+\w+://", text):
+        raise InputError(f"{text[:200]!r} is not one valid http or https URL")
+    return canonical(url)
+
+
+def host_of(url: str) -> str:
+    """The host with any port, or "" for a file or a bare id."""
+    return url.split("/", 3)[2] if url.startswith(("http://", "https://")) else ""
+
+
+def origin_of(url: str) -> str:
+    return "/".join(url.split("/", 3)[:3])
+
+
+def hostname_of(host: str) -> str:
+    return re.sub(r":\d+$", "", host)
+
+
+def site_of(host: str) -> str:
+    return host.removeprefix("www.")
+
+
+def typed_site(text: str) -> str:
+    """The site that a person means by a host name or any URL on it."""
+    url = absolute(text.strip() if "://" in text else f"http://{text.strip()}")
+    if url is None or "*" in url:
+        raise InputError(f"{text!r} is not a host name")
+    return site_of(host_of(url))
+
+
+def belongs_to(host: str, sites: Container[str]) -> bool:
+    """Whether a host is one of the sites or under one. A site with no port covers every port."""
+    while host:
+        if host in sites or hostname_of(host) in sites:
+            return True
+        host = host.partition(".")[2]
+    return False
