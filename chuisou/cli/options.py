@@ -1,6 +1,6 @@
 """Options that several commands share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -76,3 +76,8 @@ def open_workspace(folder: Path, *, create: bool = False) -> "Workspace":
     from chuisou.workspace import Workspace
 
     return click.get_current_context().with_resource(Workspace(folder, create=create))
+
+
+def refuse_overwriting(output: Path, inputs: Iterable[Path]) -> None:
+    if output.resolve() in map(Path.resolve, inputs):
+        raise click.BadParameter(f"{output} is also an input", param_hint="--output")

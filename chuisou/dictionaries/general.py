@@ -36,6 +36,10 @@ def general_idf() -> dict[str, float]:
     return {word: float(idf) for word, idf in _jieba_lines("analyse/idf.txt")}
 
 
+def jieba_words() -> set[str]:
+    return {word for word, _, _ in _jieba_lines("dict.txt")}
+
+
 def general_words() -> dict[str, int]:
     """Words, single characters among them, with their counts."""
     entries = _jieba_lines("dict.txt")

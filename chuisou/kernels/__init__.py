@@ -14,7 +14,7 @@ Ints: TypeAlias = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_INTERPRETED_CHARACTERS = 100_000
+INTERPRETED_CHARACTERS = 100_000
 _steps: list[Callable[..., Any]] = []
 
 
@@ -45,7 +45,7 @@ def as_ints(data: bytes) -> Ints:
 class Kernel(Generic[Function]):
     """An entry point from ordinary Python into steps."""
 
-    _characters_left = _INTERPRETED_CHARACTERS
+    _characters_left = INTERPRETED_CHARACTERS
 
     def __init__(self, function: Function) -> None:
         self.interpreted = function

@@ -42,7 +42,7 @@ class Scorer:
         length = math.hypot(*topic.weights.values())
         self._direction = {term: weight / length for term, weight in topic.weights.items()}
         self.segmenter = segmenter
-        self._stop_words = stop_words
+        self.stop_words = stop_words
         self._idf = general_idf()
         self._features = lru_cache(maxsize=1 << 18)(self._find_features)
 
@@ -72,7 +72,7 @@ class Scorer:
         """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
         word = normalize(token)
         # Numbers and lone characters would only lengthen the vector.
-        has_subject = len(word) > 1 and word.isalpha() and word not in self._stop_words
+        has_subject = len(word) > 1 and word.isalpha() and word not in self.stop_words
         features = [word] if has_subject or word in self._direction else []
         if word.isalpha() and not word.isascii() and len(word) <= _LONGEST_INNER_WORD:
             inner = (word[i : i + n] for n in range(2, len(word)) for i in range(len(word) - n + 1))

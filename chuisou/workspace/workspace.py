@@ -11,6 +11,7 @@ from chuisou.errors import InputError, WorkspaceError
 from chuisou.index import Index
 from chuisou.progress import Tally
 from chuisou.search import Results, search
+from chuisou.segmenter.mining import Proposal, mine
 from chuisou.settings import SETTINGS_FILE, Settings, read_settings, with_changes, write_settings
 from chuisou.store import Page, State, Status, Store, Verdict
 from chuisou.store.statistics import Hub
@@ -153,6 +154,15 @@ class Workspace:
     def explain(self, url: str) -> Explanation:
         with self._open()[0].transaction() as transaction:
             return explain(transaction, url, self.rules())
+
+    def mine_terms(self, least_count: int = 3) -> list[Proposal]:
+        """Terms in the kept pages that the dictionary lacks, the likeliest first."""
+        scorer = self.rules().scorer()
+
+        def read_texts() -> Iterator[str]:
+            return (f"{page.title}\n{page.text}" for page in self.pages())
+
+        return mine(read_texts, scorer.segmenter, scorer.stop_words, least_count)
 
     def needs_reindex(self) -> bool:
         """Whether any stored verdict, or the index, predates today's settings."""
