@@ -24,7 +24,7 @@ def import_files(
     seen: dict[str, int] = {}
 
     def record(pages: Pages, entry: Entry) -> Verdict:
-        url, content, place = entry
+        url, content, place, _ = entry
         if is_blocked(host_of(url)):
             return pipeline.reject(pages, url, Verdict(Status.SKIPPED, "site removed"))
         if isinstance(content, NotReadable):

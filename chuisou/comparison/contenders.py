@@ -73,7 +73,6 @@ def contenders(dictionaries: Sequence[str], model: str | None) -> list[Contender
 
 
 if __name__ == "__main__":
-    print(
-        len(Contender(*json.loads(sys.argv[1])).start()("供应CK6140数控车床及配件。")), flush=True
-    )
+    started = Contender(*json.loads(sys.argv[1])).start()
+    print(len(started("供应CK6140数控车床及配件。")), flush=True)
     sys.stdin.read()  # Stays alive while its memory is read.

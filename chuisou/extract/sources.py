@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -25,6 +25,15 @@ class Entry(NamedTuple):
     content: Content | NotReadable
     place: str
     """The file, and the line or record in it, as a person would look for it."""
+    label: str = ""
+    """The `label` of a JSON line."""
+
+
+class Text(NamedTuple):
+    url: str
+    title: str
+    text: str
+    label: str = ""
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -76,6 +85,19 @@ def read_file(path: Path) -> Iterator[Entry]:
         yield Entry(url, problem, _shown(path))
 
 
+def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:
+    """The pages that have a text. Those that should have one and do not are reported."""
+    for file in find_files(paths):
+        for url, content, place, label in read_file(file):
+            if isinstance(content, NotReadable):
+                if content.broken:
+                    on_problem(f"{place}: {': '.join(filter(None, content.args))}")
+            elif content.garbled:
+                on_problem(f"{place}: wrong encoding")
+            elif content.text.strip():
+                yield Text(url, content.title, content.text, label)
+
+
 def _shown(path: Path) -> str:
     return os.fsencode(path).decode("utf-8", "replace")
 
@@ -107,12 +129,12 @@ def _json_lines(lines: TextIO, file_url: str, path: Path) -> Iterator[Entry]:
                 yield Entry(file_url, NotReadable("not JSON Lines", detail), _shown(path))
                 return
             if line := line.strip("\ufeff \t\n"):
-                yield Entry(*_json_page(line), place)
+                yield _json_page(line, place)
         except NotReadable as problem:
             yield Entry(f"{file_url}#line={number}", problem, place)
 
 
-def _json_page(line: str) -> tuple[str, Content]:
+def _json_page(line: str, place: str) -> Entry:
     try:
         record = json.loads(line, strict=False)
     except (ValueError, RecursionError) as error:
@@ -135,4 +157,5 @@ def _json_page(line: str) -> tuple[str, Content]:
         raise NotReadable(
             "bad record", 'it needs a "text", and that and any "title" must be strings'
         )
-    return url, Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))
+    content = Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))
+    return Entry(url, content, place, str(fields.get("label", "")).strip().lower())

@@ -22,6 +22,8 @@ _LONGEST_TERM = 8
 _LEAST_COHESION = 0.12
 _MOST_FROM_ONE_NEIGHBOUR = 0.67
 _EXAMPLE_MARGIN = 12
+_GRAMMAR = frozenset("一两几多较所要仅可已需能将让使由用出到时后前内来去说会再才则即均")
+"""Words that, at either end of a run, make it a phrase."""
 
 Run = tuple[str, ...]
 
@@ -74,7 +76,10 @@ def mine(
     candidates = {
         run
         for run in counts
-        if len(run) > 1 and len("".join(run)) <= _LONGEST_TERM and cohesion(run) >= _LEAST_COHESION
+        if len(run) > 1
+        and _GRAMMAR.isdisjoint((run[0], run[-1]))
+        and len("".join(run)) <= _LONGEST_TERM
+        and cohesion(run) >= _LEAST_COHESION
     }
     around = _surroundings(stretches(), candidates)
     terms = [

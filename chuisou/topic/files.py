@@ -1,39 +1,69 @@
 """Topic files: a term and its weight on each line, and settings as `name = number`."""
 
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.wordlists import checked_word, domain_terms, split_number
 from chuisou.errors import InputError
-from chuisou.files import line_error, numbered_lines
-from chuisou.topic.relevance import Topic
+from chuisou.files import line_error, numbered_lines, replace_file
+from chuisou.topic.relevance import Topic, usual_threshold
 
 BUILT_IN_TOPICS = {"manufacturing": Path(__file__).with_name("manufacturing.txt")}
-DEFAULT_THRESHOLD = 0.05
 
 _SETTING = re.compile(r"([\w-]+)\s*[=＝]\s*(.*?)(?:\s*#.*)?")
+_IDF_HEADING = "[idf]"
+
+
+def topic_path(name: str, folder: Path) -> Path:
+    path = BUILT_IN_TOPICS.get(name) or folder / Path(name).expanduser()
+    if not path.exists():
+        known = ", ".join(BUILT_IN_TOPICS)
+        raise InputError(f"The topic {name} is neither a file nor a built-in one ({known}).")
+    return path
 
 
 def read_topic(path: Path) -> Topic:
     weights: dict[str, float] = {}
-    settings = {"threshold": DEFAULT_THRESHOLD, "domain-terms": 0.0}
+    idf: dict[str, float] = {}
+    settings: dict[str, float] = {}
+    table = weights
     for number, line in numbered_lines(path):
-        if setting := _SETTING.fullmatch(line):
+        if line.lower() == _IDF_HEADING:
+            table = idf
+        elif setting := _SETTING.fullmatch(line):
             name = "threshold" if setting[1].lower() == "r" else setting[1].lower()
-            if name not in settings:
-                problem = f"unknown setting {setting[1]!r}; there are {' and '.join(settings)}"
+            if name not in ("threshold", "domain-terms"):
+                problem = f"unknown setting {setting[1]!r}; there are threshold and domain-terms"
                 raise line_error(path, number, problem)
             if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", setting[2]):
                 raise line_error(path, number, f"{name} must be a number from 0 to 1")
             settings[name] = float(setting[2])
         else:
-            term, weight = split_number(line)
-            weights[normalize(checked_word(term, path, number))] = 1.0 if weight is None else weight
-    if settings["domain-terms"]:
-        weights = dict.fromkeys(sorted(domain_terms()), settings["domain-terms"]) | weights
-    if not any(weight > 0 for weight in weights.values()):
+            term, value = split_number(line)
+            if table is idf and (value or 0) <= 0:
+                raise line_error(path, number, "each term under [idf] needs a number above 0")
+            table[normalize(checked_word(term, path, number))] = 1.0 if value is None else value
+    weights = with_domain_terms(weights, settings.get("domain-terms", 0))
+    if not (positive := sum(weight > 0 for weight in weights.values())):
         raise InputError(f"{path} has no term with a positive weight. Write one term a line.")
-    return Topic(
-        {term: weight for term, weight in weights.items() if weight}, settings["threshold"]
-    )
+    return Topic(weights, settings.get("threshold", usual_threshold(positive)), idf)
+
+
+def with_domain_terms(weights: Mapping[str, float], weight: float) -> dict[str, float]:
+    merged = dict.fromkeys(sorted(domain_terms()) if weight else (), weight) | dict(weights)
+    return {term: each for term, each in merged.items() if each}
+
+
+def write_topic(path: Path, topic: Topic, domain_weight: float, comment: str) -> None:
+    lines = [f"# {comment}", "# Edit freely: a term and its weight on each line."]
+    lines += "", f"threshold = {topic.threshold:.4f}"
+    if domain_weight:
+        lines += "", "# The weight of every manufacturing term that is not listed below."
+        lines.append(f"domain-terms = {domain_weight:.4f}")
+    listed = sorted(topic.weights.items(), key=lambda item: (-item[1], item[0]))
+    lines += "", *(f"{term} {weight:g}" for term, weight in listed if weight != domain_weight)
+    if topic.idf:
+        lines += "", _IDF_HEADING, *(f"{term} {idf:g}" for term, idf in sorted(topic.idf.items()))
+    replace_file(path, "\n".join([*lines, ""]).encode())

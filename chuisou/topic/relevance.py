@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.general import general_idf
+from chuisou.dictionaries.stack import Dictionary
+from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.segmenter import Segmenter
 
 UNSEEN_IDF = 12.0
@@ -22,6 +24,20 @@ _TITLE_REPEATS = 3  # A product page may say little beyond its title.
 class Topic:
     weights: Mapping[str, float]
     threshold: float
+    idf: Mapping[str, float] = field(default_factory=dict)
+    """If empty, the general table is used."""
+
+
+def missing_words(terms: Iterable[str]) -> dict[str, int]:
+    """The terms that the dictionary must learn: one that is never cut out can never score."""
+    known = Dictionary()
+    wanted = (term for term in terms if len(term) > 1 and not (term.isalnum() and term.isascii()))
+    return {term: DEFAULT_COUNT for term in wanted if term not in known}
+
+
+def usual_threshold(terms: int) -> float:
+    """An r for a list of keywords: longer lists give smaller cosines, but are hit more often."""
+    return float(f"{0.1 / terms**0.25:.2g}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,15 +59,19 @@ class Scorer:
         self._direction = {term: weight / length for term, weight in topic.weights.items()}
         self.segmenter = segmenter
         self.stop_words = stop_words
-        self._idf = general_idf()
+        self._idf = topic.idf or general_idf()
+        self._unseen_idf = max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF
         self._features = lru_cache(maxsize=1 << 18)(self._find_features)
 
     def read(self, title: str, text: str) -> Relevance:
         return self.score(self.segmenter.terms(text), self.segmenter.terms(title))
 
+    def vector_of(self, title: str, text: str) -> dict[str, float]:
+        return self._vector(self.segmenter.terms(text), self.segmenter.terms(title))
+
     def score(self, text: Iterable[str], title: Iterable[str] = ()) -> Relevance:
         """Both are words as `Segmenter.terms` gives them."""
-        vector = self.vector(text, title)
+        vector = self._vector(text, title)
         length = math.hypot(*vector.values())
         direction = self._direction
         shares = {
@@ -59,14 +79,14 @@ class Scorer:
         }
         return Relevance(min(max(sum(shares.values()), 0.0), 1.0), shares)
 
-    def vector(self, text: Iterable[str], title: Iterable[str] = ()) -> dict[str, float]:
+    def _vector(self, text: Iterable[str], title: Iterable[str] = ()) -> dict[str, float]:
         counts: dict[str, int] = {}
         for term, count in Counter(chain(text, [*title] * _TITLE_REPEATS)).items():
             for feature in self._features(term):
                 counts[feature] = counts.get(feature, 0) + count
         idf = self._idf.get
         # The logarithm keeps one much-repeated word from deciding.
-        return {term: (1 + math.log(n)) * idf(term, UNSEEN_IDF) for term, n in counts.items()}
+        return {term: (1 + math.log(n)) * idf(term, self._unseen_idf) for term, n in counts.items()}
 
     def _find_features(self, token: str) -> tuple[str, ...]:
         """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""

@@ -7,22 +7,13 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.dictionaries.wordlists import DEFAULT_COUNT, read_words, stop_words
-from chuisou.errors import InputError
+from chuisou.dictionaries.wordlists import read_words, stop_words
 from chuisou.segmenter import Segmenter
 from chuisou.settings import Settings
-from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, read_topic
+from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
 
 if TYPE_CHECKING:
     from chuisou.pipeline import Pipeline
-
-
-def topic_path(name: str, folder: Path) -> Path:
-    path = BUILT_IN_TOPICS.get(name) or folder / Path(name).expanduser()
-    if not path.exists():
-        known = ", ".join(BUILT_IN_TOPICS)
-        raise InputError(f"The topic {name} is neither a file nor a built-in one ({known}).")
-    return path
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,16 +31,19 @@ class Rules:
             read_words(folder / Path(name).expanduser() for name in names)
             for names in (settings.dictionaries, settings.stop_words)
         )
-        if settings.topic not in BUILT_IN_TOPICS:  # A term that is never cut out can never score.
-            built_in = Dictionary()
-            terms = (term for term in topic.weights if not term.isalnum() or not term.isascii())
-            words = {term: DEFAULT_COUNT for term in terms if term not in built_in} | words
+        if settings.topic not in BUILT_IN_TOPICS:
+            words = missing_words(topic.weights) | words
         threshold = topic.threshold if settings.threshold is None else settings.threshold
         return cls(topic, threshold, settings.dedup, words, frozenset(stops))
 
     def digest(self) -> str:
         """The same for any rules that give the same verdicts."""
-        parts = (self.topic.weights.items(), self.words.items(), self.stop_words)
+        parts = (
+            self.topic.weights.items(),
+            self.topic.idf.items(),
+            self.words.items(),
+            self.stop_words,
+        )
         return xxh3_64_hexdigest(ascii([self.threshold, self.dedup, *map(sorted, parts)]).encode())
 
     def scorer(self) -> Scorer:
