@@ -38,6 +38,12 @@ def stop_words() -> frozenset[str]:
     return _built_in([_PACKAGE / "stopwords.txt"])
 
 
+@cache
+def subjectless_words() -> frozenset[str]:
+    """What a topic ignores: stop words, and the words that any site has."""
+    return stop_words() | _built_in([_PACKAGE / "pagewords.txt"])
+
+
 def checked_word(word: str, path: Path, number: int) -> str:
     """The folded form of a word from a user's file."""
     if len(word) > LONGEST_WORD:

@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 from chuisou.dictionaries.general import general_idf
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.dictionaries.wordlists import domain_terms, stop_words
+from chuisou.dictionaries.wordlists import domain_terms, subjectless_words
 from chuisou.errors import InputError
 from chuisou.segmenter import Segmenter
 from chuisou.topic.files import with_domain_terms
@@ -49,9 +49,9 @@ def learn(
         raise InputError("A topic needs keywords, or examples with some text.")
     segmenter = Segmenter(dictionary=Dictionary(missing_words(keywords)))
     seed = dict.fromkeys(keywords, 1.0)
-    scorer = Scorer(Topic(seed, 0), segmenter, stop_words())
+    scorer = Scorer(Topic(seed, 0), segmenter, subjectless_words())
     idf = _count_idf(scorer, [*examples, *counterexamples]) if own_idf else {}
-    scorer = Scorer(Topic(seed, 0, idf), segmenter, stop_words())
+    scorer = Scorer(Topic(seed, 0, idf), segmenter, subjectless_words())
     on, off = (
         [_unit(scorer.vector_of(*each)) for each in side] for side in (examples, counterexamples)
     )

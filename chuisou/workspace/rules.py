@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.dictionaries.wordlists import read_words, stop_words
+from chuisou.dictionaries.wordlists import read_words, subjectless_words
 from chuisou.segmenter import Segmenter
 from chuisou.settings import Settings
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
@@ -48,7 +48,7 @@ class Rules:
 
     def scorer(self) -> Scorer:
         segmenter = Segmenter(dictionary=Dictionary(self.words))
-        return Scorer(self.topic, segmenter, stop_words() | self.stop_words)
+        return Scorer(self.topic, segmenter, subjectless_words() | self.stop_words)
 
     def pipeline(self) -> "Pipeline":
         from chuisou.pipeline import Pipeline
