@@ -4,7 +4,15 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from chuisou.dedup import BITS, FingerprintIndex, Sample, compare, distance, fingerprint
+from chuisou.dedup import (
+    BITS,
+    FingerprintIndex,
+    Sample,
+    compare,
+    distance,
+    fingerprint,
+    is_mostly_prose,
+)
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Content, NotReadable
 from chuisou.segmenter import is_word
@@ -148,7 +156,12 @@ class Pipeline:
 
     def _sample(self, url: str, title: str, text: str) -> Sample:
         title_words, words = ([*filter(_is_word, self.segmenter.terms(t))] for t in (title, text))
-        return Sample(title_words, words, site_of(host_of(url)), text.count("。"))
+        return Sample(
+            title_words,
+            words,
+            "files" if url.startswith("file:") else site_of(host_of(url)),
+            is_mostly_prose(text),
+        )
 
     def _kept_sample(self, pages: Pages, key: int) -> tuple[Page, Sample]:
         """Cached, since the pages of one template keep meeting the same few."""

@@ -96,7 +96,11 @@ class Scorer:
         features = [word] if has_subject or word in self._direction else []
         if word.isalpha() and not word.isascii() and len(word) <= _LONGEST_INNER_WORD:
             inner = (word[i : i + n] for n in range(2, len(word)) for i in range(len(word) - n + 1))
-            features += (part for part in inner if part in self.segmenter.dictionary and part not in self.stop_words)
+            features += (
+                part
+                for part in inner
+                if part in self.segmenter.dictionary and part not in self.stop_words
+            )
             if len(word) > 1 and word[-1] in self._direction:  # The head of a noun: 泵, 阀.
                 features.append(word[-1])
         return tuple(dict.fromkeys(features))
