@@ -43,7 +43,7 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
     allow_networks: tuple[str, ...] = ()
     insecure_hosts: tuple[str, ...] = ()
     proxy: str = ""
-    headers: dict[str, dict[str, str]] = {}  # noqa: RUF012
+    headers: dict[str, dict[str, str]] = {}
     contact: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")] = ""
 
     def __post_init__(self) -> None:
@@ -89,7 +89,7 @@ def read_settings(path: Path) -> Settings:
     except tomllib.TOMLDecodeError as error:
         hint = " Write Windows paths with / or in 'single quotes'." if "\\" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
-    except _Invalid as error:
+    except _SettingError as error:
         line = re.search(rf"(?m)^[ \t\[\"']*{re.escape(error.name)}[\]\"' \t]*(?:=|$)", text)
         place = f", line {text.count(chr(10), 0, line.start()) + 1}" if line and error.name else ""
         raise InputError(f"{path}{place}: {error}") from error
@@ -121,7 +121,7 @@ def write_settings(path: Path, changes: Mapping[str, Any]) -> None:
     replace_file(path, text.encode())
 
 
-class _Invalid(InputError):
+class _SettingError(InputError):
     def __init__(self, name: str, message: str) -> None:
         super().__init__(message)
         self.name = name
@@ -131,16 +131,16 @@ def _convert(values: dict[str, Any]) -> Settings:
     try:
         return msgspec.convert(values, Settings)
     except InputError as error:
-        raise _Invalid("", str(error)) from error
+        raise _SettingError("", str(error)) from error
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         if unknown := re.search("unknown field `(.*)`", problem):
-            raise _Invalid(unknown[1], _unknown(unknown[1], in_crawl=bool(where))) from error
+            raise _SettingError(unknown[1], _unknown(unknown[1], in_crawl=bool(where))) from error
         name = re.sub(r"\[\d+\]|`|crawl\.", "", where)
         choices = {"strategy": STRATEGIES, "engine": ENGINES}.get(name)
         problem = f"choose from {', '.join(choices)}" if choices else problem
         problem = "it must be a number from 0 to 1" if name == "threshold" else problem
-        raise _Invalid(name, f"bad setting `{name}`: {problem}.") from error
+        raise _SettingError(name, f"bad setting `{name}`: {problem}.") from error
 
 
 def _unknown(name: str, *, in_crawl: bool) -> str:

@@ -7,7 +7,6 @@ import io
 import logging
 import os
 import sys
-from typing import Any
 
 import click
 
@@ -17,24 +16,24 @@ from chuisou.errors import ChuisouError
 
 
 class _Commands(click.Group):
-    def invoke(self, context: click.Context) -> Any:
+    def invoke(self, context: click.Context) -> None:
         try:
-            result = super().invoke(context)
+            super().invoke(context)
             sys.stdout.flush()
         except BrokenPipeError:  # The reader, such as `head`, has had enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return None
         except ChuisouError as error:
-            say(f"Error: {error}")
+            _fail(f"Error: {error}")
         except OSError as error:
-            say(
-                f"Error: {error.strerror or error}{f': {error.filename}' if error.filename else ''}."
-            )
+            place = f": {error.filename}" if error.filename else ""
+            _fail(f"Error: {error.strerror or error}{place}.")
         except KeyboardInterrupt:
-            say("Interrupted. Nothing is lost: run the same command to go on.")
-        else:
-            return result
-        context.exit(1)
+            _fail("Interrupted. Nothing is lost: run the same command to go on.")
+
+
+def _fail(message: str) -> None:
+    say(message)
+    click.get_current_context().exit(1)
 
 
 @click.group(

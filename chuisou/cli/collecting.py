@@ -27,27 +27,58 @@ if TYPE_CHECKING:
 _COUNT = click.IntRange(0)
 
 _fetching_options = group(
-    click.option("--max-pages", type=_COUNT, metavar="N", help="Fetches in this run.  [default: 10000]"),
+    click.option(
+        "--max-pages", type=_COUNT, metavar="N", help="Fetches in this run.  [default: 10000]"
+    ),
     click.option("--max-minutes", type=float, metavar="M", help="Start no fetch after this long."),
-    click.option("--delay", type=float, metavar="S", help="Seconds between requests to a host.  [default: 1]"),
-    click.option("--timeout", type=float, metavar="S", help="Seconds for one response.  [default: 30]"),
-    click.option("--allow-network", "allow_networks", multiple=True, metavar="CIDR",
-                 help="A private range that links may lead to. Repeatable."),
-    click.option("--insecure-host", "insecure_hosts", multiple=True, metavar="HOST",
-                 help="A host whose certificate is not checked. Repeatable."),
-    click.option("--proxy", metavar="URL", envvar="CHUISOU_PROXY", help="An HTTP proxy for every request."),
-)  # fmt: skip
+    click.option(
+        "--delay", type=float, metavar="S", help="Seconds between requests to a host.  [default: 1]"
+    ),
+    click.option(
+        "--timeout", type=float, metavar="S", help="Seconds for one response.  [default: 30]"
+    ),
+    click.option(
+        "--allow-network",
+        "allow_networks",
+        multiple=True,
+        metavar="CIDR",
+        help="A private range that links may lead to. Repeatable.",
+    ),
+    click.option(
+        "--insecure-host",
+        "insecure_hosts",
+        multiple=True,
+        metavar="HOST",
+        help="A host whose certificate is not checked. Repeatable.",
+    ),
+    click.option(
+        "--proxy", metavar="URL", envvar="CHUISOU_PROXY", help="An HTTP proxy for every request."
+    ),
+)
 
 _scope_options = group(
-    click.option("--strategy", type=click.Choice(STRATEGIES), help="The order of links.  [default: focused]"),
+    click.option(
+        "--strategy", type=click.Choice(STRATEGIES), help="The order of links.  [default: focused]"
+    ),
     click.option("--same-site", is_flag=True, default=None, help="Stay on the seeds' sites."),
-    click.option("--site", "sites", multiple=True, metavar="HOST",
-                 help="Stay on the seeds' sites and this one. Repeatable."),
-    click.option("--include", multiple=True, metavar="REGEX", help="Follow only URLs that match. Repeatable."),
-    click.option("--exclude", multiple=True, metavar="REGEX", help="Follow no URL that matches. Repeatable."),
+    click.option(
+        "--site",
+        "sites",
+        multiple=True,
+        metavar="HOST",
+        help="Stay on the seeds' sites and this one. Repeatable.",
+    ),
+    click.option(
+        "--include", multiple=True, metavar="REGEX", help="Follow only URLs that match. Repeatable."
+    ),
+    click.option(
+        "--exclude", multiple=True, metavar="REGEX", help="Follow no URL that matches. Repeatable."
+    ),
     click.option("--max-depth", type=_COUNT, metavar="N", help="Links from a seed."),
-    click.option("--max-pages-per-host", type=_COUNT, metavar="N", help="Fetches from one host in this run."),
-)  # fmt: skip
+    click.option(
+        "--max-pages-per-host", type=_COUNT, metavar="N", help="Fetches from one host in this run."
+    ),
+)
 
 
 @click.command()
@@ -181,7 +212,8 @@ def remove(sites: Sequence[str], folder: Path) -> None:
     """
     count = open_workspace(folder).remove(sites)
     say(
-        f"Removed {count:,} pages. To undo, edit removed_sites in {folder / SETTINGS_FILE} and crawl."
+        f"Removed {count:,} pages. To undo, edit removed_sites in {folder / SETTINGS_FILE} and "
+        "crawl."
     )
 
 

@@ -22,8 +22,16 @@ _DEMO_QUERIES = ("数控车床", "6204-2RS", "注塑模具", "平面磨床")
 
 
 @click.command()
-@click.option("-w", "--workspace", "folder", type=FILE, metavar="DIR", default="chuisou-demo", show_default=True,
-              help="Where to leave the workspace.")  # fmt: skip
+@click.option(
+    "-w",
+    "--workspace",
+    "folder",
+    type=FILE,
+    metavar="DIR",
+    default="chuisou-demo",
+    show_default=True,
+    help="Where to leave the workspace.",
+)
 def demo(folder: Path) -> None:
     """Serve a small bundled web on loopback, crawl it and search it.
 

@@ -58,7 +58,8 @@ def status(folder: Path) -> None:
     show(f"Workspace  {folder}")
     show(f"Topic      {settings.topic}, r = {workspace.rules().threshold:g}")
     show(
-        f"Pages      {sum(row.pages for row in overview.reasons):,}; links still to fetch {overview.queued:,}"
+        f"Pages      {sum(row.pages for row in overview.reasons):,}; links still to fetch "
+        f"{overview.queued:,}"
     )
     show(f"Store      {overview.store_bytes / 1e6:,.1f} MB")
     show(f"Index      {overview.index_bytes / 1e6:,.1f} MB, {settings.engine}\n")

@@ -42,19 +42,27 @@ workspace_option = click.option(
 )
 
 dictionary_option = click.option(
-    "--dict", "dictionaries", type=FILE, metavar="FILE", multiple=True,
+    "--dict",
+    "dictionaries",
+    type=FILE,
+    metavar="FILE",
+    multiple=True,
     help="A word list: one word a line, or jieba's format. Repeatable; a later one wins.",
-)  # fmt: skip
+)
 
 verdict_options = group(
     click.option("--topic", metavar="NAME_OR_FILE", help="What to keep.  [default: manufacturing]"),
     click.option(
-        "--threshold", type=click.FloatRange(0, 1), metavar="R",
+        "--threshold",
+        type=click.FloatRange(0, 1),
+        metavar="R",
         help="The least cosine of a kept page; 0 keeps all.  [default: the topic's own]",
     ),
-    click.option("--dedup/--no-dedup", default=None, help="Leave near-duplicates out of the index."),
+    click.option(
+        "--dedup/--no-dedup", default=None, help="Leave near-duplicates out of the index."
+    ),
     click.option("--engine", type=click.Choice(ENGINES), help="The index engine."),
-)  # fmt: skip
+)
 
 
 def format_option(*choices: str) -> Callable[[Command], Command]:

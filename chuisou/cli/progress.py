@@ -67,7 +67,8 @@ def _sum_up(tally: "Tally", line: str) -> None:
         say(f"  failed: {place}: {verdict.explanation}")
     if unlisted := tally.failed - len(tally.failures):
         say(
-            f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` lists them."
+            f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` "
+            "lists them."
         )
     for note in tally.notes:
         say(note)

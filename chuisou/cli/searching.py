@@ -90,7 +90,8 @@ def show_hits(results: "Results") -> None:
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
     """Matches in colour on a terminal, and in brackets elsewhere."""
     in_colour = sys.stdout.isatty()
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for start, end in spans:
         match = plain(text[start:end])
         parts += (

@@ -93,8 +93,15 @@ def segment(
     help="The known words, for OOV recall.  [default: jieba's list]",
 )
 @click.option("--chart", type=FILE, metavar="FILE.svg", help="Draw the results too.")
-@click.option("--differences", "shown", type=click.IntRange(0), default=4, show_default=True, metavar="N",
-              help="Sentences to show where rmm and jieba differ.")  # fmt: skip
+@click.option(
+    "--differences",
+    "shown",
+    type=click.IntRange(0),
+    default=4,
+    show_default=True,
+    metavar="N",
+    help="Sentences to show where rmm and jieba differ.",
+)
 @format_option("text", "json")
 def compare(
     files: Sequence[Path],
@@ -130,7 +137,7 @@ def compare(
     lists = list(map(str, dictionaries))
     ours = Segmenter(dictionary=lists).cut
     results = []
-    for contender in contenders(lists, model and str(model)):
+    for contender in contenders(lists, str(model) if model else None):
         say(f"Measuring {contender.name} ...")
         results.append(measure(contender, golds, known))
     sentences = [sentence for gold in golds.values() for sentence in gold]
@@ -248,7 +255,8 @@ def mine(min_count: int, limit: int, folder: Path) -> None:
     for term, count, example in proposals:
         show(f"{term} {count}  # {' '.join(example.split())}")
     say(
-        f"{len(proposals):,} terms. List the edited file under `dictionaries` in chuisou.toml, then reindex."
+        f"{len(proposals):,} terms. List the edited file under `dictionaries` in chuisou.toml, "
+        "then reindex."
     )
 
 

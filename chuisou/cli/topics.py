@@ -79,7 +79,8 @@ def learn(
     off = [(each.title, each.text) for each in texts if each.label in _OFF]
     if others := sorted({each.label for each in texts} - {*_ON, *_OFF}):
         say(
-            f"Left out {len(texts) - len(on) - len(off):,} texts labelled neither on nor off: {', '.join(others[:5])}"
+            f"Left out {len(texts) - len(on) - len(off):,} texts labelled neither on nor off: "
+            f"{', '.join(others[:5])}"
         )
     off += ((each.title, each.text) for each in read_texts(background, say))
     if folder:
@@ -90,7 +91,10 @@ def learn(
             side += ((page.title, page.text) for page in workspace.pages([status]))
     terms = _keywords(keywords)
     learned = learning.learn(terms, on, off, own_idf=learn_idf)
-    source = f"Learned from {len(terms):,} keywords, {len(on):,} examples and {len(off):,} background texts."
+    source = (
+        f"Learned from {len(terms):,} keywords, {len(on):,} examples "
+        f"and {len(off):,} background texts."
+    )
     write_topic(output, learned.topic, learned.domain_weight, source)
     say(f"{source}\nProposed r = {learned.topic.threshold:g}: {learned.basis}.")
     say(f"Wrote {output}. Read it, delete the terms that do not belong, and use it with --topic.")
@@ -157,7 +161,8 @@ def show_topic(name: str | None, folder: Path | None, trials: Sequence[Path], li
         f"r        {rules.threshold:g}: a page is kept when its cosine to these terms reaches this"
     )
     show(
-        f"Terms    {len(weights):,}, of which {len(rules.topic.weights.keys() & domain_terms()):,} are in the manufacturing dictionary"
+        f"Terms    {len(weights):,}, of which "
+        f"{len(rules.topic.weights.keys() & domain_terms()):,} are in the manufacturing dictionary"
     )
     show(f"IDF      {'its own' if rules.topic.idf else 'the general table'}")
     if against:

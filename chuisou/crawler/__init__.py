@@ -1,1 +1,1 @@
-"""Seeds in, pages through the pipeline and into the store. Only `spider` and `download` see Scrapy."""
+"""Seeds in, pages into the store through the pipeline. Only `spider` and `download` see Scrapy."""

@@ -114,7 +114,8 @@ class Crawl:
             left = transaction.frontier.count(State.REVISIT if self._revisit else State.QUEUED)
             if left and self.spent_budget:
                 notes.append(
-                    f"Stopped at {self.spent_budget} with {left:,} links queued. Run it again to go on."
+                    f"Stopped at {self.spent_budget} with {left:,} links queued. Run it again to "
+                    "go on."
                 )
             elif left:
                 notes.append(
@@ -133,7 +134,8 @@ class Crawl:
                     if page.verdict.cosine is not None
                 )
                 notes.append(
-                    "Try seeds nearer the topic, another --topic, or `chuisou reindex --threshold R` "
+                    "Try seeds nearer the topic, another --topic, or `chuisou reindex "
+                    "--threshold R` "
                     "with a lower R. `chuisou explain URL` shows the terms behind a score."
                 )
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from chuisou.crawler.promise import PROMISING, SEED, LinkJudge
 from chuisou.crawler.lanes import pattern_of
+from chuisou.crawler.promise import PROMISING, SEED, LinkJudge
 from chuisou.crawler.schedule import Host, Schedule
 from chuisou.crawler.scope import is_worth_queueing
 from chuisou.extract import Link

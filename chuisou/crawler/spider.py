@@ -28,8 +28,9 @@ class FocusedSpider(Spider):
     """Scrapy would log an error such as a full disk and go on; here it ends the crawl."""
 
     def next_request(self) -> Request | None:
-        fetch = self._guarded(self.crawl.next_fetch)
-        return fetch and Request(
+        if (fetch := self._guarded(self.crawl.next_fetch)) is None:
+            return None
+        return Request(
             fetch.url,
             headers=fetch.headers,
             callback=self.parse,

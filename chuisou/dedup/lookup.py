@@ -73,7 +73,8 @@ class FingerprintIndex:
         starts = self._bucket_starts[buckets]
         sizes = self._bucket_starts[buckets + 1] - starts
         ends = np.cumsum(sizes)
-        return self._rows.take(np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1]))
+        places: NDArray[np.intp] = np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1])
+        return self._rows[places]
 
     def _sort(self) -> None:
         blocks = np.ascontiguousarray(self._halves[:, : self._size].T).view(np.uint16).T

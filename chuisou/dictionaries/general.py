@@ -26,7 +26,8 @@ _DEGREE_ADVERBS = "不很较更"
 
 def _jieba_lines(name: str) -> list[list[str]]:
     spec = find_spec("jieba")  # Importing it would cost more than a cached dictionary does.
-    assert spec is not None and spec.origin is not None
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError("jieba")
     text = (Path(spec.origin).parent / name).read_text(encoding="utf-8")
     return [line.split(" ") for line in text.splitlines()]
 

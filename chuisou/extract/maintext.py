@@ -101,10 +101,11 @@ def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int 
     own, *others = [part for part in _TITLE_PARTS.split(title) if part] or [""]
     marked = {block.start for block in layout.blocks if block.tag == "h1"}
     for i, piece in enumerate(layout.pieces[:before]):
-        if roles[i] in (Role.PROSE, Role.LABEL, *_VALUES) and not piece.linked:
-            # A title of one part is often the company's name, which may stand anywhere.
-            if (others and piece.text == own) or (i in marked and piece.text not in others):
-                return i
+        is_plain = roles[i] in (Role.PROSE, Role.LABEL, *_VALUES) and not piece.linked
+        # A title of one part is often the company's name, which may stand anywhere.
+        is_own = (others and piece.text == own) or (i in marked and piece.text not in others)
+        if is_plain and is_own:
+            return i
     return None
 
 

@@ -12,6 +12,7 @@ from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line
 from chuisou.extract.formats import extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.files import as_text, open_bytes
+from chuisou.settings import SETTINGS_FILE
 from chuisou.urls import LONGEST_URL
 
 _HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", ".php")
@@ -58,10 +59,11 @@ def _files_under(top: Path) -> list[Path]:
         folders[:] = (
             name
             for name in folders
-            if not name.startswith(".") and not os.path.exists(Path(folder, name, "chuisou.toml"))  # noqa: PTH110
+            if not name.startswith(".")
+            and not os.access(Path(folder, name, SETTINGS_FILE), os.F_OK)
         )
         paths = (Path(folder, name) for name in names if not name.startswith("."))
-        found += (path for path in paths if not path.is_fifo())
+        found.extend(path for path in paths if not path.is_fifo())
     return sorted(found)
 
 

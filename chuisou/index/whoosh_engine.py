@@ -40,7 +40,8 @@ class WhooshEngine:
         self._toc = TOC(new_schema(), [], 0)
         if create:
             self._toc.write(self._storage, INDEX_NAME)
-        self._keys = self._live = self._damping = np.zeros(0)
+        self._keys, self._damping = np.zeros(0, np.int64), np.zeros(0)
+        self._live = np.zeros(0, np.bool_)
 
     def update(
         self,
@@ -58,9 +59,9 @@ class WhooshEngine:
                     segment.delete_document(number)
                 live_keys[segment] = keys[_live(segment)].tolist()
         rewritten = _to_rewrite(toc.segments, len(added))
-        keys = sorted([*added, *(key for segment in rewritten for key in live_keys[segment])])
+        written = sorted([*added, *(key for segment in rewritten for key in live_keys[segment])])
         segments = [segment for segment in toc.segments if segment not in rewritten]
-        segments += filter(None, [write_segment(self._storage, toc.schema, load(keys))])
+        segments += filter(None, [write_segment(self._storage, toc.schema, load(written))])
         TOC(toc.schema, segments, toc.generation + 1).write(self._storage, INDEX_NAME)
         clean_files(self._storage, INDEX_NAME, toc.generation + 1, segments)
 
@@ -163,7 +164,7 @@ class WhooshEngine:
 def _common(a: NDArray[np.int64], b: NDArray[np.int64]) -> NDArray[np.int64]:
     """The intersection of two ascending arrays."""
     short, long = sorted((a, b), key=len)
-    return short[long.take(np.searchsorted(long, short), mode="clip") == short]
+    return np.compress(long.take(np.searchsorted(long, short), mode="clip") == short, short)
 
 
 def _live(segment: Any) -> NDArray[np.bool_]:

@@ -51,7 +51,9 @@ class Postings(NamedTuple):
 
     def places(self) -> NDArray[np.int64]:
         """Each occurrence as one ascending number: its document, then its position."""
-        return np.repeat(self.documents << 32, self.counts) | np.frombuffer(self.payload, _POSITION)
+        places: NDArray[np.int64] = np.repeat(self.documents << 32, self.counts)
+        places += np.frombuffer(self.payload, _POSITION)
+        return places
 
 
 class _Inverter:

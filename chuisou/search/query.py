@@ -87,7 +87,10 @@ def _needed(pieces: list[list[str]]) -> list[str]:
     """What a full match holds. Lone characters in a row are most likely a name, so they join."""
     needed: list[str] = []
     for words in pieces:
-        for is_lone, run in groupby(words, lambda word: len(word) == 1 and word not in _PARTICLES):
+        for is_lone, group in groupby(
+            words, lambda word: len(word) == 1 and word not in _PARTICLES
+        ):
+            run = list(group)
             needed += ["".join(run)] if is_lone else run
     return [word for word in needed if word not in _PARTICLES] or needed
 

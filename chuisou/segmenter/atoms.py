@@ -33,7 +33,6 @@ _MAGNITUDES = _codes("万亿")
 _REPEATED = _codes("-….")
 _YEAR, _MONTH, _DAY, _ORDINAL, _DOT, _COMMA, _BLANK, _SLASH = _codes("年月日第., /")
 _PLUS_MINUS, _DEGREE, _JOINER, _T = _codes("±°\u200dt")
-_FIRST_FLAG_LETTER, _LAST_FLAG_LETTER = 0x1F1E6, 0x1F1FF
 _BODIES = tuple(int.from_bytes(body.encode(), "little") for body in STANDARDS_BODIES)
 
 
@@ -59,6 +58,11 @@ def code_at(codes: Ints, i: int) -> int:
 @step
 def _is_latin(kind: int) -> bool:
     return LETTER <= kind <= DIGIT
+
+
+@step
+def _is_flag_letter(code: int) -> bool:
+    return 0x1F1E6 <= code <= 0x1F1FF
 
 
 @step
@@ -123,17 +127,15 @@ def _bind_number(codes: Ints, gaps: Ints, i: int) -> None:
 @step
 def _bind_sign(text: Ints, codes: Ints, gaps: Ints, i: int) -> None:
     code, right = code_at(codes, i), kind_at(codes, i + 1)
+    following = code_at(codes, i + 1)
+    leads = (code == _PLUS_MINUS and right == DIGIT) or (code == _DEGREE and right == LETTER)
+    repeats = kind_at(codes, i) == SPACE == right or (code in _REPEATED and code == following)
     if _is_latin(right) and _is_latin(kind_at(codes, i - 1)) and _connects(text, codes, i):
         gaps[i] = gaps[i + 1] = LOOSE
-    elif (code == _PLUS_MINUS and right == DIGIT) or (code == _DEGREE and right == LETTER):
+    elif leads or repeats:
         gaps[i + 1] = LOOSE
-    elif kind_at(codes, i) == SPACE == right or (
-        code in _REPEATED and code == code_at(codes, i + 1)
-    ):
-        gaps[i + 1] = LOOSE
-    elif _FIRST_FLAG_LETTER <= code <= _LAST_FLAG_LETTER and gaps[i] == FREE:
-        if _FIRST_FLAG_LETTER <= code_at(codes, i + 1) <= _LAST_FLAG_LETTER:
-            gaps[i + 1] = FIXED
+    elif _is_flag_letter(code) and _is_flag_letter(following) and gaps[i] == FREE:
+        gaps[i + 1] = FIXED
 
 
 @step

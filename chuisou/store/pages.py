@@ -43,7 +43,7 @@ class Pages:
 
     def find(self, url: str) -> Page | None:
         row = self._execute(_BY_URL, {"url": url}).first()
-        return row and _page(row)
+        return _page(row) if row else None
 
     def get(self, ids: Sequence[int]) -> Iterator[Page]:
         """In the order given, reading a batch at a time."""

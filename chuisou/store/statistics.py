@@ -39,7 +39,7 @@ class Statistics:
         count = sa.func.count()
         query = sa.select(pages.c.status, pages.c.reason, count, sa.func.min(pages.c.url))
         rows = self._execute(query.group_by(pages.c.status, pages.c.reason).order_by(count.desc()))
-        found = [ReasonCount(Status(status), *rest) for status, *rest in rows]
+        found = [ReasonCount(Status(status), reason, n, url) for status, reason, n, url in rows]
         return sorted(found, key=lambda row: list(Status).index(row.status))
 
     def hosts(self) -> list[HostCount]:

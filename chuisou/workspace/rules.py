@@ -1,8 +1,9 @@
 """The topic, word lists and threshold that a workspace's settings point to."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from xxhash import xxh3_64_hexdigest
 
@@ -38,7 +39,7 @@ class Rules:
 
     def digest(self) -> str:
         """The same for any rules that give the same verdicts."""
-        parts = (
+        parts: tuple[Iterable[Any], ...] = (
             self.topic.weights.items(),
             self.topic.idf.items(),
             self.words.items(),

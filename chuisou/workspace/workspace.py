@@ -88,7 +88,7 @@ class Workspace:
         return self._fetch(urls, tally or Tally(), settings, revisit=False)
 
     def refresh(self, *, tally: Tally | None = None, **settings: Any) -> Tally:
-        """Fetch the crawled pages again: update those that changed, and drop those that are gone."""
+        """Fetch the crawled pages again: update the changed ones, and drop those that are gone."""
         return self._fetch([], tally or Tally(), settings, revisit=True)
 
     def add(

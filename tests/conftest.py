@@ -1,0 +1,45 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(request):
+    """Compiled dictionaries go to pytest's cache, not the user's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CHUISOU_CACHE", str(request.config.cache.mkdir("chuisou")))
+        patch.delenv("CHUISOU_PROXY", raising=False)
+        yield
+
+
+class Command:
+    """Runs `chuisou` as a real process in a scratch folder."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def line(self, *arguments):
+        return [sys.executable, "-m", "chuisou", *map(str, arguments)]
+
+    def __call__(self, *arguments, stdin=b"", status=0):
+        done = subprocess.run(
+            self.line(*arguments), cwd=self.folder, input=stdin, capture_output=True, timeout=120
+        )
+        done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    def json_lines(self, *arguments):
+        return [json.loads(line) for line in self(*arguments).stdout.splitlines()]
+
+
+@pytest.fixture
+def chuisou(tmp_path):
+    return Command(tmp_path)
