@@ -12,6 +12,10 @@ from chuisou.crawler.lanes import Lane, Lanes
 from chuisou.crawler.messages import Fetch
 
 _UNDELAYED_CONNECTIONS = 4
+# A learning crawl that starts many fetches at once spends them on poor hosts before the answers
+# can teach it better. So it has only a few under way, not counting those that are slow to answer.
+_FRESH_FETCHES = 8
+_FRESH_SECONDS = 0.025
 
 
 @dataclass(slots=True, eq=False)
@@ -46,6 +50,7 @@ class Schedule:
         self._may_visit = may_visit
         self._learning = learning
         self._tickets = count(1)
+        self._fresh: dict[Host, float] = {}
         self._ready: list[tuple[float, int, Host]] = []
         self._waiting: list[tuple[float, int, Host]] = []
 
@@ -74,15 +79,30 @@ class Schedule:
             _, ticket, host = heapq.heappop(self._waiting)
             if ticket == host.ticket:
                 self.offer(host)
-        return heapq.heappop(self._ready)[2] if _has_current(self._ready) else None
+        if not _has_current(self._ready) or self._pause():
+            return None
+        host = heapq.heappop(self._ready)[2]
+        if self._learning:
+            self._fresh[host] = time.monotonic()
+        return host
 
     def seconds_to_next(self) -> float | None:
         """None if no host has anything left to fetch."""
         if _has_current(self._ready):
-            return 0
+            return self._pause()
         return (
             max(self._waiting[0][0] - time.monotonic(), 0) if _has_current(self._waiting) else None
         )
+
+    def _pause(self) -> float:
+        """How long to wait for answers before starting another fetch."""
+        since = time.monotonic() - _FRESH_SECONDS
+        self._fresh = {
+            host: at for host, at in self._fresh.items() if at > since and host.under_way
+        }
+        if sum(host.under_way for host in self._fresh) < _FRESH_FETCHES:
+            return 0
+        return min(self._fresh.values()) - since
 
     def _push(self, heap: list[tuple[float, int, Host]], key: float, host: Host) -> None:
         heapq.heappush(heap, (key, host.ticket, host))
