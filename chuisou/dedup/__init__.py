@@ -1,16 +1,7 @@
-"""Words in; fingerprints, candidates and evidence out. Marking a copy is left to the pipeline."""
+"""Texts in; fingerprints, candidates and evidence out. Marking a copy is left to the pipeline."""
 
-from chuisou.dedup.confirm import Comparison, Sample, compare, is_mostly_prose
-from chuisou.dedup.lookup import FingerprintIndex
-from chuisou.dedup.simhash import BITS, distance, fingerprint
+from chuisou.dedup.originals import Copy, Originals
+from chuisou.dedup.sample import Sample, site_of_page
+from chuisou.dedup.simhash import BITS, distance
 
-__all__ = [
-    "BITS",
-    "Comparison",
-    "FingerprintIndex",
-    "Sample",
-    "compare",
-    "distance",
-    "fingerprint",
-    "is_mostly_prose",
-]
+__all__ = ["BITS", "Copy", "Originals", "Sample", "distance", "site_of_page"]

@@ -1,84 +1,125 @@
 """Finding the fingerprints near a given one without looking at them all.
 
-A fingerprint is eight blocks of 16 bits. Two that differ in at most 23 bits differ in at most two
-bits of some block, so probing each block's neighbours finds them all, and most that lie further.
+The 128 bits are eight blocks of 16. Two fingerprints that differ in at most 23 bits differ in at
+most two bits of some block, so probing each block's neighbours finds them all, and most that lie
+further.
 """
 
+from array import array
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
+
+from chuisou.dedup.simhash import BITS, FINGERPRINT_INTS, PARTS
+from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
 
 EXACT_WITHIN = 23
 
-_BLOCKS = 8
+_BLOCKS = BITS // 16
 _BLOCK_VALUES = 1 << 16
-_NEIGHBOURS = np.flatnonzero(np.bitwise_count(np.arange(_BLOCK_VALUES)) <= 2)
-_BLOCK_STARTS = np.arange(_BLOCKS)[:, None] * _BLOCK_VALUES
-_SCANNED = 8192  # Up to this many, a scan is quicker than the probes.
+_NEIGHBOURS = memoryview(array("i", {1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
+_FEWEST_SORTED = 2048  # Up to this many, a scan is as quick as the probes.
 _REMOVED = -1
+
+
+@step
+def _bit_count(bits: int) -> int:
+    """Of the low 32."""
+    bits &= 0xFFFFFFFF
+    bits -= bits >> 1 & 0x55555555
+    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)
+    return ((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101 & 0xFFFFFFFF) >> 24
+
+
+@step
+def _consider(row: int, prints: Ints, wanted: Ints, within: int, best: Ints, ranks: Ints) -> None:
+    """Insert a row among the best, if it belongs there."""
+    at = row * FINGERPRINT_INTS
+    rank = 0
+    for part in range(PARTS):
+        rank += _bit_count(prints[at + part] ^ wanted[part])
+    if rank > within or prints[at + PARTS] == _REMOVED:
+        return
+    rank += BITS * (prints[at + PARTS] != wanted[PARTS])
+    place = len(best)
+    while place > 0 and (rank, row) <= (ranks[place - 1], best[place - 1]):
+        place -= 1
+    if place < len(best) and best[place] != row:
+        for i in range(len(best) - 1, place, -1):
+            best[i], ranks[i] = best[i - 1], ranks[i - 1]
+        best[place], ranks[place] = row, rank
+
+
+@step
+def _bucket(wanted: Ints, block: int, flipped: int) -> int:
+    return int(block * _BLOCK_VALUES + (wanted[block >> 1] >> 16 * (block & 1) & 0xFFFF ^ flipped))
+
+
+@Kernel
+def _nearest(
+    fingerprint: bytes,
+    within: int,
+    count: int,
+    prints: Ints,
+    starts: Ints,
+    rows: Ints,
+    neighbours: Ints,
+) -> Ints:
+    wanted = as_ints(fingerprint)
+    best, ranks = new_ints(count), new_ints(count)
+    for i in range(count):
+        best[i], ranks[i] = -1, 3 * BITS
+    scan_from, crowd = len(rows) // _BLOCKS, 0
+    for block in range(_BLOCKS if scan_from else 0):
+        own = _bucket(wanted, block, 0)
+        crowd += starts[own + 1] - starts[own]
+    if crowd > scan_from // 2:  # Pages on one template fill the same buckets; a scan is quicker.
+        scan_from = 0
+    for block in range(_BLOCKS if scan_from else 0):
+        for flipped in neighbours:
+            bucket = _bucket(wanted, block, flipped)
+            for i in range(starts[bucket], starts[bucket + 1]):
+                _consider(rows[i], prints, wanted, within, best, ranks)
+    for row in range(scan_from, len(prints) // FINGERPRINT_INTS):
+        _consider(row, prints, wanted, within, best, ranks)
+    while count > 0 and best[count - 1] < 0:
+        count -= 1
+    return best[:count]
 
 
 class FingerprintIndex:
     """Older fingerprints are sorted into buckets by block. Recent ones are scanned."""
 
     def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
-        self._halves = np.zeros((2, _SCANNED), np.uint64)
-        self._keys = np.zeros(_SCANNED, np.int64)
-        self._size = self._sorted = 0
-        self._rows = self._bucket_starts = np.zeros(0, np.int32)
+        self._prints, self._keys = array("i"), array("q")
+        self._starts = self._rows = memoryview(array("i"))
         for key, fingerprint in entries:
             self.add(key, fingerprint)
 
     def add(self, key: int, fingerprint: bytes) -> None:
-        if self._size == len(self._keys):
-            self._halves = np.hstack([self._halves, self._halves])
-            self._keys = np.hstack([self._keys, self._keys])
-        self._halves[:, self._size] = np.frombuffer(fingerprint, np.uint64)
-        self._keys[self._size] = key
-        self._size += 1
+        self._prints.frombytes(fingerprint)
+        self._keys.append(key)
 
-    def remove(self, key: int, fingerprint: bytes) -> None:
-        rows, _ = self._near(fingerprint, 0)
-        self._keys[rows[self._keys[rows] == key]] = _REMOVED
+    def remove(self, key: int) -> None:
+        for row in np.flatnonzero(np.frombuffer(self._keys, np.int64) == key).tolist():
+            self._prints[row * FINGERPRINT_INTS + PARTS] = _REMOVED
 
     def nearest(self, fingerprint: bytes, within: int, count: int) -> list[int]:
-        """Up to `count` keys, nearest first, and among equals the earliest added."""
-        rows, distances = self._near(fingerprint, within)
-        if not len(rows):
-            return []
-        rows, firsts = np.unique(rows, return_index=True)
-        keys = self._keys[rows[np.argsort(distances[firsts], kind="stable")]]
-        nearest: list[int] = keys[keys != _REMOVED][:count].tolist()
-        return nearest
-
-    def _near(self, fingerprint: bytes, within: int) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
-        if self._size - self._sorted > max(_SCANNED, self._sorted // 16):
+        """Up to `count` keys: the same figures first, then the nearer, then the older."""
+        sorted_rows = len(self._rows) // _BLOCKS
+        if len(self._keys) - sorted_rows > max(_FEWEST_SORTED, sorted_rows // 32):
             self._sort()
-        rows = np.arange(self._sorted, self._size)
-        low, high = self._halves[:, self._sorted : self._size]
-        if self._sorted:
-            probed = self._probe(fingerprint)
-            rows = np.concatenate([probed, rows])
-            low = np.concatenate([self._halves[0].take(probed), low])
-            high = np.concatenate([self._halves[1].take(probed), high])
-        wanted = np.frombuffer(fingerprint, np.uint64)
-        distances = np.bitwise_count(low ^ wanted[0]) + np.bitwise_count(high ^ wanted[1])
-        close = np.flatnonzero(distances <= within)
-        return rows[close], distances[close]
-
-    def _probe(self, fingerprint: bytes) -> NDArray[np.int32]:
-        blocks = np.frombuffer(fingerprint, np.uint16)[:, None]
-        buckets = ((blocks ^ _NEIGHBOURS) + _BLOCK_STARTS).ravel()
-        starts = self._bucket_starts[buckets]
-        sizes = self._bucket_starts[buckets + 1] - starts
-        ends = np.cumsum(sizes)
-        places: NDArray[np.intp] = np.repeat(starts - ends + sizes, sizes) + np.arange(ends[-1])
-        return self._rows[places]
+        with memoryview(self._prints) as prints:
+            find = _nearest.sized(len(self._keys))
+            rows = find(fingerprint, within, count, prints, self._starts, self._rows, _NEIGHBOURS)
+        return [self._keys[row] for row in rows.tolist()]
 
     def _sort(self) -> None:
-        blocks = np.ascontiguousarray(self._halves[:, : self._size].T).view(np.uint16).T
-        self._rows = np.argsort(blocks, kind="stable").astype(np.int32).ravel()
-        sizes = [np.bincount(block, minlength=_BLOCK_VALUES) for block in blocks]
-        self._bucket_starts = np.cumsum(np.concatenate([[0], *sizes]), dtype=np.int32)
-        self._sorted = self._size
+        table = np.frombuffer(self._prints, "<u2").reshape(len(self._keys), -1)
+        rows = np.empty((_BLOCKS, len(table)), np.int32)
+        starts = np.zeros(_BLOCKS * _BLOCK_VALUES + 1, np.int32)
+        for block, sizes in enumerate(starts[1:].reshape(_BLOCKS, -1)):
+            values = table[:, block].copy()
+            rows[block] = np.argsort(values, kind="stable")
+            sizes[:] = np.bincount(values, minlength=_BLOCK_VALUES)
+        self._starts, self._rows = starts.cumsum(dtype=np.int32).data, rows.ravel().data

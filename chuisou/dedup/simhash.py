@@ -1,26 +1,39 @@
-"""Weighted SimHash: similar texts get fingerprints that differ in few bits."""
+"""Weighted SimHash: similar texts get fingerprints that differ in few bits.
 
-from collections import Counter
-from collections.abc import Iterable
+A fingerprint is five 32-bit numbers: 128 bits of SimHash, then a hash of the text's figures. Pages
+on one template may agree in all 128 bits, and the figures tell which of them to try first.
+"""
 
-import numpy as np
-from xxhash import xxh3_128_digest
+from chuisou.dedup.hashing import mix
+from chuisou.kernels import Ints, step
 
 BITS = 128
+PARTS = BITS // 32
+FINGERPRINT_INTS = PARTS + 1
 
 
-def fingerprint(words: Iterable[str]) -> bytes:
-    """A word weighs by its length, a fair guide to rarity that needs no table, and by its count."""
-    counts = Counter(words)
-    # Fingerprints outlive the process; hash() differs between runs.
-    hashes = np.frombuffer(b"".join(map(xxh3_128_digest, map(str.encode, counts))), np.uint8)
-    bits = np.unpackbits(hashes).reshape(-1, BITS)
-    # Whole numbers, so that every machine rounds alike.
-    weights = np.array(
-        [min(len(word), 3) * count.bit_length() for word, count in counts.items()], np.int32
-    )
-    return np.packbits(2 * (weights @ bits) > weights.sum()).tobytes()
+@step
+def add_feature(sums: Ints, feature: int, weight: int) -> None:
+    """Add the weight where the feature's hash has a 1, and subtract it where it has a 0."""
+    for part in range(PARTS):
+        bits = mix(feature, part) << 1 | feature >> part & 1
+        for bit in range(32):
+            sums[32 * part + bit] += weight if bits & 1 << bit else -weight
+
+
+@step
+def write_signs(sums: Ints, fingerprint: Ints) -> None:
+    for part in range(PARTS):
+        bits = 0
+        for bit in range(32):
+            bits |= int(sums[32 * part + bit] > 0) << bit
+        fingerprint[part] = (bits ^ 1 << 31) - (1 << 31)  # As a signed number.
 
 
 def distance(a: bytes, b: bytes) -> int:
-    return (int.from_bytes(a) ^ int.from_bytes(b)).bit_count()
+    return (int.from_bytes(a[: BITS // 8]) ^ int.from_bytes(b[: BITS // 8])).bit_count()
+
+
+def near(words: int) -> int:
+    """How many bits a copy may differ in. One edit moves a short text further than a long one."""
+    return 34 if words < 100 else 30 if words < 400 else 26

@@ -1,0 +1,68 @@
+"""The pages kept so far, and the search among them for the one that a new page copies."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Iterable, Set
+from typing import NamedTuple
+
+from chuisou.dedup.confirm import LEAST_JACCARD, compare
+from chuisou.dedup.lookup import FingerprintIndex
+from chuisou.dedup.sample import Sample
+from chuisou.dedup.simhash import distance, near
+
+CANDIDATES = 4
+
+_CACHED_CHARACTERS = 4_000_000  # About 60 MB.
+_OVERHEAD_CHARACTERS = 100
+
+
+class Copy(NamedTuple):
+    original: int
+    distance: int
+    jaccard: float
+
+
+class Originals:
+    def __init__(
+        self, trade_terms: Set[str], fingerprints: Iterable[tuple[int, bytes]] = ()
+    ) -> None:
+        self._trade_terms = trade_terms
+        self._index = FingerprintIndex(fingerprints)
+        self._samples: OrderedDict[int, Sample] = OrderedDict()
+        self._cached = 0
+
+    def add(self, key: int, sample: Sample) -> None:
+        self._index.add(key, sample.fingerprint)
+        self._cache(key, sample)
+
+    def remove(self, key: int) -> None:
+        self._index.remove(key)
+        self._forget(key)
+
+    def find(
+        self,
+        page: Sample,
+        load: Callable[[int], Sample],
+        least: float = LEAST_JACCARD,
+        *,
+        itself: int | None = None,
+    ) -> Copy | None:
+        """`load` gives the sample of a key that is no longer cached."""
+        for key in self._index.nearest(page.fingerprint, near(len(page)), CANDIDATES):
+            if key == itself:
+                continue
+            if (kept := self._samples.get(key)) is None:
+                self._cache(key, kept := load(key))
+            found = compare(page, kept, self._trade_terms, least)
+            if found.is_copy:
+                return Copy(key, distance(page.fingerprint, kept.fingerprint), found.jaccard)
+        return None
+
+    def _cache(self, key: int, sample: Sample) -> None:
+        self._samples[key] = sample
+        self._cached += len(sample.text) + _OVERHEAD_CHARACTERS
+        while self._cached > _CACHED_CHARACTERS and len(self._samples) > 1:
+            self._forget(next(iter(self._samples)))
+
+    def _forget(self, key: int) -> None:
+        if (sample := self._samples.pop(key, None)) is not None:
+            self._cached -= len(sample.text) + _OVERHEAD_CHARACTERS
