@@ -4,7 +4,9 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from chuisou.extract.content import LARGEST_PAGE, Link, NotReadable, one_line
+from w3lib.encoding import html_to_unicode
+
+from chuisou.extract.content import LARGEST_PAGE, Link, NotReadable, one_line, visible
 from chuisou.extract.links import LONGEST_HINT
 from chuisou.urls import absolute, canonical
 
@@ -12,9 +14,10 @@ MOST_LISTED = 50_000
 """The limit that the sitemap protocol sets."""
 
 _XML_LIST = re.compile(
-    rb"(?:[^<]|<[?!][^>]*>)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]"
+    rb"(?s)(?:[^<]|<!--.*?-->|<[?!][^>]*>)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]"
 )
 _TEXT_LIST = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*")
+_BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|[lg]t|quot|apos|#\w+);)")
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
@@ -23,14 +26,14 @@ def listed_links(body: bytes, url: str) -> tuple[Link, ...]:
     if body.startswith(b"\x1f\x8b"):
         body = _gunzip(body)
     if _XML_LIST.match(body, 0, 2048):
-        references = _xml_references(body)
+        references = _xml_references(html_to_unicode(None, body)[1])
     elif _TEXT_LIST.fullmatch(body):
         references = ((line, "") for line in body.decode("utf-8-sig", "replace").split())
     else:
         return ()
     links: dict[str, Link] = {}
     for href, title in references:
-        if href and (target := absolute(href.strip(), url)):
+        if href and href.strip() and (target := absolute(href, url)):
             links[canonical(target)] = Link(canonical(target), one_line(title, LONGEST_HINT))
             if len(links) == MOST_LISTED:
                 break
@@ -47,11 +50,15 @@ def _gunzip(body: bytes) -> bytes:
     return body
 
 
-def _xml_references(body: bytes) -> Iterator[tuple[str, str]]:
+def _xml_references(markup: str) -> Iterator[tuple[str, str]]:
     from lxml import etree
 
-    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
-    root = etree.fromstring(body.lstrip(), parser)
+    # After one stray & or control character, libxml2 drops the & of every later address.
+    markup = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", visible(markup))
+    parser = etree.XMLParser(
+        encoding="utf-8", recover=True, resolve_entities=False, no_network=True
+    )
+    root = etree.fromstring(markup[max(markup.find("<"), 0) :].encode(), parser)
     for entry in () if root is None else root.iter(*_ENTRIES):
         links = [
             link
@@ -59,4 +66,5 @@ def _xml_references(body: bytes) -> Iterator[tuple[str, str]]:
             if link.get("rel", "alternate") == "alternate"
         ]
         href = entry.findtext("{*}loc") or (links and (links[0].get("href") or links[0].text))
-        yield href or "", entry.findtext("{*}title") or ""
+        bare = entry.text if entry.tag.endswith("sitemap") else ""  # Some indexes omit <loc>.
+        yield href or bare, entry.findtext("{*}title") or ""
