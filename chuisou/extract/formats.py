@@ -27,12 +27,12 @@ def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str]
     elif links := listed_links(body, url):
         return Content("", "", () if "nofollow" in directives else links, lists_links=True)
     elif media_type == "text/plain":
-        encoding, text = html_to_unicode(content_type, body)
+        encoding, text = html_to_unicode(content_type, body, url=url)
         title, text = "", visible(text).strip()
     elif media_type in _HTML_TYPES or (
         media_type in _UNTYPED and _LOOKS_LIKE_HTML.search(body, 0, 2048)
     ):
-        encoding, markup = html_to_unicode(content_type, body)
+        encoding, markup = html_to_unicode(content_type, body, url=url)
         return read_html(markup, url, encoding, directives)
     else:
         raise NotReadable("not a page", media_type or "unknown type", broken=False)

@@ -29,6 +29,8 @@ def is_garbled(text: str, encoding: str = "utf-8") -> bool:
         return True
     if encoding.startswith("utf"):  # Other encodings make characters, rare ones, of any bytes.
         return False
+    if sample.count("ㄛ") > 1 + sample.count("，"):  # GBK's comma, read as Big5.
+        return True
     han = _HAN.findall(sample, 0, 400)
     everyday = sum(map(_everyday_characters().__contains__, han))
     return len(han) >= 12 and everyday < 0.65 * len(han)

@@ -20,7 +20,9 @@ _ASKS_FOR_LOGIN = re.compile("请先?登[录陆]|登[录陆]后|(?:log|sign) ?in
 _ASKS_FOR_CAPTCHA = re.compile(
     "(?:人机|安全|滑[块动])验证|输入验证码|captcha|you are (?:a )?human", re.IGNORECASE
 )
-_ASKS_FOR_SCRIPTS = re.compile("(?:启用|开启|enable|requires?) ?javascript", re.IGNORECASE)
+_ASKS_FOR_SCRIPTS = re.compile(
+    "(?:启用|开启|enable|requires?) ?javascript|加载中|正在加载|loading[.…]", re.IGNORECASE
+)
 # Tags that need no closing are left out.
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:a|area|br|col|dd|dt|hr|img|input|li|link|meta|option|p|t[dhr])[\s/>])([a-z][a-z\d]*)"
@@ -66,7 +68,8 @@ def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
     if _ASKS_FOR_CAPTCHA.search(shown) or tree.css_first("[class*=captcha], [id*=captcha]"):
         return "needs a captcha"
     is_shell = len(shown) < _THIN_TEXT / 2 and not tree.css_first("body p, a[href], frame, iframe")
-    if (is_shell and tree.css_first("script")) or _ASKS_FOR_SCRIPTS.search(shown):
+    shown += "".join(notice.text() for notice in tree.css("noscript"))
+    if (is_shell or _ASKS_FOR_SCRIPTS.search(shown)) and tree.css_first("script"):
         return "needs JavaScript"
     return ""
 
