@@ -1,9 +1,11 @@
 """What a site's robots.txt asks, after RFC 9309."""
 
+import re
 import time
 from dataclasses import dataclass, field, replace
 
 from protego import Protego
+from w3lib.encoding import html_to_unicode
 
 from chuisou.crawler.answers import Meaning, Problem
 from chuisou.crawler.messages import Answer
@@ -13,6 +15,20 @@ from chuisou.store import Status, Verdict
 _FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=True)
 _LARGEST_FILE = 512 * 1024
 _LIFETIME = 24 * 3600
+_AGENT_LINE = re.compile(r"\s*user[- ]?agent[\s:]+([a-z_-]+)", re.IGNORECASE)
+
+
+def parse(body: bytes, name: str = ROBOT_NAME) -> Protego:
+    """The rules, with every group that is meant for this robot put under ROBOT_NAME."""
+
+    def renamed(line: str) -> str:
+        # Protego would take `chui` for us, and `Chuisou/1.0` for another.
+        if agent := _AGENT_LINE.match(line):
+            return f"User-agent: {ROBOT_NAME if agent[1].lower() == name.lower() else 'other'}"
+        return line
+
+    text = html_to_unicode("text/plain; charset=utf-8", body[:_LARGEST_FILE])[1]
+    return Protego.parse("\n".join(map(renamed, text.lstrip("\ufffd").splitlines())))
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +43,7 @@ class Robots:
     @classmethod
     def of(cls, meaning: Meaning) -> "Robots":
         if isinstance(meaning, Answer):
-            return cls(Protego.parse(meaning.body[:_LARGEST_FILE].decode("utf-8-sig", "replace")))
+            return cls(parse(meaning.body))
         if not isinstance(meaning, Problem) or not meaning.may_pass:
             return cls()
         verdict = meaning.verdict
