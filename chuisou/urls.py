@@ -14,7 +14,7 @@ _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE
 _TRACKING = re.compile(r"(?:utm_\w+|jsessionid|phpsessid|gclid|fbclid|bd_vid)=", re.IGNORECASE)
 _LOWER_ESCAPE = re.compile(r"%(?:[a-f][0-9a-fA-F]|[0-9A-F][a-f])")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_CREDENTIALS = re.compile(r"(?<=://)[^/]*@")
+_CREDENTIALS = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
 def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
@@ -30,7 +30,7 @@ def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str
     if not url.startswith(("http://", "https://")) or len(url) > LONGEST_URL:
         return None
     url = url.partition("#")[0]
-    return _CREDENTIALS.sub("", url, 1) if "@" in host_of(url) else url
+    return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
 def canonical(url: str) -> str:
@@ -49,7 +49,8 @@ def typed_url(text: str) -> str:
     if "://" not in text:
         raise InputError(f"{text!r} is not a URL: start it with http:// or https://")
     if _CREDENTIALS.search(text):
-        raise InputError(f"{_CREDENTIALS.sub('…@', text, 1)!r}: logins in URLs are not supported")
+        shown = _CREDENTIALS.sub(r"\1…@", text)
+        raise InputError(f"{shown!r}: logins in URLs are not supported")
     url = absolute(text)
     if url is None or re.search(r"\s+\w+://", text):
         raise InputError(f"{text[:200]!r} is not one valid http or https URL")

@@ -69,7 +69,10 @@ _scope_options = group(
         help="Stay on the seeds' sites and this one. Repeatable.",
     ),
     click.option(
-        "--include", multiple=True, metavar="REGEX", help="Follow only URLs that match. Repeatable."
+        "--include",
+        multiple=True,
+        metavar="REGEX",
+        help="Follow only URLs that match, and sitemaps. Repeatable.",
     ),
     click.option(
         "--exclude", multiple=True, metavar="REGEX", help="Follow no URL that matches. Repeatable."
@@ -130,7 +133,7 @@ def crawl(
     with watching("fetched") as tally:
         workspace.crawl(addresses, tally=tally, **settings)
     advise_reindex(workspace)
-    _fail_if_all_failed(tally)
+    _fail_if_nothing_was_read(tally)
 
 
 def _read_seeds(path: Path) -> Iterator[str]:
@@ -145,8 +148,10 @@ def _read_seeds(path: Path) -> Iterator[str]:
         raise InputError(f"{path} holds no URL.")
 
 
-def _fail_if_all_failed(tally: "Tally") -> None:
-    if tally.failed and tally.failed == tally.statuses.total():
+def _fail_if_nothing_was_read(tally: "Tally") -> None:
+    from chuisou.store import JUDGED
+
+    if tally.failed and not any(tally.statuses[status] for status in JUDGED):
         click.get_current_context().exit(1)
 
 
@@ -165,6 +170,7 @@ def refresh(folder: Path, **options: Any) -> None:
     settings, workspace = given(options), open_workspace(folder)
     with watching("fetched") as tally:
         workspace.refresh(tally=tally, **settings)
+    _fail_if_nothing_was_read(tally)
 
 
 @click.command()
@@ -182,7 +188,7 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     with watching("read") as tally:
         workspace.add(paths, tally=tally, **settings)
     advise_reindex(workspace)
-    _fail_if_all_failed(tally)
+    _fail_if_nothing_was_read(tally)
 
 
 @click.command()

@@ -7,6 +7,8 @@ from email.utils import parsedate_to_datetime
 from typing import TypeAlias
 from urllib.parse import quote
 
+from w3lib.encoding import html_to_unicode
+
 from chuisou.crawler.messages import Answer, Fetch, FetchError
 from chuisou.extract import NotReadable
 from chuisou.pipeline import verdict_on
@@ -17,7 +19,7 @@ NOT_MODIFIED = 304
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY_WAIT = 5.0  # For a 429 that names no time.
-_CAPTCHA = re.compile("captcha|challenge-platform|验证码|安全验证|人机验证".encode(), re.IGNORECASE)
+_CAPTCHA = re.compile("captcha|challenge-platform|验证码|安全验证|人机验证", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +71,13 @@ def _failure(answer: Answer) -> Problem:
         wait = _retry_after(answer.header("retry-after"))
         default = _BUSY_WAIT if status == 429 else 0
         return Problem(verdict, may_pass=True, retry=True, wait=default if wait is None else wait)
+    if status == 407:
+        return Problem(Verdict(Status.FAILED, "proxy failed", "HTTP 407"), may_pass=True)
     if status == 401:
         verdict = Verdict(Status.SKIPPED, "needs a login", "HTTP 401")
-    elif status == 403 and _CAPTCHA.search(answer.body):
+    elif status == 403 and _CAPTCHA.search(
+        html_to_unicode(answer.header("content-type"), answer.body)[1]
+    ):
         verdict = Verdict(Status.SKIPPED, "needs a captcha", "HTTP 403")
     return Problem(verdict, is_final=status in (404, 410))
 

@@ -1,7 +1,7 @@
 """One run of a crawl: what to fetch next, and what each answer means. It does no I/O but SQL."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -26,6 +26,8 @@ LONGEST_WAIT = 600
 """In seconds. A host that asks for more is left until the next run."""
 
 _MOST_SITEMAPS = 20
+_REDIRECT = "redirect"
+_REFUSALS = ("needs a login", "needs a captcha", "HTTP 403", "robots.txt forbids it")
 
 
 class Crawl:
@@ -55,6 +57,8 @@ class Crawl:
             plant(transaction, seeds, crawl.strategy)
             if revisit:
                 frontier.start_revisit()
+            else:
+                self._ask_again(transaction, seeds)
             self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             state = State.REVISIT if revisit else State.QUEUED
             self._queue = Queue(
@@ -109,35 +113,53 @@ class Crawl:
 
     def sum_up(self, seeds: Sequence[str]) -> None:
         """Note why the run ended, and what to try if it kept nothing."""
-        notes = self._tally.notes
+        notes, limit = self._tally.notes, self.settings.max_pages_per_host
+        is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
+        budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
         with self._store.transaction() as transaction:
             left = transaction.frontier.count(State.REVISIT if self._revisit else State.QUEUED)
-            if left and self.spent_budget:
+            if left and budget:
                 notes.append(
-                    f"Stopped at {self.spent_budget} with {left:,} links queued. Run it again to "
-                    "go on."
+                    f"Stopped at {budget} with {left:,} links queued. Run it again to go on."
                 )
             elif left:
                 notes.append(
                     f"{left:,} links are left on hosts that are barren, put off or out of scope."
                 )
-            elif not self._tally.fetched and not self._tally.statuses:
+            elif not self._tally.fetched and not self._tally.statuses and not self._revisit:
                 notes.append(
                     "Every link has been fetched already. `chuisou refresh` revisits the pages."
                 )
-            if self._tally.statuses[Status.OFF_TOPIC] and not transaction.pages.ids([Status.KEPT]):
-                pages = filter(None, map(transaction.pages.find, seeds[:10]))
-                notes.append(f"No page reached r = {self._pipeline.threshold:g}.")
-                notes += (
-                    f"  cosine {page.verdict.cosine:.4f}  {page.url}"
-                    for page in pages
-                    if page.verdict.cosine is not None
-                )
-                notes.append(
-                    "Try seeds nearer the topic, another --topic, or `chuisou reindex "
-                    "--threshold R` "
-                    "with a lower R. `chuisou explain URL` shows the terms behind a score."
-                )
+            if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
+                transaction.frontier.end_revisit()
+            if self._tally.statuses and not transaction.pages.ids([Status.KEPT]):
+                notes += self._advice(transaction, seeds)
+
+    def _advice(self, transaction: Transaction, seeds: Sequence[str]) -> Iterator[str]:
+        starts = [link.url for link in transaction.frontier.starting_points()]
+        pages = filter(None, map(transaction.pages.find, dict.fromkeys([*seeds, *starts])))
+        shown = list(islice((page for page in pages if page.verdict.reason != _REDIRECT), 10))
+        for page in shown:
+            if page.verdict.status is Status.SKIPPED:
+                yield f"  skipped: {page.url}: {page.verdict.explanation}"
+        if self._tally.statuses[Status.OFF_TOPIC]:
+            yield f"No page reached r = {self._pipeline.threshold:g}."
+            for page in shown:
+                if page.verdict.cosine is not None:
+                    yield f"  cosine {page.verdict.cosine:.4f}  {page.url}"
+            yield (
+                "Try seeds nearer the topic, another --topic, or `chuisou reindex --threshold R` "
+                "with a lower R. `chuisou explain URL` shows the terms behind a score."
+            )
+
+    def _ask_again(self, transaction: Transaction, seeds: Sequence[str]) -> None:
+        """Naming a seed again, or giving a login, asks for another try at what was refused."""
+        for url, link in transaction.frontier.known(seeds).items():
+            verdict = (page := transaction.pages.find(url)) and page.verdict
+            if verdict and (verdict.status is Status.FAILED or verdict.reason in _REFUSALS):
+                transaction.frontier.set_state(link.id, State.QUEUED)
+        if hosts := [prefix + site for site in self._headers for prefix in ("", "www.")]:
+            transaction.frontier.requeue_barred(hosts, _REFUSALS)
 
     def _may_visit(self, host: Host) -> bool:
         limit = self.settings.max_pages_per_host
@@ -209,17 +231,23 @@ class Crawl:
     ) -> None:
         link, target = fetch.link, canonical(redirect.url)
         chain = transaction.frontier.trail(link.url, link.redirects + 1)
+        start = next((hop for hop in chain if hop.url == target), None)
+        is_circling = fetch.is_return and transaction.frontier.known([target])
         if target == link.url and fetch.hops < 2:  # To set a cookie or add a session id.
             host.defer(replace(fetch, url=redirect.url, hops=fetch.hops + 1, attempt=0))
-        elif link.redirects >= MOST_REDIRECTS or any(target == hop.url for hop in chain):
+        elif target == link.url or is_circling or link.redirects >= MOST_REDIRECTS:
             verdict = Verdict(Status.FAILED, "redirect loop", f"it leads to {target}")
             self._finish_problem(transaction, host, fetch, Problem(verdict))
         else:
-            verdict = Verdict(Status.SKIPPED, "redirect", f"to {target}")
+            verdict = Verdict(Status.SKIPPED, _REDIRECT, f"to {target}")
             self._pipeline.reject(transaction.pages, link.url, verdict, final=redirect.is_permanent)
             if link.depth == 0:
                 self.scope.add_site(host_of(target))
-            if redirect.is_permanent or not self._revisit:
+            if start:  # A detour that sets a cookie is no loop, so the start gets one more try.
+                transaction.frontier.set_state(start.id, State.HELD)
+                self._schedule[start.host].defer(Fetch(start, redirect.url, is_return=True))
+                self._schedule.offer(self._schedule[start.host])
+            elif redirect.is_permanent or not self._revisit:
                 self._queue.redirect(transaction.frontier, link, target)
             self._conclude(transaction, link, verdict, State.DONE)
 
@@ -232,6 +260,9 @@ class Crawl:
             self._tally.count(verdict, link.url)
         elif problem.may_pass:
             self._conclude(transaction, link, verdict, State.HELD)
+            # Or the same few broken pages would get their host put off in every run.
+            lower = link.priority - abs(link.priority) / 2
+            transaction.frontier.promote([link._replace(priority=lower)])
             host.failures_in_a_row += 1
             if host.failures_in_a_row == FAILURES_TO_PUT_OFF:
                 self._put_off(host, f"it keeps failing ({verdict.reason})")

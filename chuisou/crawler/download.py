@@ -37,7 +37,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         self._policy = AddressPolicy(self._settings.allow_networks)
         self._insecure = set(map(typed_site, self._settings.insecure_hosts))
         self._tls: ssl.SSLContext | None = None
-        self._cookies = aiohttp.CookieJar(unsafe=True)  # "Unsafe" admits hosts named by address.
+        # "Unsafe" admits hosts named by address. Browsers send values back unquoted.
+        self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
         # Two pools, so that a connection opened for a seed is never lent to another host.
         self._open = self._session(None)
         self._guarded = self._session(self._checked_socket)

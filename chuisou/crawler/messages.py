@@ -14,6 +14,8 @@ class Fetch:
     is_robots: bool = False
     attempt: int = 0
     hops: int = 0
+    is_return: bool = False
+    """A chain of redirects has led back to this link, where it began."""
     headers: Mapping[str, str] = field(default_factory=dict)
 
 

@@ -14,6 +14,7 @@ _NOT_TEXT = re.compile(
     r"|exe|apk|dmg|msi|css|js|woff2?|ttf|docx?|xlsx?|pptx?|dwg|dxf|ste?p|ige?s)$",
     re.IGNORECASE,
 )
+_SITEMAP = re.compile(r"sitemap[^?]*\.(?:xml|txt|gz)(?:\?|$)", re.IGNORECASE)
 _MOST_FOLDERS = 16
 
 
@@ -67,4 +68,6 @@ class Scope:
         def matches(patterns: list[re.Pattern[str]]) -> bool:
             return any(pattern.search(url) for pattern in patterns for url in spellings)
 
-        return not matches(self._exclude) and (not self._include or matches(self._include))
+        return not matches(self._exclude) and (
+            not self._include or matches([*self._include, _SITEMAP])
+        )

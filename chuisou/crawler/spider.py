@@ -105,6 +105,8 @@ class FrontierScheduler(BaseScheduler):
     def _wake(self) -> None:
         if request := self._spider.next_request():
             self._crawler.engine.crawl(request)
+        elif not self._spider.fatal.done() and self._crawler.engine.spider_is_idle():
+            self._spider.fatal.set_result(None)  # The wait was for nothing, so the run is over.
         else:
             self._set_alarm()
 

@@ -77,7 +77,9 @@ class Frontier:
         return list(map(QueuedLink._make, self._execute(_BEST, values)))
 
     def set_state(self, link: int, state: State, reward: float | None = None) -> None:
-        self._execute(_UPDATE, {"link": link, "state": state, "reward": reward})
+        """Without a reward, any earlier one stands."""
+        values = {} if reward is None else {"reward": reward}
+        self._execute(_UPDATE, {"link": link, "state": state, **values})
 
     def requeue_held(self) -> None:
         self._execute(links.update().where(links.c.state == State.HELD).values(state=State.QUEUED))
@@ -85,11 +87,22 @@ class Frontier:
     def requeue_hosts(self, hosts: Iterable[str]) -> None:
         self._execute(links.update().where(links.c.host.in_(hosts)).values(state=State.QUEUED))
 
+    def requeue_barred(self, hosts: Sequence[str], reasons: Sequence[str]) -> None:
+        """The hosts' pages that were refused for these reasons, or redirected to one that was."""
+        barrier = pages.alias()
+        barriers = sa.select("to " + barrier.c.url).where(barrier.c.reason.in_(reasons))
+        is_barred = pages.c.reason.in_(reasons) | pages.c.detail.in_(barriers)
+        barred = sa.select(pages.c.url).where(pages.c.host.in_(hosts), is_barred)
+        self._execute(links.update().where(links.c.url.in_(barred)).values(state=State.QUEUED))
+
     def start_revisit(self) -> None:
         """Mark every page with a text to be fetched again, unless a revisit is under way."""
         if not self.count(State.REVISIT):
             read = sa.select(pages.c.url).where(pages.c.status.in_(JUDGED))
             self._execute(links.update().where(links.c.url.in_(read)).values(state=State.REVISIT))
+
+    def end_revisit(self) -> None:
+        self._execute(links.update().where(links.c.state == State.REVISIT).values(state=State.DONE))
 
     def reorder(self, order: Order) -> None:
         priority = -links.c.depth if order == "depth" else links.c[order]
