@@ -1,0 +1,140 @@
+"""Redirects, errors, and what a later run tries again."""
+
+import pytest
+
+from chuisou.crawler.crawl import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
+
+
+def test_redirect_chain_is_followed_and_each_step_listed(site, workspace):
+    target = end = site.product("/end")
+    for status in (301, 302, 303, 307, 308):
+        target = site.redirect(f"/{status}", target, status)
+    workspace.crawl(target, max_depth=0)
+    assert workspace.kept() == {end}
+    assert workspace.outcome(target) == ("skipped", "redirect")
+
+
+def test_page_reached_by_link_and_by_redirect_is_fetched_once(site, workspace):
+    workspace.crawl(site.product("/", site.redirect("/old", "/new"), site.product("/new")))
+    assert sorted(site.paths) == ["/", "/new", "/old"]
+
+
+@pytest.mark.parametrize("length", [1, 2, 3])
+def test_redirect_loop_is_reported(site, workspace, length):
+    for step in range(length):
+        site.redirect(f"/{step}", f"/{(step + 1) % length}")
+    tally = workspace.crawl(site.url("/0"))
+    assert [verdict.reason for verdict in tally.failures.values()] == ["redirect loop"]
+    assert len(site.paths) <= 3 * length
+
+
+def test_endless_redirects_are_given_up(site, workspace):
+    site.otherwise = lambda request: request.reply("", 302, Location=request.path + "x")
+    assert workspace.crawl(site.url()).failed == 1
+    assert len(site.paths) == MOST_REDIRECTS + 1
+
+
+@pytest.mark.parametrize("by_way_of", ["/", "/;jsessionid=AB.n1", "/check"])
+def test_redirect_that_sets_a_cookie_is_no_loop(site, workspace, by_way_of):
+    def guarded(request):
+        if request.headers["Cookie"] == "seen=a/b==":
+            request.reply(site.html())
+        elif request.path == "/check":
+            request.reply("", 302, Location="/", Set_Cookie="seen=a/b==")
+        else:
+            cookie = None if by_way_of == "/check" else "seen=a/b=="
+            request.reply("", 302, Location=by_way_of, Set_Cookie=cookie)
+
+    site.otherwise = guarded
+    tally = workspace.crawl(site.url())
+    assert workspace.kept() == {site.url()}
+    assert tally.failed == 0
+
+
+def test_raw_gbk_in_a_redirect_goes_back_as_the_same_bytes(site, workspace):
+    workspace.crawl(site.redirect("/", "/l.asp?c=轴承".encode("gbk").decode("latin-1")))
+    assert site.paths == ["/", "/l.asp?c=%D6%E1%B3%D0"]
+
+
+def test_host_that_was_down_is_fetched_by_the_next_run(site, workspace):
+    site.is_down = True
+    url = site.catalogue(2)
+    assert workspace.crawl(url).failed == 1
+    assert workspace.page(url).verdict.status == "failed"
+    site.is_down = False
+    workspace.crawl(url)
+    assert len(workspace.kept()) == 3
+
+
+def test_unknown_host_is_listed_and_tried_by_the_next_run(new_site, names, workspace):
+    url = new_site("maker.test").product("/")
+    names.remove("maker.test")
+    workspace.crawl(url)
+    assert workspace.outcome(url) == ("failed", "unknown host")
+    names.add("maker.test")
+    workspace.crawl()
+    assert workspace.kept() == {url}
+
+
+def test_server_error_is_retried_and_a_missing_page_is_not(site, workspace):
+    tally = workspace.crawl(site.product("/", site.serve("/error", "", 500), "/missing"))
+    assert tally.failed == 2
+    workspace.crawl()
+    assert len(site.requests("/error")) == 2 * ATTEMPTS
+    assert len(site.requests("/missing")) == 1
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"not HTTP at all\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\n<p>cut off",
+        b"HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nContent-Length: 5\r\n\r\nplain",
+        b"HTTP/1.1 302 Found\r\nContent-Length: 0\r\n\r\n",
+        b"HTTP/1.1 304 Not Modified\r\n\r\n",
+    ],
+)
+def test_broken_answer_is_listed_and_the_crawl_goes_on(site, workspace, answer):
+    def broken(request):
+        request.wfile.write(answer)
+        request.close_connection = True
+
+    site.routes["/broken"] = broken
+    tally = workspace.crawl(site.product("/", "/broken", site.product("/good")))
+    assert list(tally.failures) == [site.url("/broken")]
+    assert len(workspace.kept()) == 2
+
+
+def test_host_that_keeps_failing_is_put_off(site, workspace):
+    site.otherwise = lambda request: request.reply("", 500)
+    tally = workspace.crawl(site.product("/", *(f"/{number}" for number in range(100))))
+    assert len(set(site.paths)) < 2 * FAILURES_TO_PUT_OFF
+    assert f"{site.host} is put off" in tally.notes[0]
+
+
+@pytest.mark.parametrize("strategy", ["focused", "breadth-first"])
+def test_pages_that_always_fail_do_not_bar_the_rest_for_ever(site, workspace, strategy):
+    broken = [site.serve(f"/{number}", "", 500) for number in range(2 * FAILURES_TO_PUT_OFF)]
+    seed = site.product("/", *broken, last := site.product("/99"))
+    for _ in range(3):
+        workspace.crawl(seed, strategy=strategy)
+    assert last in workspace.kept()
+
+
+def test_seed_that_gave_nothing_is_asked_again_when_named_again(site, workspace):
+    workspace.crawl(site.url())
+    workspace.crawl(site.product("/"))
+    assert workspace.kept() == {site.url()}
+
+
+def test_crawl_that_keeps_nothing_shows_the_scores_and_what_to_try(site, workspace):
+    seeds = [site.recipe("/soup"), site.redirect("/", site.recipe("/home"))]
+    notes = "\n".join(workspace.crawl(seeds).notes)
+    for path in ("/soup", "/home"):
+        assert f"{workspace.page(site.url(path)).verdict.cosine:.4f}  {site.url(path)}" in notes
+    assert "--threshold" in notes
+
+
+def test_crawl_that_keeps_nothing_says_why_a_seed_was_skipped(site, workspace):
+    site.robots("User-agent: *", "Disallow: /")
+    assert f"{site.url()}: robots.txt forbids it" in "\n".join(workspace.crawl(site.url()).notes)

@@ -1,0 +1,154 @@
+"""Which links are followed, how they are spelt, and sitemaps and feeds."""
+
+import gzip
+
+import pytest
+
+
+def test_query_is_sent_in_the_encoding_of_its_page(site, workspace):
+    body = site.html("/l.asp?c=轴承", "/轴承.html").encode("gbk")
+    workspace.crawl(site.serve("/", body, Content_Type="text/html; charset=gb2312"))
+    assert set(site.paths) == {"/", "/l.asp?c=%D6%E1%B3%D0", "/%E8%BD%B4%E6%89%BF.html"}
+
+
+def test_bad_links_are_skipped_and_the_rest_followed(site, workspace):
+    bad = ["http://[bad/", "http://", "http://a b/", "http://127.0.0.1:99999/", "/" + "x" * 3000]
+    tally = workspace.crawl(site.product("/", "/first", *bad, " /last\n"))
+    assert set(site.paths) == {"/", "/first", "/last"}
+    assert tally.fetched == 3
+
+
+def test_only_http_and_https_links_are_followed(site, workspace, tmp_path):
+    (secret := tmp_path / "secret.html").write_text("<p>轴承</p>", encoding="utf-8")
+    others = [secret.as_uri(), f"ftp://{site.host}/", "data:text/html,a", "javascript:go()"]
+    tally = workspace.crawl(site.product("/", *others, "mailto:sales@maker.test"))
+    assert tally.statuses.total() == 1
+    assert site.paths == ["/"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "path"),
+    [
+        ('<base href="/cn/"><a href="a.html">产品</a>', "/cn/a.html"),
+        ('<base href="http://[bad/"><a href="a.html">产品</a>', "/a.html"),
+        ('<frameset><frame src="main.html"></frameset>', "/main.html"),
+        ('<iframe src="inner.html"></iframe>', "/inner.html"),
+        ('<map><area href="map.html"></map>', "/map.html"),
+        ('<meta http-equiv="Refresh" content="0; URL=\'cn/\'">', "/cn/"),
+        ('<meta http-equiv="refresh" content="0.1;url=cn/?a=1&amp;b=2">', "/cn/?a=1&b=2"),
+    ],
+)
+def test_every_kind_of_link_is_followed(site, workspace, markup, path):
+    workspace.crawl(site.serve("/", markup))
+    assert site.paths == ["/", path]
+
+
+def test_session_ids_tracking_and_fragments_make_no_new_page(site, workspace):
+    same = ["/a", "/a;jsessionid=AB.n1", "/a?utm_source=mail", "/a#top", "/./a?"]
+    workspace.crawl(site.product("/", *same, "/a?newsId=7", "/a?newsId=7&utm_medium=x#top"))
+    assert sorted(site.paths) == ["/", "/a", "/a?newsId=7"]
+
+
+def test_seed_may_hold_an_at_sign_outside_its_host(site, workspace):
+    workspace.crawl([site.origin + "?mail=a@maker.test", site.url("/go?to=http://a@maker.test")])
+    assert sorted(site.paths) == ["/?mail=a@maker.test", "/go?to=http://a@maker.test"]
+
+
+@pytest.mark.parametrize(
+    ("meta", "header", "is_kept", "is_followed"),
+    [
+        ('name="robots" content="noindex"', None, False, True),
+        ('name="ROBOTS" content="index,NOFOLLOW"', None, True, False),
+        ('name="chuisou" content="none"', None, False, False),
+        ('name="baiduspider" content="none"', None, True, True),
+        ("", "noindex", False, True),
+        ("", "max-snippet: 20, nofollow", True, False),
+        ("", "chuisou: noindex, nofollow", False, False),
+        ("", "otherbot: noindex, nofollow", True, True),
+    ],
+)
+def test_robots_directives_are_obeyed(site, workspace, meta, header, is_kept, is_followed):
+    url = site.serve("/", site.html("/next", head=f"<meta {meta}>"), X_Robots_Tag=header)
+    workspace.crawl(url)
+    assert workspace.outcome(url) == (("kept", "") if is_kept else ("skipped", "noindex"))
+    assert ("/next" in site.paths) == is_followed
+
+
+def test_nofollow_link_is_left(site, workspace):
+    workspace.crawl(site.serve("/", '<a rel="ugc nofollow" href="/a">甲</a><a href="/b">乙</a>'))
+    assert site.paths == ["/", "/b"]
+
+
+def urlset(*urls):
+    entries = "".join(f"<url><loc>\n{url} </loc></url>" for url in urls)
+    return f'<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</urlset>'
+
+
+def rss(url, encoding):
+    item = f"<item><title>王喆谈轴承</title><link><![CDATA[{url}]]></link></item>"
+    return f'<?xml version="1.0" encoding="{encoding}"?><rss><channel>{item}</channel></rss>'
+
+
+LISTS = {
+    "sitemap": lambda url: urlset("http://[bad/", url),
+    "gzip": lambda url: gzip.compress(urlset(url).encode()),
+    "BOM": lambda url: f'\ufeff\n<?xml version="1.0"?>{urlset(url)}',
+    "comment": lambda url: f"<!-- made by <b>a tool</b> -->{urlset(url)}",
+    "cut off": lambda url: urlset(url, url)[:-30],
+    "index without loc": lambda url: f"<sitemapindex><sitemap>\n{url}\n</sitemap></sitemapindex>",
+    "text": lambda url: f"\ufeff{url}\r\n\r\n",
+    "RSS": lambda url: rss(url, "utf-8"),
+    "RSS in GBK": lambda url: rss(url, "gb2312").encode("gbk"),
+    "RSS with a false label": lambda url: rss(url, "utf-8").encode("gbk"),
+    "Atom": lambda url: (
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link rel="edit" href="/edit"/>'
+        f'<link href="{url}"/></entry></feed>'
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", LISTS)
+def test_sitemaps_and_feeds_supply_links(site, workspace, kind):
+    product = site.product("/unlinked")
+    listing = site.serve("/list", LISTS[kind](product), Content_Type="application/xml")
+    workspace.crawl(listing)
+    assert workspace.kept() == {product}
+    assert workspace.outcome(listing) == ("skipped", "sitemap or feed")
+
+
+def test_bare_ampersand_in_a_sitemap_is_part_of_the_address(site, workspace):
+    urls = [site.product("/p.asp?id=1&lang=cn"), site.product("/p.asp?id=2&lang=cn")]
+    workspace.crawl(site.serve("/map.xml", urlset(urls[0], urls[1].replace("&", "&amp;"))))
+    assert workspace.kept() == set(urls)
+
+
+def test_sitemap_index_named_in_robots_txt_is_followed(site, workspace):
+    product = site.product("/unlinked")
+    part = gzip.compress(urlset(product).encode())
+    entry = f"<loc>{site.serve('/1.xml.gz', part, Content_Type='application/gzip')}</loc>"
+    index = site.serve("/index.xml", f"<sitemapindex><sitemap>{entry}</sitemap></sitemapindex>")
+    site.robots(f"Sitemap: {index}")
+    workspace.crawl(site.recipe("/"))
+    assert workspace.kept() == {product}
+
+
+def test_feed_announced_by_a_page_is_followed(site, workspace):
+    site.serve("/feed", rss(product := site.product("/unlinked"), "utf-8"))
+    workspace.crawl(site.page("/", head='<link type="application/rss+xml" href="/feed">'))
+    assert product in workspace.kept()
+
+
+def test_sitemap_cannot_read_local_files(site, workspace, tmp_path):
+    (secret := tmp_path / "secret").write_text("password")
+    entity = f'<!DOCTYPE urlset [<!ENTITY s SYSTEM "{secret.as_uri()}">]>'
+    workspace.crawl(site.serve("/", entity + urlset(site.url("/leak/&s;"), site.url("/plain"))))
+    assert "/plain" in site.paths
+    assert not [path for path in site.paths if "password" in path]
+
+
+def test_broken_sitemaps_do_not_end_the_crawl(site, workspace):
+    bodies = [b"\x1f\x8bnot gzip", "<urlset ", '<?xml version="1.0" encoding="none"?><rss></rss>']
+    urls = [site.serve(f"/{n}", body, Content_Type="text/xml") for n, body in enumerate(bodies)]
+    tally = workspace.crawl([*urls, product := site.product("/last")])
+    assert workspace.kept() == {product}
+    assert tally.statuses.total() == 4
