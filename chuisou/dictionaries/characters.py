@@ -74,7 +74,7 @@ def character_table() -> memoryview:
 
 class _Folding(dict[int, int]):
     def __missing__(self, code: int) -> int:
-        self[code] = character_table()[code] & CODE_MASK if code < LAST_CODE else code
+        self[code] = character_table()[min(code, LAST_CODE)] & CODE_MASK
         return self[code]
 
 
