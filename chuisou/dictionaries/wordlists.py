@@ -16,11 +16,16 @@ STANDARDS_BODIES = ("gb", "jb", "hg", "gjb", "iso", "iec", "din", "en", "jis", "
 
 _PACKAGE = Path(__file__).parent
 _LONGEST_LINE = 500
+_GAP = r"(?:[\s,;，]|(?<!\d)[:：])+"  # The colon of 1:10 parts nothing.
+_NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]\d\d?)?"
 _ENTRY = re.compile(
-    r"(?P<word>.+?)(?:[\s,;，]+(?P<number>-?\d{1,15}(?:\.\d+)?))?(?P<tag>[\s,;，]+[a-z]{1,4})?"
+    rf"(?P<untagged>(?P<word>.+?)(?:{_GAP}(?P<number>{_NUMBER}))?)(?:[\s,;，]+(?P<tag>[a-z]+))?"
 )
-_STANDARD = re.compile(rf"(?:[a-z]+/t|{'|'.join(STANDARDS_BODIES)}) [\d.]+")
-_SEVERAL_WORDS = re.compile(r"[\t,，、;；]|[一-鿿]\s+\S")
+_USUAL_TAG = re.compile("[a-z]|n[rstxz]|vn|eng")
+_QUOTED_CELL = re.compile(r'(?<![^\t,;])"([^"]+)"(?![^\t,;])')
+_STANDARD = re.compile(rf"(?:[a-z]+/t |(?:{'|'.join(STANDARDS_BODIES)}) \d\d)[\d.]*")
+# Published stop lists hold such entries as 、 and ，也.
+_SEVERAL_WORDS = re.compile(r"[\t,;].*\w|\w.*[，、；].*\w|[一-鿿]\s+\S")
 
 
 def _built_in(paths: Iterable[Path]) -> frozenset[str]:
@@ -67,15 +72,14 @@ def read_words(paths: Iterable[Path]) -> dict[str, int]:
 
 
 def split_number(line: str) -> tuple[str, float | None]:
-    """Part `word [number] [tag]`, where a space, tab or comma may stand between the three."""
+    """Part `word [number] [tag]`, where a space, tab, comma or colon may stand between."""
     if len(line) > _LONGEST_LINE:
         return line, None
-    line = re.sub(r"\s+#.*", "", line).rstrip(",;，")
+    line = _QUOTED_CELL.sub(r"\1", re.sub(r"\s+#.*", "", line)).rstrip(",;，、； \t") or line[0]
     entry = _ENTRY.fullmatch(line)
-    if entry is None:
+    # `轴承 n` and `CNC n` have a tag, and `ball nut` has none.
+    if entry is None or (line.isascii() and not _USUAL_TAG.fullmatch(entry["tag"] or "n")):
         return line, None
-    if entry["number"] is None:  # `轴承 n` has a tag, and `ball nut` has none.
-        return (line if entry["word"].isascii() else entry["word"]), None
-    if not entry["tag"] and _STANDARD.fullmatch(fold(line)):
-        return line, None
+    if entry["number"] is None or _STANDARD.fullmatch(fold(entry["untagged"])):
+        return entry["untagged"], None
     return entry["word"], float(entry["number"])
