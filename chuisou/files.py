@@ -3,9 +3,10 @@
 import io
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from chuisou.errors import InputError
 
@@ -25,6 +26,28 @@ def as_text(stream: io.RawIOBase | io.BufferedIOBase) -> TextIO:
         no_match_encoding="utf-8",
     )
     return io.TextIOWrapper(buffered, guess["encoding"] or "utf-8", errors="replace")
+
+
+class WholeLines(io.RawIOBase):
+    """A pipe, passed on in whole lines: half a UTF-8 character can pass for a GBK one."""
+
+    def __init__(self, pipe: io.FileIO, before_waiting: Callable[[], object]) -> None:
+        self._pipe, self._before_waiting, self._held = pipe, before_waiting, bytearray()
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        held, room = self._held, len(buffer)
+        while b"\n" not in held and len(held) < room:
+            self._before_waiting()
+            if not (more := self._pipe.read(room)):
+                break
+            held += more
+        size = held.rfind(b"\n", 0, room) + 1 or min(len(held), room)
+        buffer[:size] = held[:size]
+        del held[:size]
+        return size
 
 
 def open_bytes(path: Path) -> io.FileIO:
@@ -56,14 +79,21 @@ def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, 
 
 def replace_file(path: Path, content: bytes) -> None:
     """Write a file so that readers, and a crash, see either all of it or none."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    if path.exists() and not path.is_file():  # A pipe or device must not be replaced.
+        path.write_bytes(content)
+        return
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("wb") as file:
+            if target.exists():  # Settings may hold passwords, and be private for that reason.
+                draft.chmod(target.stat().st_mode)
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()

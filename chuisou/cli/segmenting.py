@@ -1,6 +1,8 @@
 """The commands about words: `segment`, `compare` and `dict`."""
 
 import io
+import os
+import stat
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -17,10 +19,10 @@ from chuisou.cli.options import (
     workspace_option,
 )
 from chuisou.cli.output import Figure, plain, say, show, show_json, show_table
-from chuisou.dictionaries.characters import normalize
+from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
-from chuisou.files import as_text, numbered_lines, open_text, replace_file
+from chuisou.files import WholeLines, as_text, numbered_lines, open_bytes, replace_file
 from chuisou.segmenter import MODES, Segmenter
 from chuisou.segmenter.gold import read_gold
 from chuisou.segmenter.streaming import spaced_lines
@@ -67,19 +69,21 @@ def segment(
         )
     segmenter = Segmenter(mode, dictionary=dictionaries, model=model)
     unwanted = {*read_words(stop_lists), *(stop_words() if no_stop_words else ())}
-    is_wanted = (lambda word: normalize(word) not in unwanted) if unwanted else None
-    if file and str(file) != "-":
-        stream = open_text(file)
-    else:
-        stream = (
-            sys.stdin
-            if sys.stdin.isatty()
-            else as_text(io.FileIO(sys.stdin.fileno(), closefd=False))
-        )
-    to_terminal = sys.stdout.isatty()
-    with stream:
+    is_wanted = (lambda word: fold(word) not in unwanted) if unwanted else None
+    to_terminal, is_garbled = sys.stdout.isatty(), False
+    is_named = file is not None and str(file) != "-"
+    with open_bytes(file) if file and is_named else io.FileIO(0, closefd=False) as source:
+        if not is_named and source.isatty():
+            stream = sys.stdin
+        elif stat.S_ISREG(os.fstat(source.fileno()).st_mode):
+            stream = as_text(source)
+        else:  # A program that sends a line may wait for its words before it sends the next.
+            stream = as_text(WholeLines(source, sys.stdout.flush))
         for piece in spaced_lines(stream, segmenter, is_wanted):
             sys.stdout.write(plain(piece) if to_terminal else piece)
+            is_garbled = is_garbled or "\ufffd" in piece
+    if is_garbled:
+        say("Some characters were unreadable and are shown as \ufffd. Save the text as UTF-8.")
 
 
 @click.command()
@@ -202,9 +206,11 @@ def _show_comparison(results: Sequence["Measurement"], differences: Sequence["Di
 def _draw(results: Sequence["Measurement"], path: Path) -> None:
     from chuisou.comparison.chart import bar_chart
 
+    golds = results[0].scores
+    names_differ = len({Path(name).name for name in golds}) == len(golds)
     panels = {
-        f"F1, {Path(name).name}": [each.scores[name].f1 for each in results]
-        for name in results[0].scores
+        f"F1, {Path(name).name if names_differ else name}": [r.scores[name].f1 for r in results]
+        for name in golds
     }
     panels["Million characters/s"] = [each.characters_per_second / 1e6 for each in results]
     panels["Start-up, seconds"] = [each.startup_seconds for each in results]

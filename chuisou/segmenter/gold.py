@@ -20,6 +20,8 @@ def read_gold(path: Path) -> list[list[str]]:
         raise InputError(f"{path} is not segmented: gold text has a space between its words.")
     if 2 * sum(word.rpartition("/")[2].isalpha() and "/" in word for word in words) > len(words):
         raise InputError(f"{path} has tags or slashes on its words, as in 车床/n. Remove them.")
+    if all(len(sentence) == 2 and sentence[1][0] in "BIMESO" for sentence in sentences):
+        raise InputError(f"{path} has a tag for each character. Write a sentence on each line.")
     return sentences
 
 

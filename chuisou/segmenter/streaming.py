@@ -8,7 +8,7 @@ from chuisou.segmenter.segmenter import Segmenter
 _PIECE = 1 << 20
 _OVERLAP = 1000
 """A longer line is cut in pieces, each at a boundary this far from its end. That changes a word
-only where overlapping words form a chain of this length."""
+only within a date, or where overlapping words form a chain of this length."""
 
 
 def spaced_lines(
