@@ -8,11 +8,13 @@ from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.wordlists import checked_word, domain_terms, split_number
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines, replace_file
+from chuisou.segmenter import is_word
 from chuisou.topic.relevance import Topic, usual_threshold
 
 BUILT_IN_TOPICS = {"manufacturing": Path(__file__).with_name("manufacturing.txt")}
 
 _SETTING = re.compile(r"([\w-]+)\s*[=＝]\s*(.*?)(?:\s*#.*)?")
+_SETTING_NAMES = {"threshold": "threshold", "r": "threshold", "domain-terms": "domain-terms"}
 _IDF_HEADING = "[idf]"
 
 
@@ -33,8 +35,7 @@ def read_topic(path: Path) -> Topic:
         if line.lower() == _IDF_HEADING:
             table = idf
         elif setting := _SETTING.fullmatch(line):
-            name = "threshold" if setting[1].lower() == "r" else setting[1].lower()
-            if name not in ("threshold", "domain-terms"):
+            if not (name := _SETTING_NAMES.get(setting[1].lower())):
                 problem = f"unknown setting {setting[1]!r}; there are threshold and domain-terms"
                 raise line_error(path, number, problem)
             if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", setting[2]):
@@ -42,6 +43,10 @@ def read_topic(path: Path) -> Topic:
             settings[name] = float(setting[2])
         else:
             term, value = split_number(line)
+            if not is_word(term):  # A ruled line, or a spreadsheet's empty row.
+                continue
+            if (name := _SETTING_NAMES.get(term.lower())) and name not in settings:
+                raise line_error(path, number, f"write the setting as `{name} = NUMBER`")
             if table is idf and (value or 0) <= 0:
                 raise line_error(path, number, "each term under [idf] needs a number above 0")
             table[normalize(checked_word(term, path, number))] = 1.0 if value is None else value
@@ -62,8 +67,11 @@ def write_topic(path: Path, topic: Topic, domain_weight: float, comment: str) ->
     if domain_weight:
         lines += "", "# The weight of every manufacturing term that is not listed below."
         lines.append(f"domain-terms = {domain_weight:.4f}")
-    listed = sorted(topic.weights.items(), key=lambda item: (-item[1], item[0]))
-    lines += "", *(f"{term} {weight:g}" for term, weight in listed if weight != domain_weight)
+    implied = with_domain_terms({}, domain_weight)
+    weights = dict.fromkeys(implied, 0.0) | dict(topic.weights)
+    listed = sorted(weights.items() - implied.items(), key=lambda item: (-item[1], item[0]))
+    # With a space between, `iso 12` would be read back as the name of a standard.
+    lines += "", *(f"{term}\t{weight:g}" for term, weight in listed)
     if topic.idf:
-        lines += "", _IDF_HEADING, *(f"{term} {idf:g}" for term, idf in sorted(topic.idf.items()))
+        lines += "", _IDF_HEADING, *(f"{term}\t{n:g}" for term, n in sorted(topic.idf.items()))
     replace_file(path, "\n".join([*lines, ""]).encode())

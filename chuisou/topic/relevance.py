@@ -9,6 +9,7 @@ from itertools import chain
 
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.general import general_idf
+from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.segmenter import Segmenter
@@ -92,7 +93,9 @@ class Scorer:
         """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
         word = normalize(token)
         # Numbers and lone characters would only lengthen the vector.
-        has_subject = len(word) > 1 and word.isalpha() and word not in self.stop_words
+        has_subject = (
+            1 < len(word) <= LONGEST_WORD and word.isalpha() and word not in self.stop_words
+        )
         features = [word] if has_subject or word in self._direction else []
         if word.isalpha() and not word.isascii() and len(word) <= _LONGEST_INNER_WORD:
             inner = (word[i : i + n] for n in range(2, len(word)) for i in range(len(word) - n + 1))
