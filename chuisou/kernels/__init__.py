@@ -15,12 +15,12 @@ Ints: TypeAlias = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 INTERPRETED_CHARACTERS = 100_000
-_steps: list[Callable[..., Any]] = []
+STEPS: set[Callable[..., Any]] = set()
 
 
 def step(function: Function) -> Function:
     """Mark a function that kernels call. Only one that returns arrays may make any."""
-    _steps.append(function)
+    STEPS.add(function)
     return function
 
 
@@ -49,7 +49,6 @@ class Kernel(Generic[Function]):
 
     def __init__(self, function: Function) -> None:
         self.interpreted = function
-        self._steps = list(_steps)
         self._compiled: Function | None = None
 
     def sized(self, characters: int) -> Function:
@@ -63,5 +62,5 @@ class Kernel(Generic[Function]):
         if self._compiled is None:
             from chuisou.kernels.compiler import compile_kernel
 
-            self._compiled = compile_kernel(self.interpreted, self._steps)
+            self._compiled = compile_kernel(self.interpreted)
         return self._compiled

@@ -11,7 +11,7 @@ from numba import njit
 from numba.extending import overload, register_jitable
 from xxhash import xxh3_64_hexdigest
 
-from chuisou.kernels import Function, as_ints, new_bytes, new_ints
+from chuisou.kernels import STEPS, Function, as_ints, new_bytes, new_ints
 
 overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
@@ -25,12 +25,24 @@ def _register(function: Callable[..., Any]) -> None:
     register_jitable(forceinline=True, _nrt=makes_arrays)(function)
 
 
-def compile_kernel(function: Function, steps: list[Callable[..., Any]]) -> Function:
-    for each in steps:
-        _register(each)
+@cache
+def _ingredients(function: Callable[..., Any]) -> tuple[bytes, ...]:
+    """Register the steps that a function reaches, and list all that gets compiled into it."""
+    found = [Path(inspect.getfile(function)).read_bytes()]
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        if isinstance(value, int | float | tuple):
+            found.append(f"{name}={value}".encode())
+        elif callable(value) and value in STEPS:
+            _register(value)
+            found += _ingredients(value)
+    return tuple(dict.fromkeys(found))
+
+
+def compile_kernel(function: Function) -> Function:
     # Numba's cache notices edits to the entry point's file only, and names its files by qualname.
-    sources = sorted({inspect.getfile(each) for each in steps} | {__file__})
-    function.__qualname__ += xxh3_64_hexdigest(b"".join(Path(s).read_bytes() for s in sources))
+    recipe = b"\0".join([Path(__file__).read_bytes(), *_ingredients(function)])
+    function.__qualname__ += xxh3_64_hexdigest(recipe)
     try:
         return cast(Function, njit(cache=True, nogil=True)(function))
     except RuntimeError:  # Neither the package nor the user's cache folder is writable.
