@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from html import escape, unescape
 
 from w3lib.encoding import html_to_unicode
 
@@ -17,7 +18,9 @@ _XML_LIST = re.compile(
     rb"(?s)(?:[^<]|<!--.*?-->|<[?!][^>]*>)*+<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]"
 )
 _TEXT_LIST = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+https?://\S++)++\s*")
-_BARE_AMPERSAND = re.compile(r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|[lg]t|quot|apos|#\w+);)")
+_REFERENCE = re.compile(
+    r"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|[lg]t|quot|apos);)(?:#\w{1,9};)?"
+)
 _ENTRIES = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
 
 
@@ -53,8 +56,8 @@ def _gunzip(body: bytes) -> bytes:
 def _xml_references(markup: str) -> Iterator[tuple[str, str]]:
     from lxml import etree
 
-    # After one stray & or control character, libxml2 drops the & of every later address.
-    markup = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", visible(markup))
+    # After one stray & or illegal character, libxml2 drops the & of every later address.
+    markup = visible(_REFERENCE.sub(lambda found: found[1] or escape(unescape(found[0])), markup))
     parser = etree.XMLParser(
         encoding="utf-8", recover=True, resolve_entities=False, no_network=True
     )

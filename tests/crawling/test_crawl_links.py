@@ -98,6 +98,7 @@ LISTS = {
     "index without loc": lambda url: f"<sitemapindex><sitemap>\n{url}\n</sitemap></sitemapindex>",
     "text": lambda url: f"\ufeff{url}\r\n\r\n",
     "RSS": lambda url: rss(url, "utf-8"),
+    "RSS with half an emoji": lambda url: rss(url, "utf-8").replace("王喆", "&#55357;&#1;"),
     "RSS in GBK": lambda url: rss(url, "gb2312").encode("gbk"),
     "RSS with a false label": lambda url: rss(url, "utf-8").encode("gbk"),
     "Atom": lambda url: (
