@@ -16,6 +16,8 @@ from chuisou.files import open_text, replace_file
 from chuisou.urls import typed_site
 
 SETTINGS_FILE = "chuisou.toml"
+STORE_FILE = "store.sqlite"
+INDEX_FOLDER = "index"
 
 Strategy = Literal["focused", "best-first", "breadth-first"]
 Engine = Literal["whoosh"]
@@ -24,6 +26,7 @@ ENGINES: tuple[str, ...] = get_args(Engine)
 
 _Count = Annotated[int, Meta(ge=0)]
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+_BACKSLASH_HINT = "Write Windows paths with / or in 'single quotes'"
 _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 
 
@@ -79,6 +82,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         for site in self.removed_sites:
             typed_site(site)
+        for name in (self.topic, *self.dictionaries, *self.stop_words):
+            if min(name, default=" ") < " ":  # "D:\terms.txt" is valid TOML, with a tab in it.
+                raise InputError(f"{name!r} holds a control character. {_BACKSLASH_HINT}.")
 
 
 def read_settings(path: Path) -> Settings:
@@ -87,7 +93,7 @@ def read_settings(path: Path) -> Settings:
     try:
         return _convert(tomllib.loads(text))
     except tomllib.TOMLDecodeError as error:
-        hint = " Write Windows paths with / or in 'single quotes'." if "\\" in text else ""
+        hint = f" {_BACKSLASH_HINT}." if "\\" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
     except _SettingError as error:
         line = re.search(rf"(?m)^[ \t\[\"']*{re.escape(error.name)}[\]\"' \t]*(?:=|$)", text)
@@ -110,8 +116,10 @@ def write_settings(path: Path, changes: Mapping[str, Any]) -> None:
     with open_text(path if path.exists() else Path(__file__).with_name("template.toml")) as file:
         text = file.read()
     for name, value in changes.items():
-        if name not in tomllib.loads(text):  # Put it where its commented-out line stands.
-            text = re.sub(rf"(?m)^# ({name} = .*)", r"\1", text, count=1)
+        # Put it under its commented-out line, if that stands above the first table.
+        example = re.match(rf"(?:(?![ \t]*\[).*\n)*?# {name} = .*\n", text)
+        if example and name not in tomllib.loads(text):
+            text = f"{example[0]}{name} = 0\n{text[example.end() :]}"
         document = tomlkit.parse(text)
         if value is None:
             document.pop(name, None)
@@ -147,5 +155,5 @@ def _unknown(name: str, *, in_crawl: bool) -> str:
     top, crawl = Settings.__struct_fields__, CrawlSettings.__struct_fields__
     if name in (top if in_crawl else crawl):
         return f"`{name}` belongs {'above' if in_crawl else 'under'} [crawl]."
-    close = get_close_matches(name.lower(), (*top, *crawl), 1)
+    close = ["threshold"] if name == "r" else get_close_matches(name.lower(), (*top, *crawl), 1)
     return f"unknown setting `{name}`." + (f" Did you mean `{close[0]}`?" if close else "")

@@ -12,7 +12,15 @@ from chuisou.index import Index
 from chuisou.progress import Tally
 from chuisou.search import Results, search
 from chuisou.segmenter.mining import Proposal, mine
-from chuisou.settings import SETTINGS_FILE, Settings, read_settings, with_changes, write_settings
+from chuisou.settings import (
+    INDEX_FOLDER,
+    SETTINGS_FILE,
+    STORE_FILE,
+    Settings,
+    read_settings,
+    with_changes,
+    write_settings,
+)
 from chuisou.store import Page, State, Status, Store, Verdict
 from chuisou.store.statistics import Hub
 from chuisou.topic import BUILT_IN_TOPICS
@@ -23,8 +31,6 @@ from chuisou.workspace.writing import mend_if_idle, repeatedly, sole_writer
 
 if TYPE_CHECKING:
     from chuisou.pipeline import Pipeline
-
-_STORE_FILE = "store.sqlite"
 
 
 class Workspace:
@@ -174,8 +180,8 @@ class Workspace:
         if self._parts is None:
             if not self._settings_file.is_file():
                 raise WorkspaceError(f"No workspace in {self.folder} yet. Crawl or add something.")
-            store = Store(self.folder / _STORE_FILE)
-            self._parts = store, Index(self.folder / "index", store)
+            store = Store(self.folder / STORE_FILE)
+            self._parts = store, Index(self.folder / INDEX_FOLDER, store)
             weakref.finalize(self, _close, *self._parts)
         return self._parts
 
