@@ -1,11 +1,11 @@
 """Passing local files through the pipeline."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from chuisou.extract import Content, NotReadable
-from chuisou.extract.sources import Entry, read_file
+from chuisou.extract.sources import Entry, file_url, read_file
 from chuisou.pipeline import Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.store import Pages, Status, Store, Verdict
@@ -15,32 +15,41 @@ _PAGES_PER_COMMIT = 200
 
 
 def import_files(
-    files: Iterable[Path],
+    files: Sequence[Path],
     store: Store,
     pipeline: Pipeline,
     is_blocked: Callable[[str], bool],
     tally: Tally,
 ) -> None:
     seen: dict[str, int] = {}
+    failed: set[str] = set()
 
-    def record(pages: Pages, entry: Entry) -> Verdict:
-        url, content, place, _ = entry
+    def record(pages: Pages, source: str, entry: Entry) -> Verdict:
+        url, content = entry.url, entry.content
         if is_blocked(host_of(url)):
             return pipeline.reject(pages, url, Verdict(Status.SKIPPED, "site removed"))
         if isinstance(content, NotReadable):
-            return pipeline.reject(pages, url, verdict_on(content))
-        if seen.setdefault(url, _digest(content)) != _digest(content):
+            verdict = pipeline.reject(pages, url, verdict_on(content))
+        elif seen.setdefault(url, _digest(content)) != _digest(content):
             detail = f"another text in this run is also named {url}"
-            return pipeline.reject(
-                pages, f"{url} ({place})", Verdict(Status.FAILED, "repeated id", detail)
-            )
-        return pipeline.record(pages, url, content)
+            url = source + entry.fragment
+            verdict = pipeline.reject(pages, url, Verdict(Status.FAILED, "repeated id", detail))
+        else:
+            verdict = pipeline.record(pages, url, content)
+        if verdict.status is Status.FAILED:
+            failed.add(url)
+        return verdict
 
-    entries = chain.from_iterable(map(read_file, files))
+    sources = {file_url(file): file for file in files}
+    entries = ((source, entry) for source, file in sources.items() for entry in read_file(file))
     for first in entries:
         with store.transaction() as transaction:
-            for entry in chain([first], islice(entries, _PAGES_PER_COMMIT - 1)):
-                tally.count_read(record(transaction.pages, entry), entry.place)
+            for source, entry in chain([first], islice(entries, _PAGES_PER_COMMIT - 1)):
+                tally.count_read(record(transaction.pages, source, entry), entry.place)
+    with store.transaction() as transaction:  # Lines that were mended since an earlier run.
+        transaction.pages.forget_failures(
+            lambda url: url not in failed and url.partition("#")[0] in sources
+        )
 
 
 def _digest(content: Content) -> int:

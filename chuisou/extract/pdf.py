@@ -1,7 +1,7 @@
 """The text layer of a PDF."""
 
 import re
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pypdfium2
 
@@ -18,7 +18,9 @@ def read_pdf(body: bytes) -> tuple[str, str]:
         with closing(pypdfium2.PdfDocument(body)) as document:
             if len(document) > MOST_PAGES:
                 raise NotReadable("too large", f"a PDF may have {MOST_PAGES:,} pages")
-            title = document.get_metadata_value("Title")
+            title = ""
+            with suppress(UnicodeDecodeError):
+                title = document.get_metadata_value("Title")
             pages = [_page_text(page) for page in document]
     except pypdfium2.PdfiumError as error:
         raise NotReadable("unreadable PDF", str(error)) from error

@@ -12,7 +12,7 @@ from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line
 from chuisou.extract.formats import extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.files import as_text, open_bytes
-from chuisou.settings import SETTINGS_FILE
+from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE
 from chuisou.urls import LONGEST_URL
 
 _HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", ".php")
@@ -28,6 +28,8 @@ class Entry(NamedTuple):
     """The file, and the line or record in it, as a person would look for it."""
     label: str = ""
     """The `label` of a JSON line."""
+    fragment: str = ""
+    """What names that line or record after the file's URL, such as `#line=3`."""
 
 
 class Text(NamedTuple):
@@ -35,6 +37,10 @@ class Text(NamedTuple):
     title: str
     text: str
     label: str = ""
+
+
+def file_url(path: Path) -> str:
+    return Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolving would follow links)
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -49,13 +55,16 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
         if not found:
             raise InputError(f"The folder {path} holds no files.")
         files += found
-    return list(dict.fromkeys(files))
+    return list({file_url(file): file for file in files}.values())
 
 
 def _files_under(top: Path) -> list[Path]:
     found: list[Path] = []
     # A folder that cannot be listed is passed on, to be reported as unreadable.
     for folder, folders, names in os.walk(top, onerror=lambda e: found.append(Path(e.filename))):
+        if SETTINGS_FILE in names:  # Closing the store's file would drop SQLite's locks on it.
+            names = [name for name in names if not name.startswith((SETTINGS_FILE, STORE_FILE))]
+            folders[:] = set(folders) - {INDEX_FOLDER}
         folders[:] = (
             name
             for name in folders
@@ -68,7 +77,7 @@ def _files_under(top: Path) -> list[Path]:
 
 
 def read_file(path: Path) -> Iterator[Entry]:
-    url, name = Path(os.path.abspath(path)).as_uri(), path.name.lower()  # noqa: PTH100
+    url, name = file_url(path), path.name.lower()
     try:
         with io.FileIO(path) as file:
             if name.endswith(_JSON_LINES):
@@ -78,7 +87,8 @@ def read_file(path: Path) -> Iterator[Entry]:
                 from chuisou.extract.warc import read_warc
 
                 for number, (target, content) in enumerate(read_warc(file), 1):
-                    yield Entry(target, content, f"{_shown(path)}, page {number}")
+                    place = f"{_shown(path)}, page {number}"
+                    yield Entry(target, content, place, fragment=f"#page={number}")
             else:
                 yield Entry(url, _single_page(file, url, name), _shown(path))
     except OSError as error:
@@ -90,7 +100,7 @@ def read_file(path: Path) -> Iterator[Entry]:
 def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:
     """The pages that have a text. Those that should have one and do not are reported."""
     for file in find_files(paths):
-        for url, content, place, label in read_file(file):
+        for url, content, place, label, _ in read_file(file):
             if isinstance(content, NotReadable):
                 if content.broken:
                     on_problem(f"{place}: {': '.join(filter(None, content.args))}")
@@ -118,9 +128,9 @@ def _single_page(file: io.FileIO, url: str, name: str) -> Content:
     return extract(body, url, media_type)
 
 
-def _json_lines(lines: TextIO, file_url: str, path: Path) -> Iterator[Entry]:
+def _json_lines(lines: TextIO, url: str, path: Path) -> Iterator[Entry]:
     for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
-        place = f"{_shown(path)}, line {number}"
+        place, fragment = f"{_shown(path)}, line {number}", f"#line={number}"
         try:
             if len(line) == LARGEST_PAGE:
                 while lines.readline(LARGEST_PAGE)[-1:] not in ("\n", ""):
@@ -128,27 +138,28 @@ def _json_lines(lines: TextIO, file_url: str, path: Path) -> Iterator[Entry]:
                 raise NotReadable.too_large()
             if number == 1 and (line.strip() in ("[", "{") or line.startswith("[{")):
                 detail = "it holds one JSON value, where each line must be an object of its own"
-                yield Entry(file_url, NotReadable("not JSON Lines", detail), _shown(path))
+                yield Entry(url, NotReadable("not JSON Lines", detail), _shown(path))
                 return
             if line := line.strip("\ufeff \t\n"):
-                yield _json_page(line, place)
+                yield _json_page(line, place, fragment)
         except NotReadable as problem:
-            yield Entry(f"{file_url}#line={number}", problem, place)
+            yield Entry(url + fragment, problem, place)
 
 
-def _json_page(line: str, place: str) -> Entry:
+def _json_page(line: str, place: str, fragment: str) -> Entry:
     try:
-        record = json.loads(line, strict=False)
+        # Pandas and Python write a missing value as NaN.
+        record = json.loads(line, strict=False, parse_constant=lambda _: None)
     except (ValueError, RecursionError) as error:
         detail = (
-            f"{error.msg} at column {error.colno}"
+            f"{error.msg.removesuffix(' at')} at column {error.colno}"
             if isinstance(error, json.JSONDecodeError)
             else str(error)
         )
         raise NotReadable("broken JSON", detail) from error
     if not isinstance(record, dict):
         raise NotReadable("bad record", "not a JSON object")
-    fields = {key.strip().lower(): value for key, value in record.items()}
+    fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     name = fields.get("url") or fields.get("id")
     text, title = fields.get("text"), fields.get("title")
     if type(name) not in (str, int) or not (url := one_line(str(name), LONGEST_URL + 1)):
@@ -160,4 +171,4 @@ def _json_page(line: str, place: str) -> Entry:
             "bad record", 'it needs a "text", and that and any "title" must be strings'
         )
     content = Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))
-    return Entry(url, content, place, str(fields.get("label", "")).strip().lower())
+    return Entry(url, content, place, str(fields.get("label", "")).strip().lower(), fragment)

@@ -1,5 +1,6 @@
 """The pages in a WARC or WET archive."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from io import BufferedReader, FileIO
@@ -15,17 +16,37 @@ from chuisou.urls import LONGEST_URL
 
 def read_warc(file: FileIO) -> Iterator[tuple[str, Content | NotReadable]]:
     """Raises NotReadable where the archive breaks off, after the pages before that."""
+    records, read_up_to = ArchiveIterator(BufferedReader(file)), 0
+    size = os.fstat(file.fileno()).st_size
     try:
-        for record in ArchiveIterator(BufferedReader(file)):
+        for record in records:
             url = one_line(record.rec_headers.get_header("WARC-Target-URI") or "", LONGEST_URL)
             is_page = record.rec_type in ("response", "resource", "conversion")
+            content: Content | NotReadable | None = None
             if is_page and url.startswith(("http://", "https://", "file:")):
                 try:
-                    yield url, _page(record, url)
+                    content = _page(record, url)
                 except NotReadable as problem:
-                    yield url, problem
-    except (ArchiveLoadFailed, EOFError, zlib.error) as error:
+                    content = problem
+            if _is_cut_short(record):
+                break
+            records.read_to_end()
+            read_up_to = records.offset
+            if content:
+                yield url, content
+    # warcio raises AttributeError where a record's headers stop before its address.
+    except (ArchiveLoadFailed, AttributeError, EOFError, zlib.error) as error:
         raise NotReadable("broken archive", one_line(str(error), 200)) from error
+    if read_up_to < size:  # warcio takes most cuts for the end of the file.
+        raise NotReadable("broken archive", f"it breaks off after byte {read_up_to:,}")
+
+
+def _is_cut_short(record: ArcWarcRecord) -> bool:
+    if record.format == "warc" and not record.rec_headers.get_header("Content-Length"):
+        return True
+    while record.raw_stream.read(1 << 20):
+        pass
+    return bool(record.raw_stream.limit)
 
 
 def _page(record: ArcWarcRecord, url: str) -> Content:
@@ -35,8 +56,5 @@ def _page(record: ArcWarcRecord, url: str) -> Content:
     body = record.content_stream().read(LARGEST_PAGE + 1)
     if len(body) > LARGEST_PAGE:
         raise NotReadable.too_large()
-    record.raw_stream.read(LARGEST_PAGE)
-    if getattr(record.raw_stream, "limit", 0):
-        raise NotReadable("broken archive", "it ends in the middle of this page")
     robots = [value for name, value in headers.headers if name.lower() == "x-robots-tag"]
     return extract(body, url, one_line(headers.get_header("Content-Type") or ""), robots)

@@ -1,7 +1,7 @@
 """Reading and writing pages and their verdicts."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -106,6 +106,16 @@ class Pages:
     def set_verdict(self, page: Page, verdict: Verdict) -> None:
         if verdict != page.verdict:
             self._update(page, _columns(verdict))
+
+    def forget_failures(self, is_past: Callable[[str], bool]) -> None:
+        """Delete the failed rows whose URLs pass a test."""
+        query = sa.select(pages.c.id, pages.c.url).where(pages.c.status == Status.FAILED)
+        if past := [{"page": key} for key, url in self._execute(query) if is_past(url)]:
+            latest = self.revision()
+            self._execute(pages.delete().where(pages.c.id == sa.bindparam("page")), past)
+            # The latest revision must not fall, or the index would miss the next changes.
+            newest = pages.c.revision == self.revision()
+            self._execute(pages.update().where(newest).values(revision=latest))
 
     def _update(self, page: Page, values: dict[str, Any]) -> None:
         same_status = values["status"] == page.verdict.status

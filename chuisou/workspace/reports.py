@@ -39,9 +39,12 @@ class Explanation:
 
 
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
+    from chuisou.extract.content import visible
+    from chuisou.extract.sources import file_url
+
     pages = transaction.pages
     web_address = absolute(name)
-    for url in (name, canonical(web_address) if web_address else Path(name).absolute().as_uri()):
+    for url in (visible(name), canonical(web_address) if web_address else file_url(Path(name))):
         page, trail = pages.find(url), transaction.frontier.trail(url, _LONGEST_TRAIL)
         if page or trail:
             has_text = page is not None and page.verdict.status in JUDGED
@@ -49,5 +52,5 @@ def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
             copies = [copy.url for copy in pages.get(pages.copies(url))]
             return Explanation(url, page, relevance, rules.threshold, trail, copies)
     raise InputError(
-        f"This workspace has never seen {name}. `chuisou export --all` lists what it has."
+        f"This workspace has never seen {visible(name)}. `chuisou export --all` lists what it has."
     )
