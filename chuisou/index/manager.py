@@ -8,9 +8,10 @@ does no harm, so a process may be killed at any point.
 import shutil
 import threading
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 import msgspec
 
@@ -27,6 +28,8 @@ FORMAT = 1
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_PER_COMMIT = 10_000
+
+_Result = TypeVar("_Result")
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -59,15 +62,11 @@ class Index:
 
     def manifest(self) -> Manifest | None:
         """None unless there is an index, of this store and this format."""
-        try:
-            found = msgspec.json.decode((self.folder / "manifest.json").read_bytes(), type=Manifest)
-        except (FileNotFoundError, msgspec.DecodeError):
-            return None
-        is_ours = (found.format, found.store) == (
-            FORMAT,
-            self._identity,
-        ) and found.engine in ENGINES
-        return found if is_ours and (self.folder / found.build.hex).is_dir() else None
+        found = self._read_manifest()
+        while found and not (self.folder / found.build.hex).is_dir():
+            again = self._read_manifest()  # A rebuild may just have replaced both.
+            found = again if again != found else None
+        return found
 
     def lag(self) -> int | None:
         """How many revisions the index is behind, or None if it must be built anew."""
@@ -94,32 +93,45 @@ class Index:
             build.engine.close()
         self.close()
         for other in self.folder.glob("[0-9a-f]" * 32):
-            if (
-                other != folder
-            ):  # On Windows a search may still hold it; the next rebuild tries again.
+            if other != folder:  # On Windows a search may hold it; the next rebuild tries again.
                 shutil.rmtree(other, ignore_errors=True)
 
     def segmenter(self) -> Segmenter:
-        with self._guard():
-            return self._current()[1].segmenter
+        return self._using(lambda build: build.segmenter)
 
     def search(self, plan: Plan, limit: int) -> Matches:
-        with self._guard():
-            manifest, build = self._current()
-            try:
-                return build.engine.search(plan, limit)
-            except OSError:
-                if self._current()[0].build == manifest.build:
-                    raise
-        return self.search(plan, limit)  # A rebuild took that one away.
+        return self._using(lambda build: build.engine.search(plan, limit))
 
     def size(self) -> int:
-        return sum(file.stat().st_size for file in self.folder.rglob("*") if file.is_file())
+        total = 0
+        for file in self.folder.rglob("*"):
+            with suppress(FileNotFoundError):  # A running command replaces files.
+                total += file.stat().st_size if file.is_file() else 0
+        return total
 
     def close(self) -> None:
         if self._build is not None:
             self._build.engine.close()
             self._build = None
+
+    def _using(self, work: Callable[[_Build], _Result]) -> _Result:
+        """Tried again if a rebuild takes the build away meanwhile."""
+        with self._guard():
+            while True:
+                before = self.manifest()
+                try:
+                    return work(self._current()[1])
+                except OSError:
+                    if self.manifest() == before:
+                        raise
+
+    def _read_manifest(self) -> Manifest | None:
+        try:
+            found = msgspec.json.decode((self.folder / "manifest.json").read_bytes(), type=Manifest)
+        except (FileNotFoundError, ValueError):
+            return None
+        is_ours = found.format == FORMAT and found.store == self._identity
+        return found if is_ours and found.engine in ENGINES else None
 
     def _current(self) -> tuple[Manifest, _Build]:
         with self._opening:
