@@ -28,6 +28,7 @@ _ATOM = re.compile(
     rf"[{HAN}]|{_LATIN_ATOM}|(?<=[{HAN}]){_SIGN}++(?=[{HAN}])|[^\w{_UNITS}{_SOFT}]{_SIGN}*+"
 )
 _TIMES = re.compile(r"[×*](?:(?<=\d.)|(?<=\d .))(?= ?\d)")
+_BULLETS = re.compile("[\u2460-\u249b\u24ea-\u24ff\u2776-\u2793]")  # To `re`, ① is a letter.
 _JOINT = r"[-/_]|(?<=[a-z]) (?=\d)"
 _PARTS = re.compile(_JOINT)
 _MOST_PARTS = 6
@@ -44,7 +45,7 @@ def prepare(text: str) -> str:
     codes = np.frombuffer(utf32(text), np.int32)
     folded = np.asarray(character_table()).take(codes, mode="clip") & CODE_MASK
     data = np.where(codes < LAST_CODE, folded, codes).tobytes()
-    return _TIMES.sub("x", data.decode("utf-32-le", "surrogatepass"))
+    return _BULLETS.sub("•", _TIMES.sub("x", data.decode("utf-32-le", "surrogatepass")))
 
 
 @lru_cache(maxsize=1 << 16)

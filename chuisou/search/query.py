@@ -21,13 +21,15 @@ from chuisou.segmenter import Segmenter
 
 LONGEST_QUERY = 1000
 
-# A minus before a small number is its sign, and a quotation mark after a digit means inches.
-_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3})"
+# A minus before a small number or a temperature is its sign, and a " after a digit means inches.
+_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度]))"
 _QUOTED = r'(?:(?<!\d)"|[“「『])([^"“”「」『』]+)["”」』]'
 _PART = re.compile(rf"({_MINUS})?(?:{_QUOTED}|((?:(?!{_QUOTED})\S)+))")
 _PIECE = re.compile(f"[{HAN}]+|{CODE.pattern}")
 _PARTICLES = frozenset("的吗呢吧啊")
 _MODEL_WEIGHT = 2.0
+_RUN_WEIGHT = 0.5
+"""Of a word, pair or phrase, whose characters have each been counted already."""
 _SHORTEST_STEM = 3
 
 
@@ -37,10 +39,12 @@ class Query:
     excluded: list[Feature] = field(default_factory=list)
     ranking: dict[Feature, float] = field(default_factory=dict)
     telling: list[Feature] = field(default_factory=list)
-    """What is enough for a partial match: a word or a pair of characters."""
+    """What is enough for a partial match: a Chinese character, or part of a model number."""
     chinese: set[str] = field(default_factory=set)
     codes: set[str] = field(default_factory=set)
     """These two are what a snippet highlights."""
+    characters: set[str] = field(default_factory=set)
+    """What it highlights in a page that has none of those."""
 
     def plan(self, *, exact: bool) -> Plan:
         sufficient = () if exact else tuple(self.telling)
@@ -101,11 +105,12 @@ def _rank(query: Query, part: str, pieces: list[list[str]]) -> None:
     words = [word for piece in pieces for word in piece]
     weights: dict[Feature, float] = {Phrase((atom,)): 1 for atom in sequence if atom != BREAK}
     pairs = [Phrase(pair) for pair in pairwise(sequence) if BREAK not in pair]
-    weights |= dict.fromkeys(pairs, 1)
-    for pair in pairs:
-        if is_han(characters := "".join(pair.atoms)):
-            query.telling.append(pair)
-            query.chinese.add(characters)
+    for run in (*pairs, _whole(part)[0]):
+        weights.setdefault(run, _RUN_WEIGHT)
+    query.chinese.update(filter(is_han, ("".join(pair.atoms) for pair in pairs)))
+    characters = {atom for atom in sequence if is_han(atom) and atom not in _PARTICLES}
+    query.telling += (Phrase((character,)) for character in characters)
+    query.characters |= characters
     for word in words:
         if not is_han(word):
             weights[Word(compact(word))] = _MODEL_WEIGHT
@@ -113,8 +118,7 @@ def _rank(query: Query, part: str, pieces: list[list[str]]) -> None:
             query.telling += (*_whole(word), *(Phrase((stem,)) for stem in stems))
             query.codes.update([compact(word), *stems])
         elif len(word) > 1:
-            weights[Word(word)] = 1
+            weights[Word(word)] = _RUN_WEIGHT
         elif word not in _PARTICLES or len(words) == 1:
-            query.telling.append(Phrase((word,)))
             query.chinese.add(word)
     query.ranking |= weights

@@ -13,6 +13,7 @@ Span: TypeAlias = tuple[int, int]
 SNIPPET_LENGTH = 100
 _LEAD = 16
 _MOST_ATOMS = 16
+_LATIN_RUN = re.compile(f"{CODE.pattern}(?: {CODE.pattern})*+")  # `4 KW` answers to 4kW.
 _SPACES = re.compile(r"\s")
 
 
@@ -41,7 +42,8 @@ def _occurrences(needle: str, text: str) -> Iterator[int]:
 
 
 def _code_spans(prepared: str, wanted: set[str]) -> Iterator[Span]:
-    for code in CODE.finditer(prepared):
+    beginnings = {code[:size] for code in wanted for size in range(len(code))}
+    for code in _LATIN_RUN.finditer(prepared):
         found = list(LATIN_ATOM.finditer(prepared, *code.span()))
         for first, start in enumerate(found):
             joined = ""
@@ -49,11 +51,13 @@ def _code_spans(prepared: str, wanted: set[str]) -> Iterator[Span]:
                 joined += atom_term(end[0])
                 if joined in wanted:
                     yield start.start(), end.end()
+                elif joined not in beginnings:
+                    break
 
 
 def snippet(text: str, query: Query) -> tuple[str, list[Span]]:
     """One line of the text, with the places of the matches in that line."""
-    spans = highlights(text, query)
+    spans = highlights(text, query) or highlights(text, Query(chinese=query.characters))
     start = max(min(_best_start(text, spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
     end = start + SNIPPET_LENGTH
     inside = [(max(a, start), min(b, end)) for a, b in spans if a < end and b > start]
