@@ -13,6 +13,7 @@ import click
 
 _CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
+_LONGEST_CELL = 32_700
 
 
 def plain(text: str) -> str:
@@ -47,6 +48,9 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = plain(value)
+    # Excel spills a longer cell into the rows below, where a piece could start a formula.
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
     return f"'{text}" if _FORMULA.match(text) else text
 
 

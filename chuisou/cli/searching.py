@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 _FIELDS = ("url", "title", "snippet", "score", "match")
 
 
-@click.command(context_settings={"ignore_unknown_options": True})
+class _Search(click.Command):
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        # Behind a space, the excluded word `-wood` is not taken for `-w ood`.
+        shielded = [re.sub(r"^(?=-[^-])(?!-[wh]$)", " ", each) for each in arguments]
+        return super().parse_args(context, shielded)
+
+
+@click.command(cls=_Search)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @click.option(
     "--queries", type=FILE, metavar="FILE", help="One `id<TAB>query` a line, for --format trec."
@@ -39,8 +46,6 @@ def search(
       chuisou search 不锈钢轴承 -w parts
       chuisou search '"数控车床" -二手' --format csv -w parts > lathes.csv
     """
-    if unknown := [word for word in words if re.fullmatch(r"--[a-zA-Z]\S*", word)]:
-        raise click.NoSuchOption(unknown[0])
     if bool(words) == bool(queries) or bool(queries) != (style == "trec"):
         raise click.UsageError("Give a QUERY, or else --queries FILE with --format trec.")
     workspace = open_workspace(folder)
@@ -62,15 +67,19 @@ def search(
 
 
 def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
+    from chuisou.search.query import LONGEST_QUERY
+
     names = set()
     for number, line in numbered_lines(path):
-        name, *query = line.split(maxsplit=1)
-        if not query:
-            raise line_error(path, number, "expected an id, a tab and a query")
+        if not (cells := re.fullmatch(r"(\S+) *\t+([^\t]+)", line)):
+            raise line_error(path, number, "expected an id without spaces, a tab and a query")
+        name, query = cells.groups()
         if name in names:
             raise line_error(path, number, f"the id {name} is used twice")
+        if len(query) > LONGEST_QUERY:
+            raise line_error(path, number, f"a query may have {LONGEST_QUERY:,} characters")
         names.add(name)
-        yield name, query[0]
+        yield name, query
 
 
 def show_hits(results: "Results") -> None:
