@@ -1,0 +1,27 @@
+import shlex
+
+import pytest
+
+
+def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
+    for _ in range(2):
+        shown = chuisou("demo", "-w", "演示 库").stdout
+        assert "[数控车床]" in shown
+        assert "No matches" not in shown
+    *local, crawl = map(shlex.split, shown.partition("Try next:\n")[2].splitlines())
+    outputs = {line[1]: run(*line[1:]).stdout for line in local}
+    assert "[不锈钢" in outputs["search"]
+    assert "off-topic" in outputs["status"]
+    assert "Copy of" in outputs["explain"]
+    assert "Linked from" in outputs["explain"]
+    assert ",duplicate," in outputs["export"]
+    assert crawl[1] == "crawl"
+    assert run("search", "五花肉", "--exact", "-w", "演示 库").stdout == "No matches.\n"
+
+
+@pytest.mark.parametrize("began_as_demo", [False, True])
+def test_the_demo_never_overwrites_pages_of_the_user(stocked, run, write, found, began_as_demo):
+    if began_as_demo:
+        write("chuisou-workspace/.demo", "http://127.0.0.1:8000")
+    assert "pages of your own" in run("demo", "-w", stocked.folder, status=1).stderr
+    assert found("车床") == ["lathe"]

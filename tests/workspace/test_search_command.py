@@ -1,0 +1,124 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+
+FIELDS = ["url", "title", "snippet", "score", "match"]
+
+
+@pytest.fixture(autouse=True)
+def _pages(workspace, jsonl):
+    pages = jsonl(
+        {"id": "new lathe", "title": "数控车床", "text": "全新数控车床 new China"},
+        used="二手数控车床 wood",
+        plain="普通车床",
+    )
+    workspace.add(pages, threshold=0, dedup=False)
+
+
+def searched(run, *arguments):
+    return json.loads(run("search", *arguments, "--format", "json").stdout)
+
+
+def test_text_output_counts_and_marks_the_matches(run):
+    shown = run("search", "数控车床").stdout
+    assert shown.startswith("2 full and 1 partial matches\n\n1. [数控车床]\n   new lathe\n")
+    assert "3. (no title) (partial)\n   plain\n   普通[车床]" in shown
+
+
+def test_no_hits_is_no_failure(run):
+    assert run("search", "红烧肉").stdout == "No matches.\n"
+    assert searched(run, "红烧肉") == {"total": 0, "hits": []}
+
+
+def test_json_output_has_the_total_and_the_limited_hits(run):
+    results = searched(run, "数控车床", "--limit", "2")
+    assert results["total"] == 3
+    assert [list(hit) for hit in results["hits"]] == [FIELDS] * 2
+    assert searched(run, "数控车床", "--exact")["total"] == 2
+
+
+def test_csv_output_has_the_same_hits(run):
+    shown = run("search", "数控车床", "--format", "csv").stdout_bytes.decode("utf-8-sig")
+    hits = searched(run, "数控车床")["hits"]
+    assert list(csv.DictReader(shown.splitlines())) == [
+        {name: str(value) for name, value in hit.items()} for hit in hits
+    ]
+
+
+@pytest.mark.parametrize(
+    ("word", "left_out"),
+    [("-二手", "used"), ("-wood", "used"), ("-new", "new lathe"), ("-china", "new lathe")],
+)
+def test_an_excluded_word_is_not_taken_for_options(run, word, left_out):
+    urls = {hit["url"] for hit in searched(run, "车床", word)["hits"]}
+    assert urls == {"new lathe", "used", "plain"} - {left_out}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16"])
+def test_a_queries_file_gives_a_trec_run(run, write, encoding):
+    write("q.tsv", "q1\t数控车床\r\n\r\nq2\t红烧肉\r\nq3\t车床 -数控\r\n".encode(encoding))
+    shown = run("search", "--queries", "q.tsv", "--format", "trec", "--limit", "2").stdout
+    rows = [line.split() for line in shown.splitlines()]
+    assert [[*row[:4], *row[5:]] for row in rows] == [
+        ["q1", "Q0", "new%20lathe", "1", "chuisou"],
+        ["q1", "Q0", "used", "2", "chuisou"],
+        ["q3", "Q0", "plain", "1", "chuisou"],
+    ]
+    assert float(rows[0][4]) > float(rows[1][4])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "q2",
+        "q1\t轴承",
+        "q2,数控 车床",
+        "数控 车床",
+        "q 2\t车床",
+        "q2\t车床\t备注",
+        "q2\t" + "车" * 1001,
+    ],
+    ids=lambda line: ascii(line[:12]),
+)
+def test_a_bad_queries_line_is_named_before_any_output(run, write, line):
+    write("q.tsv", f"q1\t车床\n{line}\n")
+    done = run("search", "--queries", "q.tsv", "--format", "trec", status=1)
+    assert "q.tsv, line 2" in done.stderr
+    assert not done.stdout
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "",
+        "车床 --limit -1",
+        "车床 --limt 3",
+        "车床 --format trec",
+        "--queries q",
+        "车床 --format x",
+    ],
+)
+def test_wrong_usage_exits_with_2(run, arguments):
+    assert "Usage:" in run("search", *arguments.split(), status=2).stderr
+
+
+def test_searching_loads_no_crawler_or_compiler_and_prints_no_warning(tmp_path):
+    line = [sys.executable, "-X", "importtime", "-m", "chuisou", "search", "车床"]
+    done = subprocess.run(line, cwd=tmp_path, capture_output=True, encoding="utf-8", check=True)
+    lines = done.stderr.splitlines()
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in lines}
+    assert "whoosh" in loaded
+    assert not loaded & {"scrapy", "twisted", "numba", "jieba", "alembic"}
+    assert all(line.startswith("import time:") for line in lines)
+
+
+@pytest.mark.parametrize("command", ["export", "export --format csv", "search 车床"])
+def test_a_closed_output_pipe_ends_the_command_quietly(chuisou, command):
+    line = chuisou.line(*command.split())
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen(line, cwd=chuisou.folder, **pipes) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
