@@ -12,12 +12,14 @@ import click
 from chuisou.cli.options import FILE, format_option, open_workspace, workspace_option
 from chuisou.cli.output import plain, show, show_csv, show_json
 from chuisou.cli.progress import advise_reindex
+from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
 
 if TYPE_CHECKING:
     from chuisou.search import Results
 
 _FIELDS = ("url", "title", "snippet", "score", "match")
+_QUOTED_CELL = re.compile('"(?:[^"]|"")*"')
 
 
 class _Search(click.Command):
@@ -71,15 +73,23 @@ def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
 
     names = set()
     for number, line in numbered_lines(path):
-        if not (cells := re.fullmatch(r"(\S+) *\t+([^\t]+)", line)):
+        if not (cells := re.fullmatch(r'("[^\s"]+"|[^\s"]+) *\t+([^\t]+)', line)):
             raise line_error(path, number, "expected an id without spaces, a tab and a query")
         name, query = cells.groups()
+        # A spreadsheet's quoting shows in a quoted id or doubled quotes. Other quotes are a phrase.
+        if name[0] == '"' or ('""' in query and _QUOTED_CELL.fullmatch(query)):
+            name, query = (
+                name.strip('"'),
+                query.removeprefix('"').removesuffix('"').replace('""', '"'),
+            )
         if name in names:
             raise line_error(path, number, f"the id {name} is used twice")
         if len(query) > LONGEST_QUERY:
             raise line_error(path, number, f"a query may have {LONGEST_QUERY:,} characters")
         names.add(name)
         yield name, query
+    if not names:
+        raise InputError(f"{path} holds no query.")
 
 
 def show_hits(results: "Results") -> None:

@@ -80,6 +80,8 @@ def read_file(path: Path) -> Iterator[Entry]:
     url, name = file_url(path), path.name.lower()
     try:
         with io.FileIO(path) as file:
+            if name.endswith(_JSON_LINES + _WARC) and path.is_file() and not path.stat().st_size:
+                raise NotReadable("empty file")
             if name.endswith(_JSON_LINES):
                 with as_text(file) as lines:
                     yield from _json_lines(lines, url, path)

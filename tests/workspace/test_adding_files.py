@@ -76,6 +76,11 @@ def test_a_missing_file_stops_the_run_before_anything_is_made(run, write, texts,
     assert not workspace.folder.exists()
 
 
+@pytest.mark.parametrize("name", ["a.jsonl", "a.warc.gz"])
+def test_an_empty_collection_is_a_failure(run, write, name):
+    assert f"{name}: empty file" in run("add", write(name, ""), status=1).stderr
+
+
 def test_an_empty_folder_is_refused(workspace, tmp_path):
     with pytest.raises(InputError, match="holds no files"):
         workspace.add(tmp_path)

@@ -115,6 +115,22 @@ def test_searching_loads_no_crawler_or_compiler_and_prints_no_warning(tmp_path):
     assert all(line.startswith("import time:") for line in lines)
 
 
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [('q\t"车床 数控"', 0), ('"q"\t"车床 数控"', 2), ('q\t"""数控车床"" -二手"', 1)],
+    ids=["a phrase", "every cell quoted", "a phrase in a quoted cell"],
+)
+def test_a_spreadsheets_quotes_are_told_from_a_phrase(run, write, line, count):
+    write("q.tsv", line)
+    shown = run("search", "--queries", "q.tsv", "--format", "trec", "--exact").stdout
+    assert [row.split()[0] for row in shown.splitlines()] == ["q"] * count
+
+
+def test_an_empty_queries_file_is_refused(run, write):
+    write("q.tsv", "\n")
+    assert "no query" in run("search", "--queries", "q.tsv", "--format", "trec", status=1).stderr
+
+
 @pytest.mark.parametrize("command", ["export", "export --format csv", "search 车床"])
 def test_a_closed_output_pipe_ends_the_command_quietly(chuisou, command):
     line = chuisou.line(*command.split())
