@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from chuisou.dedup import BITS, Originals, Sample, site_of_page
+from chuisou.dedup.lists import Lists, names_a_product, pack_items
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Content, NotReadable
-from chuisou.store import JUDGED, Page, Pages, Status, Validators, Verdict
+from chuisou.store import JUDGED, Body, Page, Pages, Status, Validators, Verdict
 from chuisou.topic import Scorer
 
-_NO_VALIDATORS = Validators()
+_NO_BODY, _NO_VALIDATORS = Body(), Validators()
 
 
 def verdict_on(problem: NotReadable) -> Verdict:
@@ -27,7 +28,7 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         self.segmenter = self.scorer.segmenter
-        self._originals: Originals | None = None
+        self._memory: tuple[Originals, Lists] | None = None
         self._terms = {
             *domain_terms(),
             *self.segmenter.dictionary.words,
@@ -45,21 +46,19 @@ class Pipeline:
             reason = "noindex" if content.noindex else "sitemap or feed"
             return self.reject(pages, url, Verdict(Status.SKIPPED, reason), final=True)
         earlier = pages.find(url)
-        title, text = content.title, content.text
-        if (
-            earlier is not None
-            and self.verdicts_stand
-            and earlier.verdict.status in JUDGED
-            and (earlier.title, earlier.text) == (title, text)
-        ):
-            pages.save(url, earlier, earlier.verdict, title, text, validators)
+        body = Body(content.title, content.text, content.headline, pack_items(content.items))
+        was_judged = earlier is not None and earlier.verdict.status in JUDGED
+        if earlier and was_judged and self.verdicts_stand and earlier.body == body:
+            pages.save(url, earlier, earlier.verdict, body, validators)
             return earlier.verdict
-        verdict, sample = self._judge(pages, url, earlier.id if earlier else None, title, text)
-        if content.obstacle and not verdict.cosine:
+        if content.obstacle and not self.scorer.read("", body.text).cosine:
             verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
-        if verdict.status is Status.SKIPPED and earlier and earlier.verdict.status in JUDGED:
-            return verdict  # An empty answer is no reason to lose the text.
-        self._save(pages, url, earlier, verdict, title, text, validators, sample)
+        else:
+            verdict, sample = self._judge(pages, url, earlier.id if earlier else None, body)
+        if (
+            verdict.status is not Status.SKIPPED or not was_judged
+        ):  # An empty answer erases nothing.
+            self._save(pages, url, earlier, verdict, body, validators, sample)
         return verdict
 
     def reject(self, pages: Pages, url: str, verdict: Verdict, *, final: bool = False) -> Verdict:
@@ -76,17 +75,16 @@ class Pipeline:
 
     def judge_all(self, pages: Pages, on_verdict: Callable[[Verdict], None]) -> None:
         """Judge every stored text again, in order of first fetch."""
-        self._originals = Originals(self._terms)
+        self._memory = Originals(self._terms), Lists()
         self._judge_again(pages, pages.ids(JUDGED), on_verdict)
 
     def _judge_again(
         self, pages: Pages, keys: Sequence[int], on_verdict: Callable[[Verdict], object] = id
     ) -> None:
         for page in pages.get(keys):
-            verdict, sample = self._judge(pages, page.url, page.id, page.title, page.text)
+            verdict, sample = self._judge(pages, page.url, page.id, page.body)
             pages.set_verdict(page, verdict)
-            if sample is not None:
-                self._kept(pages).add(page.id, sample)
+            self._remember(pages, page.id, page.body, sample)
             on_verdict(verdict)
 
     def _save(
@@ -95,46 +93,67 @@ class Pipeline:
         url: str,
         earlier: Page | None,
         verdict: Verdict,
-        title: str = "",
-        text: str = "",
+        body: Body = _NO_BODY,
         validators: Validators = _NO_VALIDATORS,
         sample: Sample | None = None,
     ) -> None:
-        originals = self._kept(pages)
-        key = pages.save(url, earlier, verdict, title, text, validators)
+        originals, lists = self._kept(pages)
+        key = pages.save(url, earlier, verdict, body, validators)
         was_kept = earlier is not None and earlier.verdict.status is Status.KEPT
         if was_kept:
             originals.remove(key)
-        if sample is not None:
-            originals.add(key, sample)
+            lists.remove(key)
+        self._remember(pages, key, body, sample)
         if was_kept:  # Its copies may now be the only ones.
             self._judge_again(pages, pages.copies(url))
 
-    def _kept(self, pages: Pages) -> Originals:
-        if self._originals is None:
-            self._originals = Originals(self._terms, pages.fingerprints())
-        return self._originals
+    def _kept(self, pages: Pages) -> tuple[Originals, Lists]:
+        if self._memory is None:
+            self._memory = Originals(self._terms, pages.fingerprints()), Lists(pages.lists())
+        return self._memory
+
+    def _remember(self, pages: Pages, key: int, body: Body, sample: Sample | None) -> None:
+        if sample is not None:
+            originals, lists = self._kept(pages)
+            originals.add(key, sample)
+            if body.items:
+                lists.add(key, body.items)
 
     def _judge(
-        self, pages: Pages, url: str, key: int | None, title: str, text: str
+        self, pages: Pages, url: str, key: int | None, body: Body
     ) -> tuple[Verdict, Sample | None]:
         """The sample comes back only for a page that is kept."""
-        if not any(map(str.isalnum, text)):
+        if not any(map(str.isalnum, body.text)):
             return Verdict(Status.SKIPPED, "no text"), None
-        cosine = self.scorer.read(title, text).cosine
+        cosine = self.scorer.read(body.title, body.text).cosine
         if cosine < self.threshold:
             return Verdict(Status.OFF_TOPIC, "cosine below r", cosine=cosine), None
-        sample = Sample(title, text, self.segmenter.dictionary, site_of_page(url))
+        originals, lists = self._kept(pages)
+        sample = self._sample(url, body)
 
-        def load(kept: int) -> Sample:
-            (page,) = pages.get([kept])
-            return Sample(page.title, page.text, self.segmenter.dictionary, site_of_page(page.url))
+        def stored(other: int) -> Page:
+            return next(pages.get([other]))
 
-        copy = self._kept(pages).find(sample, load, itself=key) if self.dedup else None
-        if copy is None:
+        def load(other: int) -> Sample:
+            page = stored(other)
+            return self._sample(page.url, page.body)
+
+        def may_stand_for(other: int) -> bool:
+            return other != key and not names_a_product(
+                body, stored(other).body, self.segmenter, self._terms
+            )
+
+        if self.dedup and (copy := originals.find(sample, load, itself=key)):
+            reason, original = "near-duplicate", copy.original
+            detail = f"{copy.distance} of {BITS} bits apart, Jaccard {copy.jaccard:.2f}"
+        elif self.dedup and body.items and (repeat := lists.find(body.items, may_stand_for)):
+            reason, original = "repeats a list", repeat.original
+            detail = f"Jaccard {repeat.jaccard:.2f} of their items"
+        else:
             return Verdict(Status.KEPT, cosine=cosine, fingerprint=sample.fingerprint), sample
-        (original,) = pages.get([copy.original])
-        detail = f"{copy.distance} of {BITS} bits apart, Jaccard {copy.jaccard:.2f}"
         return Verdict(
-            Status.DUPLICATE, "near-duplicate", detail, cosine, original.url, sample.fingerprint
+            Status.DUPLICATE, reason, detail, cosine, stored(original).url, sample.fingerprint
         ), None
+
+    def _sample(self, url: str, body: Body) -> Sample:
+        return Sample(body.title, body.text, self.segmenter.dictionary, site_of_page(url))

@@ -10,7 +10,7 @@ import sys
 
 import click
 
-from chuisou.cli import collecting, demo, inspecting, searching, segmenting, topics
+from chuisou.cli import collecting, demo, duplicates, inspecting, searching, segmenting, topics
 from chuisou.cli.output import say
 from chuisou.errors import ChuisouError
 
@@ -48,7 +48,7 @@ def chuisou() -> None:
     """
 
 
-for _module in (collecting, demo, inspecting, searching, segmenting, topics):
+for _module in (collecting, demo, duplicates, inspecting, searching, segmenting, topics):
     for _command in _module.COMMANDS:
         chuisou.add_command(_command)
 

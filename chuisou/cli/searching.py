@@ -18,7 +18,7 @@ from chuisou.files import line_error, numbered_lines
 if TYPE_CHECKING:
     from chuisou.search import Results
 
-_FIELDS = ("url", "title", "snippet", "score", "match")
+_FIELDS = ("url", "title", "snippet", "score", "match", "copies")
 _QUOTED_CELL = re.compile('"(?:[^"]|"")*"')
 
 
@@ -101,8 +101,11 @@ def show_hits(results: "Results") -> None:
     )
     for rank, hit in enumerate(results.hits, 1):
         title = _marked(hit.title, hit.title_highlights) or "(no title)"
+        copies = (
+            f"  (+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})" if hit.copies else ""
+        )
         click.echo(f"\n{rank}. {title}{' (partial)' * (hit.match == 'partial')}")
-        click.echo("   " + click.style(plain(hit.url), fg="cyan"))
+        click.echo("   " + click.style(plain(hit.url), fg="cyan") + copies)
         click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
 
 

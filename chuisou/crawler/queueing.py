@@ -9,7 +9,7 @@ from chuisou.crawler.scope import is_worth_queueing
 from chuisou.extract import Link
 from chuisou.settings import Strategy
 from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
-from chuisou.store.frontier import Order
+from chuisou.store.frontier import Known, Order
 from chuisou.urls import host_of
 
 LONGEST_IDLE_CHAIN = 12
@@ -35,11 +35,9 @@ def plant(transaction: Transaction, seeds: Sequence[str], strategy: Strategy) ->
         transaction.set_fact("strategy", strategy)
     frontier.requeue_held()
     known = frontier.known(seeds)
+    priority = _priority(strategy, SEED, SEED, 0)
     links = [
-        _ranked(
-            QueuedLink(url, host_of(url), pattern_of(url), promise=SEED, parent_cosine=SEED),
-            strategy,
-        )
+        QueuedLink(url, host_of(url), pattern_of(url), priority, SEED, SEED)
         for url in dict.fromkeys(seeds)
     ]
     frontier.add((link for link in links if link.url not in known), State.QUEUED)
@@ -48,9 +46,8 @@ def plant(transaction: Transaction, seeds: Sequence[str], strategy: Strategy) ->
             frontier.make_seed(link._replace(id=known[link.url].id))
 
 
-def _ranked(link: QueuedLink, strategy: Strategy) -> QueuedLink:
-    order = _ORDERS[strategy]
-    return link._replace(priority=-link.depth if order == "depth" else getattr(link, order))
+def _priority(strategy: Strategy, promise: float, parent_cosine: float, depth: int) -> float:
+    return {"promise": promise, "parent_cosine": parent_cosine, "depth": -depth}[_ORDERS[strategy]]
 
 
 class Queue:
@@ -107,49 +104,28 @@ class Queue:
     ) -> float:
         """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
         cosine = min(verdict.cosine or 0, 0.99)
-        wanted = [
-            link for link in links if link.url not in self._settled and is_worth_queueing(link.url)
-        ]
-        known = frontier.known([link.url for link in wanted])
         if len(self._settled) > _REMEMBERED_URLS:
             self._settled.clear()
+        wanted = [
+            each for each in links if each.url not in self._settled and is_worth_queueing(each.url)
+        ]
+        known = frontier.known([link.url for link in wanted])
         new, better, reward = [], [], float(verdict.status is Status.KEPT)
         for link in wanted:
             earlier = known.get(link.url)
-            if earlier and earlier.state != State.QUEUED:
+            if earlier and earlier.state in (State.DONE, State.REVISIT):
                 self._settled.add(link.url)
                 continue
-            name, promise = host_of(link.url), self._judge.promise(link, cosine)
-            if earlier is None and name not in self._schedule.hosts:
-                reward += _NEW_HOST_REWARD
-            found = QueuedLink(
-                link.url,
-                name,
-                "",
-                0,
-                promise,
-                cosine,
-                parent.depth + 1,
-                parent=parent.id,
-                anchor=link.anchor,
-            )
-            found = _ranked(found, self._strategy)
+            found = self._child(parent, link, cosine)
             if earlier is None:
-                new.append(found._replace(pattern=self._schedule[name].lanes.pattern_for(link.url)))
-                reward += _PROMISING_LINK_REWARD * (promise >= PROMISING)
-            elif found.priority > earlier.priority + _WORTH_PROMOTING * abs(earlier.priority):
-                better.append(
-                    found._replace(
-                        id=earlier.id,
-                        pattern=earlier.pattern,
-                        depth=min(found.depth, earlier.depth),
-                    )
+                reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
+                reward += _PROMISING_LINK_REWARD * (found.promise >= PROMISING)
+                new.append(
+                    found._replace(pattern=self._schedule[found.host].lanes.pattern_for(link.url))
                 )
-        if (
-            self._strategy == "focused"
-            and not reward
-            and all(link.pattern == parent.pattern for link in new)
-        ):
+            elif improved := self._improved(earlier, found):
+                better.append(improved)
+        if not reward and all(link.pattern == parent.pattern for link in new):
             new = [link._replace(idle=parent.idle + 1) for link in new]
         frontier.add(new, State.QUEUED)
         frontier.promote(better)
@@ -174,6 +150,31 @@ class Queue:
 
     def is_trapped(self, link: QueuedLink) -> bool:
         return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _child(self, parent: QueuedLink, link: Link, cosine: float) -> QueuedLink:
+        promise, depth = self._judge.promise(link, cosine), parent.depth + 1
+        priority = _priority(self._strategy, promise, cosine, depth)
+        return QueuedLink(
+            link.url,
+            host_of(link.url),
+            "",
+            priority,
+            promise,
+            cosine,
+            depth,
+            parent=parent.id,
+            anchor=link.anchor,
+        )
+
+    def _improved(self, earlier: Known, found: QueuedLink) -> QueuedLink | None:
+        """A waiting link, if this way to it is shorter or clearly more promising."""
+        is_better = found.priority > earlier.priority + _WORTH_PROMOTING * abs(earlier.priority)
+        if found.depth >= earlier.depth and not (is_better and earlier.state == State.QUEUED):
+            return None
+        priority, depth = max(found.priority, earlier.priority), min(found.depth, earlier.depth)
+        return found._replace(
+            id=earlier.id, pattern=earlier.pattern, priority=priority, depth=depth
+        )
 
     def _announce(self, links: Iterable[QueuedLink]) -> None:
         improved = {}

@@ -41,6 +41,10 @@ def jieba_words() -> set[str]:
     return {word for word, _, _ in _jieba_lines("dict.txt")}
 
 
+def general_adjectives() -> set[str]:
+    return {word for word, _, tag in _jieba_lines("dict.txt") if tag in ("a", "ad", "an", "z")}
+
+
 def general_words() -> dict[str, int]:
     """Words, single characters among them, with their counts."""
     entries = _jieba_lines("dict.txt")

@@ -42,6 +42,10 @@ class Content:
     text: str
     links: tuple[Link, ...] = ()
     noindex: bool = False
+    headline: str = ""
+    """What the page calls itself, which its title may not say."""
+    items: tuple[str, ...] = ()
+    """What it lists, if it is a list of other pages."""
     garbled: bool = False
     obstacle: str = ""
     """Why a page with little text may have more for a person, such as `needs a login`."""

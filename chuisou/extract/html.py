@@ -10,7 +10,7 @@ from chuisou.extract.content import Content, NotReadable, one_line, visible
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.layout import lay_out
 from chuisou.extract.links import find_links
-from chuisou.extract.maintext import main_text
+from chuisou.extract.maintext import MainText, main_text
 
 ROBOT_NAME = "chuisou"
 DEEPEST_NESTING = 10_000
@@ -51,10 +51,13 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Con
     )
     heading = tree.css_first("title:not(svg title)") or tree.css_first("h1")
     title = one_line(heading.text()) if heading else ""
-    text = visible(main_text(lay_out(tree.body), title)) if tree.body else ""
+    main = main_text(lay_out(tree.body), title) if tree.body else MainText()
+    text = visible(main.text)
     return Content(
         title=title,
         text=text,
+        headline=one_line(main.headline),
+        items=tuple(map(visible, main.items)),
         links=() if "nofollow" in directives else find_links(tree, metas, url, encoding),
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable
 from enum import Enum, auto
 from itertools import accumulate
+from typing import NamedTuple
 
 from chuisou.extract.layout import Block, Layout, Piece
 
@@ -16,6 +17,10 @@ _SENTENCE = re.compile("[。，；！？]|[a-zа-я][,.] |[一-鿿],")
 _NOTICE = re.compile(
     "版[权權]所有|ICP[备備证]|公网安备|[Cc]opyright|©|[Rr]ights [Rr]eserved|[当您].{0,5}位置[:：]"
     r"|^首 ?页 ?[>»/]|友情链接|^分享到|^\W?[上下]一[篇条个页][:：]"
+)
+_BYLINE = re.compile(
+    r"\W*(?:(?:文章)?[来來]源|发[布表](?:时间|日期|于)|(?:更新|添加)?时间|(?:浏览|点击|阅读)(?:次数|[量数])?)[:：]"
+    r"|20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d:\d\d"
 )
 _ELSEWHERE = re.compile(
     r"\W*(?:[评評][论論]|(?:相[关關]|推[荐薦]|[热熱][门門点]|延伸|更多精彩)(?!参数|标准|型号|配件)|猜你|.{0,4}[也都还]在?看"
@@ -26,6 +31,8 @@ _MEASURE = re.compile(
     re.IGNORECASE,
 )
 _TITLE_PARTS = re.compile(r"\s*[_|｜–—·【】]+\s*|\s+-\s+|-{2,}|-(?=[一-鿿])")
+_HEADLINE = re.compile(r"(?!\W*\d+[、.)）年/-])(?=.*[^\W\d]{2})[^。；：:|>»]{3,60}")
+_SHORTEST_ITEM, _FEWEST_ITEMS = 6, 5  # Menus have shorter entries.
 _NOTICE_LENGTH = 200
 _ARTICLE = 80  # With less prose than this, a page may be a list, whose links are its content.
 _ENTRY_PIECES = 6
@@ -49,17 +56,24 @@ class Role(Enum):
 _VALUES = (Role.DATA, Role.MEASURE)
 
 
-def main_text(layout: Layout, title: str) -> str:
+class MainText(NamedTuple):
+    text: str = ""
+    headline: str = ""
+    items: tuple[str, ...] = ()
+    """What the page lists, if it is a list of other pages."""
+
+
+def main_text(layout: Layout, title: str) -> MainText:
     pieces = layout.pieces
     if not pieces:
-        return ""
+        return MainText()
     roles = _roles(layout)
     worth = [0.0, *accumulate(map(_worth, pieces, roles))]
 
     def worth_of(block: Block) -> float:
         return worth[block.end] - worth[block.start]
 
-    declared = _declared_article(layout.blocks)
+    declared = _declared_article(layout, title)
     core = declared if declared and worth_of(declared) > 0 else max(layout.blocks, key=worth_of)
     is_article = worth_of(core) >= _ARTICLE or core is declared
     heading = _heading(layout, roles, title, core.end if is_article else len(pieces))
@@ -74,8 +88,31 @@ def main_text(layout: Layout, title: str) -> str:
             return False
         return start <= i < end or roles[i] in _VALUES
 
-    chosen = (pieces[i] for i in range(len(pieces)) if is_wanted(i))
-    return "".join(("\t" if piece.follows_cell else "\n") + piece.text for piece in chosen)[1:]
+    chosen = list(filter(is_wanted, range(len(pieces))))
+    text = "".join(("\t" if pieces[i].follows_cell else "\n") + pieces[i].text for i in chosen)[1:]
+    listed = [
+        pieces[i].text for i in chosen if roles[i] in (Role.LINK, Role.CARD) and pieces[i].linked
+    ]
+    items = tuple(item for item in listed if len(item) >= _SHORTEST_ITEM)
+    is_list = len(items) >= _FEWEST_ITEMS and sum(map(len, items)) > 0.6 * len(text)
+    return MainText(text, _headline(layout, roles, chosen), items if is_list else ())
+
+
+def _headline(layout: Layout, roles: list[Role], chosen: list[int]) -> str:
+    """What the page calls itself: its <h1>, or else the short line above its longest prose."""
+    pieces = layout.pieces
+    lines = {i for i in chosen if not pieces[i].linked and _HEADLINE.fullmatch(pieces[i].text)}
+    marked = [
+        (block.tag, block.start) for block in layout.blocks if block.tag in ("h1", "h2", "h3")
+    ]
+    tag, first = min(((tag, i) for tag, i in marked if i in lines), default=("", None))
+    prose = [i for i in chosen if roles[i] is Role.PROSE]
+    if tag != "h1" and prose:
+        at = max(prose, key=lambda i: len(pieces[i].text))
+        while at and roles[at - 1] is Role.PROSE and at - 1 not in lines:
+            at -= 1
+        first = next((i for i in range(at - 1, at - 5, -1) if i in lines), first)
+    return "" if first is None else pieces[first].text
 
 
 def _worth(piece: Piece, role: Role) -> float:
@@ -88,12 +125,12 @@ def _worth(piece: Piece, role: Role) -> float:
     return -_PIECE_COST - piece.linked / 2
 
 
-def _declared_article(blocks: list[Block]) -> Block | None:
-    """The <article> that holds the page's last <h1>; an earlier one is often the site's logo."""
-    heading = max((block.start for block in blocks if block.tag == "h1"), default=-1)
-    holders = (b for b in blocks if b.tag == "article" and b.start <= heading < b.end)
-    headings = sum(block.tag == "h1" for block in blocks)
-    return next(holders, None) if headings <= 2 else None
+def _declared_article(layout: Layout, title: str) -> Block | None:
+    """The <article> around the <h1> that the title repeats."""
+    headings = (block.start for block in layout.blocks if block.tag == "h1")
+    own = [i for i in headings if title.startswith(layout.pieces[i].text)]
+    articles = (block for block in layout.blocks if block.tag == "article")
+    return next((each for each in articles if own and each.start <= own[0] < each.end), None)
 
 
 def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int | None:
@@ -120,6 +157,8 @@ def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
 
 def _own_role(piece: Piece) -> Role:
     if len(piece.text) < _NOTICE_LENGTH and _NOTICE.search(piece.text.partition("。")[0]):
+        return Role.FURNITURE
+    if len(piece.text) < 60 and _BYLINE.match(piece.text) and "。" not in piece.text:
         return Role.FURNITURE
     if piece.linked > 0.6 * len(piece.text):
         return Role.LINK

@@ -30,6 +30,8 @@ class Entry(NamedTuple):
     """The `label` of a JSON line."""
     fragment: str = ""
     """What names that line or record after the file's URL, such as `#line=3`."""
+    group: str = ""
+    """The `group` of a JSON line."""
 
 
 class Text(NamedTuple):
@@ -37,6 +39,7 @@ class Text(NamedTuple):
     title: str
     text: str
     label: str = ""
+    group: str = ""
 
 
 def file_url(path: Path) -> str:
@@ -102,14 +105,14 @@ def read_file(path: Path) -> Iterator[Entry]:
 def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:
     """The pages that have a text. Those that should have one and do not are reported."""
     for file in find_files(paths):
-        for url, content, place, label, _ in read_file(file):
+        for url, content, place, label, _, group in read_file(file):
             if isinstance(content, NotReadable):
                 if content.broken:
                     on_problem(f"{place}: {': '.join(filter(None, content.args))}")
             elif content.garbled:
                 on_problem(f"{place}: wrong encoding")
             elif content.text.strip():
-                yield Text(url, content.title, content.text, label)
+                yield Text(url, content.title, content.text, label, group)
 
 
 def _shown(path: Path) -> str:
@@ -173,4 +176,5 @@ def _json_page(line: str, place: str, fragment: str) -> Entry:
             "bad record", 'it needs a "text", and that and any "title" must be strings'
         )
     content = Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))
-    return Entry(url, content, place, str(fields.get("label", "")).strip().lower(), fragment)
+    label, group = (str(fields.get(name, "")).strip() for name in ("label", "group"))
+    return Entry(url, content, place, label.lower(), fragment, group)

@@ -156,7 +156,7 @@ class Index:
                 def load(keys: Sequence[int]) -> Iterator[Document]:
                     for page in transaction.pages.get(keys):
                         if page.verdict.status is Status.KEPT:
-                            yield analyse(page.id, page.title, page.text, build.segmenter)
+                            yield analyse(page.id, page.full_title, page.text, build.segmenter)
 
                 removed = [key for _, key, kept in changes if not kept]
                 build.engine.update(removed, [key for _, key, kept in changes if kept], load)

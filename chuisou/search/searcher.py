@@ -18,6 +18,7 @@ class Hit:
     score: float
     """Never rises down the list: 1 or more for a full match, less for a partial one."""
     match: Literal["full", "partial"]
+    copies: int
     title_highlights: list[Span]
     snippet_highlights: list[Span]
 
@@ -39,19 +40,23 @@ def search(text: str, index: Index, store: Store, *, limit: int, exact: bool) ->
     by_key = {match.key: match for match in matches.best}
     hits = []
     with store.transaction() as transaction:
+        company = transaction.pages.company(list(by_key))
         for page in transaction.pages.get(list(by_key)):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
             _, score, is_full = by_key[page.id]
+            copies, shares_title = company[page.id]
+            title = page.full_title if shares_title else page.title
             line, marks = snippet(page.text, query)
             hits.append(
                 Hit(
                     url=page.url,
-                    title=page.title,
+                    title=title,
                     snippet=line,
                     score=1 + score if is_full else score / (1 + score),
                     match="full" if is_full else "partial",
-                    title_highlights=highlights(page.title, query),
+                    title_highlights=highlights(title, query),
+                    copies=copies,
                     snippet_highlights=marks,
                 )
             )

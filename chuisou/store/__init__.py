@@ -3,10 +3,11 @@
 from chuisou.store.database import Store, Transaction
 from chuisou.store.frontier import Frontier
 from chuisou.store.pages import Pages
-from chuisou.store.records import JUDGED, Page, QueuedLink, State, Status, Validators, Verdict
+from chuisou.store.records import JUDGED, Body, Page, QueuedLink, State, Status, Validators, Verdict
 
 __all__ = [
     "JUDGED",
+    "Body",
     "Frontier",
     "Page",
     "Pages",

@@ -25,6 +25,9 @@ _KNOWN = sa.select(
 ).where(links.c.url.in_(sa.bindparam("urls", expanding=True)))
 _INSERT = links.insert()
 _UPDATE = links.update().where(links.c.id == sa.bindparam("link"))
+_PROMOTE = _UPDATE.values(
+    state=sa.case((links.c.state == int(State.HELD), int(State.QUEUED)), else_=links.c.state)
+)
 _RANKING = ("priority", "promise", "parent_cosine", "depth", "idle")
 
 
@@ -61,12 +64,12 @@ class Frontier:
             self._execute(_INSERT, rows)
 
     def promote(self, better: Iterable[QueuedLink]) -> None:
-        """Rank waiting links by a better way to them."""
+        """Rank links by a better way to them. One that was held as too deep waits again."""
         rows = [
             {name: getattr(link, name) for name in _RANKING} | {"link": link.id} for link in better
         ]
         if rows:
-            self._execute(_UPDATE, rows)
+            self._execute(_PROMOTE, rows)
 
     def make_seed(self, seed: QueuedLink) -> None:
         self.promote([seed])

@@ -2,18 +2,21 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
+from xxhash import xxh3_64_intdigest
 
-from chuisou.store.records import Page, Status, Validators, Verdict
+from chuisou.store.records import Body, Page, Status, Validators, Verdict
 from chuisou.store.schema import pages, texts
 from chuisou.urls import host_of
 
 _BATCH = 500
 
 # Statements on the path of every page are built once: that takes longer than running them.
-_SELECT = sa.select(pages, texts.c.title, texts.c.text).outerjoin(texts, texts.c.page == pages.c.id)
+_SELECT = sa.select(pages, *(texts.c[name] for name in Body._fields)).outerjoin(
+    texts, texts.c.page == pages.c.id
+)
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(pages.c.id.in_(sa.bindparam("ids", expanding=True)))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
@@ -25,12 +28,32 @@ _REVISE = _UPDATE.values(revision=_NEXT_REVISION)
 _DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
 
 
+_other = pages.alias()
+_COMPANY = sa.select(
+    pages.c.id,
+    sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
+    sa.exists().where(
+        _other.c.title_key == pages.c.title_key,
+        _other.c.id != pages.c.id,
+        _other.c.duplicate_of.is_(None),
+    ),
+).where(pages.c.id.in_(sa.bindparam("ids", expanding=True)))
+
+
+class Company(NamedTuple):
+    """How a page stands to the others."""
+
+    copies: int
+    shares_title: bool
+
+
 def _page(row: sa.Row[Any]) -> Page:
     verdict = Verdict(
         Status(row.status), row.reason, row.detail, row.cosine, row.duplicate_of, row.fingerprint
     )
     validators = Validators(row.etag, row.last_modified)
-    return Page(row.id, row.url, verdict, row.title or "", row.text or "", validators)
+    body = Body() if row.text is None else Body._make(row[-len(Body._fields) :])
+    return Page(row.id, row.url, verdict, body, validators)
 
 
 def _columns(verdict: Verdict) -> dict[str, Any]:
@@ -69,6 +92,18 @@ class Pages:
         query = sa.select(pages.c.id, pages.c.fingerprint).where(pages.c.status == Status.KEPT)
         return ((key, bits) for key, bits in self._execute(query.order_by(pages.c.id)) if bits)
 
+    def lists(self) -> Iterator[tuple[int, bytes]]:
+        """The items of the kept list pages."""
+        items = texts.c["items"]
+        query = sa.select(pages.c.id, items).join(texts, texts.c.page == pages.c.id)
+        query = query.where(pages.c.status == Status.KEPT, sa.func.length(items) > 0)
+        return ((key, packed) for key, packed in self._execute(query.order_by(pages.c.id)))
+
+    def company(self, ids: Sequence[int]) -> dict[int, Company]:
+        batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
+        rows = (row for batch in batches for row in self._execute(_COMPANY, {"ids": batch}))
+        return {key: Company(copies, shares_title) for key, copies, shares_title in rows}
+
     def revision(self) -> int:
         return int(self._execute(_LATEST).scalar_one())
 
@@ -83,24 +118,24 @@ class Pages:
         url: str,
         earlier: Page | None,
         verdict: Verdict,
-        title: str,
-        text: str,
+        body: Body,
         validators: Validators,
     ) -> int:
         """Store a page that was just read, in place of any earlier version. Returns its id."""
         values = _columns(verdict) | validators._asdict() | {"fetched_at": time.time()}
+        values["title_key"] = xxh3_64_intdigest(f"{host_of(url)} {body.title}".encode()) >> 1
         if earlier is None:
             result = self._execute(_INSERT, values | {"url": url, "host": host_of(url)})
             key: int = result.inserted_primary_key[0]  # type: ignore[index]
         else:
             key = earlier.id
-            if (earlier.title, earlier.text) == (title, text):
+            if earlier.body == body:
                 self._update(earlier, values)
                 return key
             self._execute(_REVISE, values | {"page": key})
             self._execute(_DELETE_TEXT, {"id": key})
-        if title or text:
-            self._execute(_INSERT_TEXT, {"page": key, "title": title, "text": text})
+        if any(body):
+            self._execute(_INSERT_TEXT, body._asdict() | {"page": key})
         return key
 
     def set_verdict(self, page: Page, verdict: Verdict) -> None:

@@ -39,14 +39,37 @@ class Validators(NamedTuple):
     last_modified: str | None = None
 
 
+class Body(NamedTuple):
+    """What is kept of a page, so that it can be judged again without a fetch."""
+
+    title: str = ""
+    text: str = ""
+    headline: str = ""
+    items: bytes = b""
+    """Hashes of what a list page lists."""
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     id: int
     url: str
     verdict: Verdict
-    title: str
-    text: str
+    body: Body
     validators: Validators
+
+    @property
+    def title(self) -> str:
+        return self.body.title
+
+    @property
+    def text(self) -> str:
+        return self.body.text
+
+    @property
+    def full_title(self) -> str:
+        """The title after the headline, if that says something more."""
+        title, headline = self.body.title, self.body.headline
+        return title if headline in title else " - ".join(filter(None, (headline, title)))
 
 
 class State(IntEnum):

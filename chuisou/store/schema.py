@@ -37,6 +37,7 @@ pages = Table(
     Column("cosine", Double),
     Column("duplicate_of", Text, index=True),
     Column("fingerprint", LargeBinary),
+    Column("title_key", BigInteger, index=True),  # The same for one title on one host.
     Column("etag", Text),
     Column("last_modified", Text),
     Column("fetched_at", Double, nullable=False),
@@ -50,6 +51,8 @@ texts = Table(
     metadata,
     Column("page", Integer, primary_key=True, autoincrement=False),
     Column("title", Text, nullable=False),
+    Column("headline", Text, nullable=False),
+    Column("items", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
 )
 

@@ -3,10 +3,12 @@
 import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from chuisou.dictionaries.stack import Dictionary
 from chuisou.errors import InputError, WorkspaceError
 from chuisou.index import Index
 from chuisou.progress import Tally
@@ -31,6 +33,7 @@ from chuisou.workspace.writing import mend_if_idle, repeatedly, sole_writer
 
 if TYPE_CHECKING:
     from chuisou.pipeline import Pipeline
+    from chuisou.workspace.similar import Resemblance
 
 
 class Workspace:
@@ -160,6 +163,14 @@ class Workspace:
     def explain(self, url: str) -> Explanation:
         with self._open()[0].transaction() as transaction:
             return explain(transaction, url, self.rules())
+
+    def similar(self, text: str, limit: int = 5) -> list["Resemblance"]:
+        """The kept pages that are near a text or share passages with it, most shared first."""
+        from chuisou.workspace.similar import find_similar
+
+        dictionary, search = Dictionary(self.rules().words), partial(self.search, exact=True)
+        with self._open()[0].transaction() as transaction:
+            return find_similar(text, transaction.pages, search, dictionary, limit)
 
     def mine_terms(self, least_count: int = 3) -> list[Proposal]:
         """Terms in the kept pages that the dictionary lacks, the likeliest first."""

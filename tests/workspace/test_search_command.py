@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-FIELDS = ["url", "title", "snippet", "score", "match"]
+FIELDS = ["url", "title", "snippet", "score", "match", "copies"]
 
 
 @pytest.fixture(autouse=True)

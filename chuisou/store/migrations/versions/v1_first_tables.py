@@ -23,6 +23,7 @@ def upgrade() -> None:
         sa.Column("cosine", sa.Double),
         sa.Column("duplicate_of", sa.Text, index=True),
         sa.Column("fingerprint", sa.LargeBinary),
+        sa.Column("title_key", sa.BigInteger, index=True),
         sa.Column("etag", sa.Text),
         sa.Column("last_modified", sa.Text),
         *_required(sa.Double, "fetched_at"),
@@ -31,7 +32,9 @@ def upgrade() -> None:
     op.create_table(
         "texts",
         sa.Column("page", sa.Integer, primary_key=True, autoincrement=False),
-        *_required(sa.Text, "title", "text"),
+        *_required(sa.Text, "title", "headline"),
+        *_required(sa.LargeBinary, "items"),
+        *_required(sa.Text, "text"),
     )
     op.create_table(
         "links",

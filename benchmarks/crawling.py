@@ -1,0 +1,178 @@
+"""Crawls of the test web: harvest, speed, a large frontier, kills, latency and search quality."""
+
+import random
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import psutil
+from common import CHUISOU, HERE, TEST_NETWORK, arguments, chuisou, exported, served_web
+from testweb import page_of
+
+from chuisou import Workspace
+from chuisou.store import QueuedLink, State, Store
+from chuisou.urls import host_of
+
+QUERIES = "轴承 模具 机床 液压 主轴 齿轮 刀具 密封 油缸 活塞 "
+QUERIES += "电机 泵 加工 精度 压力 报警 设备 制造 钢筋 故障"
+
+
+def crawl_line(seeds: Path, workspace: Path, *options: object) -> list[str]:
+    return [
+        "crawl",
+        "--seeds",
+        str(seeds),
+        "-w",
+        str(workspace),
+        "--allow-network",
+        TEST_NETWORK,
+        *map(str, options),
+    ]
+
+
+def on_pages(web: Path) -> set[str]:
+    rows = (line.split("\t") for line in (web / "labels.tsv").read_text("utf-8").splitlines())
+    return {page for page, label, _ in rows if label == "on"}
+
+
+def all_seeds(web: Path) -> Path:
+    (web / "all.txt").write_text((web / "seeds.txt").read_text() + (web / "sites.txt").read_text())
+    return web / "all.txt"
+
+
+def watched(command: list[str]) -> tuple[float, int, str]:
+    """Seconds, peak memory in MB, and output."""
+    started, peak = time.perf_counter(), 0
+    with psutil.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+    ) as process:
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.05)
+        return time.perf_counter() - started, peak // 10**6, process.stdout.read()
+
+
+def harvest(corpus: Path) -> None:
+    found: dict[str, list[int]] = {"focused": [], "best-first": [], "breadth-first": []}
+    for seed in range(5):
+        with served_web(corpus, seed) as web:
+            for strategy, counts in found.items():
+                options = ("--delay", 0, "--max-pages", 2000, "--strategy", strategy)
+                chuisou(*crawl_line(web / "seeds.txt", web / strategy, *options))
+                fetched = {page_of(row["url"]) for row in exported(web / strategy)}
+                counts.append(len(fetched & on_pages(web)))
+    for strategy, counts in found.items():
+        print(f"`on` pages in 2,000 fetches, {strategy}: {statistics.mean(counts):.0f} {counts}")
+
+
+def speed(corpus: Path) -> None:
+    with served_web(corpus) as web:
+        options = ("--delay", 0, "--max-pages", 5000, "--strategy", "breadth-first")
+        for run in range(2):
+            took, memory, _ = watched(
+                [*CHUISOU, *crawl_line(all_seeds(web), web / f"w{run}", *options)]
+            )
+            print(f"chuisou: {5000 / took:.0f} pages a second, {memory} MB")
+        for kind in ("bare", "bare", "usual"):
+            script = [sys.executable, str(HERE / "plain_crawlers.py"), kind]
+            took, memory, pages = watched([*script, str(all_seeds(web)), "5000", str(web)])
+            print(f"Scrapy, {kind}: {int(pages) / took:.0f} pages a second, {memory} MB")
+
+
+def frontier(corpus: Path) -> None:
+    with served_web(corpus) as web:
+        hosts = [host_of(url) for url in all_seeds(web).read_text().split()]
+        for size in (10_000, 1_000_000):
+            folder, options = web / str(size), ("--delay", 0, "--strategy", "breadth-first")
+            chuisou(*crawl_line(all_seeds(web), folder, *options, "--max-pages", 0))
+            store = Store(folder / "store.sqlite")
+            with store.transaction() as transaction:  # Too deep to be reached in this run.
+                for start in range(0, size, 10_000):
+                    places = (
+                        (hosts[i % len(hosts)], i % 50, i) for i in range(start, start + 10_000)
+                    )
+                    transaction.frontier.add(
+                        (
+                            QueuedLink(
+                                f"http://{host}/d{d}/{i}.html",
+                                host,
+                                f"d{d}/#?",
+                                -99,
+                                depth=99,
+                                parent=1,
+                                anchor="链接文字" * 3,
+                            )
+                            for host, d, i in places
+                        ),
+                        State.QUEUED,
+                    )
+            store.close()
+            took, memory, _ = watched(
+                [*CHUISOU, *crawl_line(all_seeds(web), folder, *options, "--max-pages", 5000)]
+            )
+            print(f"Frontier of {size:,}: {5000 / took:.0f} pages a second, {memory} MB")
+
+
+def kills(corpus: Path) -> None:
+    with served_web(corpus) as web:
+        options = ("--delay", 0, "--strategy", "breadth-first", "--max-pages", 10**6)
+        chuisou(*crawl_line(all_seeds(web), web / "whole", *options))
+        line, rng, killed = (
+            crawl_line(all_seeds(web), web / "broken", *options),
+            random.Random(0),
+            0,
+        )
+        for _ in range(20):
+            with subprocess.Popen([*CHUISOU, *line], stderr=subprocess.DEVNULL) as process:
+                time.sleep(rng.uniform(0.2, 7))
+                killed += process.poll() is None
+                process.kill()
+        chuisou(*line)
+        whole, broken = (
+            Counter(row["url"] for row in exported(web / name)) for name in ("whole", "broken")
+        )
+        kept = [row for row in exported(web / "broken") if row["status"] == "kept"]
+        hits = Workspace(web / "broken").search("机", 10**6).hits
+        missing = {row["url"] for row in kept if "机" in row["text"]} - {hit.url for hit in hits}
+        print(
+            f"{killed} kills: {whole.total():,} URLs unbroken, {broken.total():,} resumed,", end=" "
+        )
+        print(f"{(whole - broken).total()} lost, {(broken - whole).total()} extra;", end=" ")
+        print(
+            f"index: {len(missing)} missing, {len(hits) - len({hit.url for hit in hits})} doubled"
+        )
+
+
+def latency(corpus: Path) -> None:
+    with served_web(corpus, latency=0.2) as web:
+        chuisou(*crawl_line(all_seeds(web), web / "w", "--same-site", "--max-minutes", 0.3))
+        counts = sorted(Counter(host_of(row["url"]) for row in exported(web / "w")).values())
+        print(f"Pages from each of {len(counts)} hosts in 18 s, at 1.2 s a request: {counts}")
+
+
+def claim(corpus: Path) -> None:
+    general = ("--strategy", "breadth-first", "--threshold", 0)
+    with served_web(corpus) as web:
+        for name, options in (("focused", ()), ("general", general)):
+            chuisou(
+                *crawl_line(
+                    web / "seeds.txt", web / name, "--delay", 0, "--max-pages", 2000, *options
+                )
+            )
+            workspace, wanted = Workspace(web / name), on_pages(web)
+            tops = [workspace.search(query, 10, exact=True).hits for query in QUERIES.split()]
+            right = sum(page_of(hit.url) in wanted for hits in tops for hit in hits)
+            print(f"{name}: precision at 10 {right / len(tops) / 10:.2f},", end=" ")
+            print(
+                f"{len(list(workspace.pages())):,} pages, index "
+                f"{workspace.overview().index_bytes / 1e6:.1f} MB"
+            )
+
+
+PARTS = {part.__name__: part for part in (harvest, speed, frontier, kills, latency, claim)}
+corpus_folder, chosen = arguments(__doc__, *PARTS)
+for each in chosen:
+    PARTS[each](corpus_folder)
