@@ -7,6 +7,7 @@ import trafilatura
 from common import arguments, seconds
 
 from chuisou.extract import extract
+from chuisou.extract.formats import WITHOUT_LINKS
 
 corpus, _ = arguments(__doc__)
 files = sorted((corpus / "extraction").glob("*.html"))
@@ -23,10 +24,13 @@ def f1(found: str, gold: str) -> float:
     return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
 
 
+def read_ours(body: bytes, robots: tuple[str, ...] = ()) -> str:
+    return extract(body, "http://example.com/", "text/html; charset=utf-8", robots).text
+
+
 readers = {
-    "chuisou, links too": lambda body: (
-        extract(body, "http://example.com/", "text/html; charset=utf-8").text
-    ),
+    "chuisou": lambda body: read_ours(body, WITHOUT_LINKS),
+    "chuisou, links too": read_ours,
     "trafilatura": lambda body: trafilatura.extract(body.decode()) or "",
     "trafilatura, no comments": lambda body: (
         trafilatura.extract(body.decode(), include_comments=False) or ""

@@ -10,6 +10,9 @@ from chuisou.extract.feeds import listed_links
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.html import read_html, robots_directives
 
+WITHOUT_LINKS = ("nofollow",)
+"""As `robots`, for a page whose links nobody will follow."""
+
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _UNTYPED = ("", "application/octet-stream")
 _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|div|p|a)[\s>]", re.I)

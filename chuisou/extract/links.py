@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chuisou.extract.content import Link, one_line
-from chuisou.urls import absolute, canonical
+from chuisou.urls import LONGEST_URL, absolute, canonical, origin_of
 
 MOST_LINKS = 10_000
 LONGEST_HINT = 100
@@ -27,14 +28,28 @@ def find_links(
     if base := tree.css_first("base[href]"):
         url = absolute(base.attributes["href"] or "", url) or url
     links: dict[str, Link] = {}
+    origin, folder = origin_of(url), url.partition("?")[0].rpartition("/")[0] + "/"
     for href, anchor, context in _references(tree, metas):
-        if target := absolute(href, url, encoding):
-            target = canonical(target)
+        # Menus repeat, and resolve alike on every page of a site or folder.
+        scope = (
+            origin
+            if href.startswith(("/", "http://"))
+            else folder
+            if href[0].isalnum() and ":" not in href
+            else url
+        )
+        if target := _resolve(href, scope, encoding):
             if target not in links or len(anchor) > len(links[target].anchor):
                 links[target] = Link(target, anchor, context)
             if len(links) == MOST_LINKS:
                 break
     return tuple(links.values())
+
+
+@lru_cache(maxsize=1 << 15)
+def _resolve(href: str, base: str, encoding: str) -> str | None:
+    target = absolute(href, base, encoding)
+    return target and canonical(target)
 
 
 def _references(tree: LexborHTMLParser, metas: list[dict[str, str | None]]) -> Iterator[Link]:
@@ -46,7 +61,9 @@ def _references(tree: LexborHTMLParser, metas: list[dict[str, str | None]]) -> I
     for node in tree.css(f"{_LINKING}, {_FEEDS}"):
         attributes = node.attributes
         href = attributes.get("href") or attributes.get("src")
-        if not href or href[0] == "#" or "nofollow" in (attributes.get("rel") or "").lower():
+        if not href or href[0] == "#" or len(href) > LONGEST_URL:
+            continue
+        if "nofollow" in (attributes.get("rel") or "").lower():
             continue
         anchor = one_line(
             node.text().strip() or attributes.get("title") or _alt(node), LONGEST_HINT

@@ -20,6 +20,7 @@ _NOTICE = re.compile(
 )
 _BYLINE = re.compile(
     r"\W*(?:(?:文章)?[来來]源|发[布表](?:时间|日期|于)|(?:更新|添加)?时间|(?:浏览|点击|阅读)(?:次数|[量数])?)[:：]"
+    r"|\W*(?:(?:责任)?编辑|责编|.{0,2}声明)[:：]|本文来源"
     r"|20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d:\d\d"
 )
 _ELSEWHERE = re.compile(
@@ -31,7 +32,10 @@ _MEASURE = re.compile(
     re.IGNORECASE,
 )
 _TITLE_PARTS = re.compile(r"\s*[_|｜–—·【】]+\s*|\s+-\s+|-{2,}|-(?=[一-鿿])")
-_HEADLINE = re.compile(r"(?!\W*\d+[、.)）年/-])(?=.*[^\W\d]{2})[^。；：:|>»]{3,60}")
+_HEADLINE = re.compile(
+    r"(?i)(?!(?:产品(?:系列|分类|中心|展示)|联系(?:我们|方式)|contact us|products?(?: series)?)$)"
+    r"(?!\W*\d+[、.)）年/-])(?=.*[^\W\d]{2})[^。；：:|>»]{3,60}"
+)
 _SHORTEST_ITEM, _FEWEST_ITEMS = 6, 5  # Menus have shorter entries.
 _NOTICE_LENGTH = 200
 _ARTICLE = 80  # With less prose than this, a page may be a list, whose links are its content.
@@ -74,12 +78,15 @@ def main_text(layout: Layout, title: str) -> MainText:
         return worth[block.end] - worth[block.start]
 
     declared = _declared_article(layout, title)
-    core = declared if declared and worth_of(declared) > 0 else max(layout.blocks, key=worth_of)
-    is_article = worth_of(core) >= _ARTICLE or core is declared
+    first, last = (declared.start, declared.end) if declared else (0, len(pieces))
+    core = max(
+        (each for each in layout.blocks if first <= each.start and each.end <= last), key=worth_of
+    )
+    is_article = worth_of(core) >= _ARTICLE
     heading = _heading(layout, roles, title, core.end if is_article else len(pieces))
     start, end = 0, len(pieces)
     if is_article and heading is not None:
-        start, end = min(heading, core.start), _end(pieces, roles, core.end)
+        start, end = min(heading, core.start), last if declared else _end(pieces, roles, core.end)
     unwanted = (Role.FURNITURE, Role.LINK) if is_article else (Role.FURNITURE,)
     menus_end = heading or 0
 
@@ -158,7 +165,7 @@ def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
 def _own_role(piece: Piece) -> Role:
     if len(piece.text) < _NOTICE_LENGTH and _NOTICE.search(piece.text.partition("。")[0]):
         return Role.FURNITURE
-    if len(piece.text) < 60 and _BYLINE.match(piece.text) and "。" not in piece.text:
+    if len(piece.text) < 60 and _BYLINE.match(piece.text) and "。" not in piece.text[:-1]:
         return Role.FURNITURE
     if piece.linked > 0.6 * len(piece.text):
         return Role.LINK
@@ -187,7 +194,8 @@ def _roles(layout: Layout) -> list[Role]:
         return block.end - block.start < len(pieces) and within < max(0.6 * prose[-1], _ARTICLE)
 
     def is_card(block: Block) -> bool:
-        if block.end - block.start > _ENTRY_PIECES or not is_minor(block):
+        may_be = block.pictures == 1 or block.tag == "li"
+        if not may_be or block.end - block.start > _ENTRY_PIECES or not is_minor(block):
             return False
         entry = roles[block.start : block.end]
         is_teaser = block.tag == "li" and Role.LINK in entry and Role.PROSE in entry

@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 
 from chuisou.errors import InputError
 from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line, visible
-from chuisou.extract.formats import extract
+from chuisou.extract.formats import WITHOUT_LINKS, extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.files import as_text, open_bytes
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE
@@ -130,7 +130,7 @@ def _single_page(file: io.FileIO, url: str, name: str) -> Content:
             one_line(text.partition("\n")[0].lstrip("# "), 60), text, garbled=is_garbled(text)
         )
     media_type = "text/html" if name.endswith(_HTML) else "application/pdf" if is_page else ""
-    return extract(body, url, media_type)
+    return extract(body, url, media_type, WITHOUT_LINKS)
 
 
 def _json_lines(lines: TextIO, url: str, path: Path) -> Iterator[Entry]:

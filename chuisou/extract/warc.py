@@ -10,7 +10,7 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 
 from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line
-from chuisou.extract.formats import extract
+from chuisou.extract.formats import WITHOUT_LINKS, extract
 from chuisou.urls import LONGEST_URL
 
 
@@ -57,4 +57,6 @@ def _page(record: ArcWarcRecord, url: str) -> Content:
     if len(body) > LARGEST_PAGE:
         raise NotReadable.too_large()
     robots = [value for name, value in headers.headers if name.lower() == "x-robots-tag"]
-    return extract(body, url, one_line(headers.get_header("Content-Type") or ""), robots)
+    return extract(
+        body, url, one_line(headers.get_header("Content-Type") or ""), [*robots, *WITHOUT_LINKS]
+    )
