@@ -6,6 +6,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -50,8 +51,10 @@ def watched(command: list[str]) -> tuple[float, int, str]:
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
     ) as process:
         while process.poll() is None:
-            peak = max(peak, process.memory_info().rss)
-            time.sleep(0.05)
+            with suppress(psutil.Error):
+                family = [process, *process.children()]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+            time.sleep(0.1)
         return time.perf_counter() - started, peak // 10**6, process.stdout.read()
 
 

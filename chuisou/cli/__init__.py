@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that none waits for another's libraries.
 """
 
+import gc
 import io
 import logging
 import os
@@ -58,4 +59,6 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe gets the local code page.
             stream.reconfigure(encoding="utf-8", errors="replace")
     logging.getLogger().addHandler(logging.NullHandler())  # Problems are counted and listed.
+    # The default sweeps the large, long-lived tables of a crawl again and again for no garbage.
+    gc.set_threshold(50_000, 20, 100)
     chuisou(prog_name="chuisou")

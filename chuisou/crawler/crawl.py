@@ -12,11 +12,11 @@ from chuisou.crawler.queueing import Queue, plant
 from chuisou.crawler.robots import Robots
 from chuisou.crawler.schedule import Host, Schedule
 from chuisou.crawler.scope import Scope
-from chuisou.extract import Link, NotReadable, extract
+from chuisou.extract import Link, NotReadable
 from chuisou.pipeline import Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.settings import Settings
-from chuisou.store import QueuedLink, State, Status, Store, Transaction, Verdict
+from chuisou.store import Batch, QueuedLink, State, Status, Store, Transaction, Verdict
 from chuisou.urls import absolute, canonical, host_of, origin_of, site_of, typed_site
 
 MOST_REDIRECTS = 10
@@ -43,6 +43,8 @@ class Crawl:
     ) -> None:
         self.settings = crawl = settings.crawl
         self._store = store
+        self.batch = Batch(store)
+        """Whoever drives the crawl commits this often, and at the end."""
         self._pipeline = pipeline
         self._tally = tally
         self._revisit = revisit
@@ -79,7 +81,7 @@ class Crawl:
 
     def next_fetch(self) -> Fetch | None:
         while not self.spent_budget and (host := self._schedule.pop()):
-            with self._store.transaction() as transaction:
+            with self.batch.step() as transaction:
                 fetch = self._prepare(transaction, host)
             if fetch:
                 host.under_way += 1
@@ -99,7 +101,7 @@ class Crawl:
         host.wait(host.delay)
         if isinstance(meaning, Problem) and meaning.wait:
             self._obey(host, meaning.wait)
-        with self._store.transaction() as transaction:
+        with self.batch.step() as transaction:
             if fetch.is_robots:
                 self._finish_robots(transaction, host, fetch, meaning)
             elif isinstance(meaning, Problem):
@@ -214,15 +216,12 @@ class Crawl:
             self._conclude(transaction, link, page.verdict, State.DONE)
             self._tally.unchanged += 1
             return
-        robots_tags = answer.headers.get("x-robots-tag", ())
-        links: Sequence[Link] = ()
-        try:
-            content = extract(answer.body, link.url, answer.header("content-type"), robots_tags)
-        except NotReadable as problem:
-            verdict = self._pipeline.reject(pages, link.url, verdict_on(problem))
+        content = answer.content or NotReadable("HTTP 304")
+        if isinstance(content, NotReadable):
+            verdict = self._pipeline.reject(pages, link.url, verdict_on(content))
         else:
             verdict = self._pipeline.record(pages, link.url, content, answer.validators)
-            links = content.links
+        links = () if isinstance(content, NotReadable) else content.links
         reward = self._queue.follow(transaction.frontier, link, verdict, links)
         self._conclude(transaction, link, verdict, State.DONE, reward)
 

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from chuisou.extract import Content, NotReadable
 from chuisou.store import QueuedLink, Validators
 
 
@@ -25,6 +26,8 @@ class Answer:
     body: bytes
     headers: Mapping[str, list[str]]
     """By lower-case name, with the values read as Latin-1."""
+    content: Content | NotReadable | None = None
+    """What the body holds, if it is a page's."""
 
     def header(self, name: str) -> str:
         return self.headers.get(name, [""])[0]

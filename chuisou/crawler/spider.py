@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Self
 
 from scrapy import Request, Spider
@@ -15,7 +16,8 @@ from twisted.python.failure import Failure
 from chuisou.crawler.crawl import Crawl
 from chuisou.crawler.download import GuardedDownloadHandler
 from chuisou.crawler.messages import Answer, Fetch, FetchError
-from chuisou.extract import NotReadable
+from chuisou.crawler.reading import Reader
+from chuisou.extract import LARGEST_PAGE, NotReadable
 from chuisou.settings import CrawlSettings
 
 
@@ -24,6 +26,7 @@ class FocusedSpider(Spider):
 
     name = "chuisou"
     crawl: Crawl
+    reader: Reader
     fatal: asyncio.Future[None]
     """Scrapy would log an error such as a full disk and go on; here it ends the crawl."""
 
@@ -39,12 +42,15 @@ class FocusedSpider(Spider):
             cb_kwargs={"fetch": fetch},
         )
 
-    def parse(self, response: Response, **context: Any) -> None:
+    async def parse(self, response: Response, **context: Any) -> None:
         headers = {
             name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
             for name, values in response.headers.items()
         }
-        self._finish(context["fetch"], Answer(response.status, response.body, headers))
+        fetch, answer = context["fetch"], Answer(response.status, response.body, headers)
+        if 200 <= answer.status < 300 and not fetch.is_robots and not self.fatal.done():
+            answer = replace(answer, content=await self.reader.read(fetch.link.url, answer))
+        self._finish(fetch, answer)
 
     def fail(self, failure: Failure) -> None:
         error = failure.value
@@ -54,6 +60,8 @@ class FocusedSpider(Spider):
 
     def _finish(self, fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> None:
         self._guarded(lambda: self.crawl.finish(fetch, outcome))
+        # The answers that arrived together share one commit.
+        asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
 
     def _guarded(self, action: Callable[[], Fetch | None]) -> Fetch | None:
         if not self.fatal.done():
@@ -125,7 +133,7 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
         "SCHEDULER": FrontierScheduler,
         "CONCURRENT_REQUESTS": settings.concurrency,
         "CONCURRENT_REQUESTS_PER_DOMAIN": settings.concurrency,
-        "RESPONSE_MAX_ACTIVE_SIZE": 0,
+        "RESPONSE_MAX_ACTIVE_SIZE": 4 * LARGEST_PAGE,
         "LOG_INSTALL_ROOT_HANDLER": False,
         "WARN_ON_GENERATOR_RETURN_VALUE": False,
     }
@@ -136,14 +144,18 @@ def run(crawl: Crawl) -> None:
 
 
 async def _run(crawl: Crawl) -> None:
-    runner = AsyncCrawlerRunner(scrapy_settings(crawl.settings))
-    crawler = runner.create_crawler(FocusedSpider)
+    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), Reader()
     fatal: asyncio.Future[None] = asyncio.Future()
-    finished = runner.crawl(crawler, crawl=crawl, fatal=fatal)
+    reading = asyncio.create_task(reader.serve())
+    finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, fatal=fatal)
     try:
-        for ended in (await asyncio.wait([finished, fatal], return_when="FIRST_COMPLETED"))[0]:
-            ended.result()
+        ended, _ = await asyncio.wait([finished, fatal, reading], return_when="FIRST_COMPLETED")
+        for each in ended:
+            each.result()
     finally:
         fatal.cancel()  # From here on answers are ignored, and their links stay queued.
+        reading.cancel()
+        await asyncio.wait([reading])
         await runner.stop(mode="fast")
         await asyncio.wait([finished])
+        crawl.batch.commit()

@@ -24,30 +24,34 @@ _COUNTED = re.compile(
 _DEGREE_ADVERBS = "不很较更"
 
 
-def _jieba_lines(name: str) -> list[list[str]]:
+def _jieba_text(name: str) -> str:
     spec = find_spec("jieba")  # Importing it would cost more than a cached dictionary does.
     if spec is None or spec.origin is None:
         raise ModuleNotFoundError("jieba")
-    text = (Path(spec.origin).parent / name).read_text(encoding="utf-8")
-    return [line.split(" ") for line in text.splitlines()]
+    return (Path(spec.origin).parent / name).read_text(encoding="utf-8")
+
+
+def _jieba_entries() -> list[list[str]]:
+    return [line.split(" ") for line in _jieba_text("dict.txt").splitlines()]
 
 
 @cache
 def general_idf() -> dict[str, float]:
-    return {word: float(idf) for word, idf in _jieba_lines("analyse/idf.txt")}
+    fields = _jieba_text("analyse/idf.txt").split()
+    return dict(zip(fields[::2], map(cache(float), fields[1::2]), strict=True))
 
 
 def jieba_words() -> set[str]:
-    return {word for word, _, _ in _jieba_lines("dict.txt")}
+    return {word for word, _, _ in _jieba_entries()}
 
 
 def general_adjectives() -> set[str]:
-    return {word for word, _, tag in _jieba_lines("dict.txt") if tag in ("a", "ad", "an", "z")}
+    return {word for word, _, tag in _jieba_entries() if tag in ("a", "ad", "an", "z")}
 
 
 def general_words() -> dict[str, int]:
     """Words, single characters among them, with their counts."""
-    entries = _jieba_lines("dict.txt")
+    entries = _jieba_entries()
     counts = {word: int(count) for word, count, _ in entries}
     adjectives = {word for word, _, tag in entries if tag == "a"}
     total = sum(counts.values())

@@ -197,6 +197,8 @@ def _roles(layout: Layout) -> list[Role]:
         may_be = block.pictures == 1 or block.tag == "li"
         if not may_be or block.end - block.start > _ENTRY_PIECES or not is_minor(block):
             return False
+        if not headings.isdisjoint(range(block.start, block.end)):
+            return False
         entry = roles[block.start : block.end]
         is_teaser = block.tag == "li" and Role.LINK in entry and Role.PROSE in entry
         return is_teaser or (
@@ -207,6 +209,7 @@ def _roles(layout: Layout) -> list[Role]:
         row = pieces[block.start : block.end]
         return len(row) > 1 and not row[0].linked and all(cell.follows_cell for cell in row[1:])
 
+    headings = {block.start for block in blocks if block.tag == "h1"}
     assign(Role.CARD, [block for block in blocks if is_card(block)])
     assign(Role.DATA, [block for block in blocks if block.tag == "tr" and is_data_row(block)])
     assign(

@@ -37,6 +37,7 @@ _DIRECTORY = ("directory", b"all")
 _ENTRY = np.dtype([("key", "<i8"), ("length", "<u4")])
 _POSITION = np.dtype("<u4")
 _BLOCK_POSTINGS = 4096
+_FEWEST_COMPRESSED = 16  # Most terms are rare, and starting zlib costs more than writing them.
 
 
 def new_schema() -> Schema:
@@ -93,6 +94,7 @@ def _write_term(
 ) -> None:
     writer.start_term(term)
     blocks = writer._postwriter
+    blocks._compression = int(len(documents) >= _FEWEST_COMPRESSED)
     for start in range(0, len(documents), _BLOCK_POSTINGS):
         if start:
             blocks._write_block()

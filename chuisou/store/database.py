@@ -3,7 +3,7 @@
 import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -99,10 +99,33 @@ class Store:
             raise WorkspaceError(f"Cannot use the store {self.path}: {error}.")
 
 
+class Batch:
+    """Many small steps in one transaction, since a commit costs more than a step."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stack = ExitStack()
+        self._transaction: Transaction | None = None
+
+    @contextmanager
+    def step(self) -> Iterator[Transaction]:
+        """A step that fails takes back all since the last commit, so none is ever half done."""
+        transaction = self._transaction or self._stack.enter_context(self._store.transaction())
+        self._transaction = None
+        with self._stack as stack:
+            yield transaction
+            self._stack, self._transaction = stack.pop_all(), transaction
+
+    def commit(self) -> None:
+        self._transaction = None
+        self._stack.close()
+
+
 def _configure(connection: sqlite3.Connection, _: Any) -> None:
     connection.isolation_level = None
     connection.execute("PRAGMA busy_timeout = 30000")
     # Readers do not wait for a crawl, and a commit outlives a killed process without an fsync.
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
+    connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
     connection.execute("PRAGMA cache_size = -32768")

@@ -2,10 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import chain
+from functools import cache, lru_cache
+from itertools import chain, repeat
+from operator import mul
 
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.general import general_idf
@@ -51,6 +52,12 @@ class Relevance:
         return sorted(self.shares.items(), key=lambda share: -share[1])[:count]
 
 
+@cache
+def _damped(count: int) -> float:
+    """The logarithm keeps one much-repeated word from deciding."""
+    return 1 + math.log(count)
+
+
 class Scorer:
     """A text's score depends on that text, the topic and the dictionary alone."""
 
@@ -68,26 +75,27 @@ class Scorer:
         return self.score(self.segmenter.terms(text), self.segmenter.terms(title))
 
     def vector_of(self, title: str, text: str) -> dict[str, float]:
-        return self._vector(self.segmenter.terms(text), self.segmenter.terms(title))
+        counts = self._count(self.segmenter.terms(text), self.segmenter.terms(title))
+        return dict(zip(counts, self._weights(counts), strict=True))
 
     def score(self, text: Iterable[str], title: Iterable[str] = ()) -> Relevance:
         """Both are words as `Segmenter.terms` gives them."""
-        vector = self._vector(text, title)
-        length = math.hypot(*vector.values())
+        counts = self._count(text, title)
         direction = self._direction
-        shares = {
-            t: weight * direction[t] / length for t, weight in vector.items() if t in direction
-        }
+        shared = {term: counts[term] for term in filter(direction.__contains__, counts)}
+        length = math.hypot(*self._weights(counts)) if shared else 0
+        weights = zip(shared, self._weights(shared), strict=True)
+        shares = {term: weight * direction[term] / length for term, weight in weights}
         return Relevance(min(max(sum(shares.values()), 0.0), 1.0), shares)
 
-    def _vector(self, text: Iterable[str], title: Iterable[str] = ()) -> dict[str, float]:
-        counts: dict[str, int] = {}
-        for term, count in Counter(chain(text, [*title] * _TITLE_REPEATS)).items():
-            for feature in self._features(term):
-                counts[feature] = counts.get(feature, 0) + count
-        idf = self._idf.get
-        # The logarithm keeps one much-repeated word from deciding.
-        return {term: (1 + math.log(n)) * idf(term, self._unseen_idf) for term, n in counts.items()}
+    def _count(self, text: Iterable[str], title: Iterable[str]) -> Counter[str]:
+        return Counter(
+            chain.from_iterable(map(self._features, chain(text, [*title] * _TITLE_REPEATS)))
+        )
+
+    def _weights(self, counts: Mapping[str, int]) -> Iterator[float]:
+        idfs = map(self._idf.get, counts, repeat(self._unseen_idf))
+        return map(mul, map(_damped, counts.values()), idfs)
 
     def _find_features(self, token: str) -> tuple[str, ...]:
         """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
