@@ -2,7 +2,9 @@
 
 The 128 bits are eight blocks of 16. Two fingerprints that differ in at most 23 bits differ in at
 most two bits of some block, so probing each block's neighbours finds them all, and most that lie
-further.
+further. For one such block, the next two differ in at most 8 bits as well (go round the blocks from
+where the running surplus of differences peaks). Those two are stored in the bucket, so nearly all
+of its entries are ruled out without a look at the rest.
 """
 
 from array import array
@@ -17,8 +19,11 @@ EXACT_WITHIN = 23
 
 _BLOCKS = BITS // 16
 _BLOCK_VALUES = 1 << 16
-_NEIGHBOURS = memoryview(array("i", {1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
-_FEWEST_SORTED = 2048  # Up to this many, a scan is as quick as the probes.
+_NEIGHBOURS = memoryview(
+    array("i", sorted({1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
+)
+_FEWEST_SORTED = 1024  # Up to this many, a scan is as quick as the probes.
+_MOST_IN_NEXT_BLOCKS = 10
 _REMOVED = -1
 
 
@@ -51,8 +56,9 @@ def _consider(row: int, prints: Ints, wanted: Ints, within: int, best: Ints, ran
 
 
 @step
-def _bucket(wanted: Ints, block: int, flipped: int) -> int:
-    return int(block * _BLOCK_VALUES + (wanted[block >> 1] >> 16 * (block & 1) & 0xFFFF ^ flipped))
+def _block(wanted: Ints, block: int) -> int:
+    block %= _BLOCKS
+    return int(wanted[block >> 1] >> 16 * (block & 1) & 0xFFFF)
 
 
 @Kernel
@@ -69,17 +75,19 @@ def _nearest(
     best, ranks = new_ints(count), new_ints(count)
     for i in range(count):
         best[i], ranks[i] = -1, 3 * BITS
-    scan_from, crowd = len(rows) // _BLOCKS, 0
+    scan_from, crowd = len(rows) // _BLOCKS // 2, 0
     for block in range(_BLOCKS if scan_from else 0):
-        own = _bucket(wanted, block, 0)
+        own = block * _BLOCK_VALUES + _block(wanted, block)
         crowd += starts[own + 1] - starts[own]
     if crowd > scan_from // 2:  # Pages on one template fill the same buckets; a scan is quicker.
         scan_from = 0
     for block in range(_BLOCKS if scan_from else 0):
+        own = block * _BLOCK_VALUES + _block(wanted, block)
+        following = _block(wanted, block + 1) | _block(wanted, block + 2) << 16
         for flipped in neighbours:
-            bucket = _bucket(wanted, block, flipped)
-            for i in range(starts[bucket], starts[bucket + 1]):
-                _consider(rows[i], prints, wanted, within, best, ranks)
+            for i in range(starts[own ^ flipped], starts[(own ^ flipped) + 1]):
+                if _bit_count(rows[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS:
+                    _consider(rows[2 * i], prints, wanted, within, best, ranks)
     for row in range(scan_from, len(prints) // FINGERPRINT_INTS):
         _consider(row, prints, wanted, within, best, ranks)
     while count > 0 and best[count - 1] < 0:
@@ -106,7 +114,7 @@ class FingerprintIndex:
 
     def nearest(self, fingerprint: bytes, within: int, count: int) -> list[int]:
         """Up to `count` keys: the same figures first, then the nearer, then the older."""
-        sorted_rows = len(self._rows) // _BLOCKS
+        sorted_rows = len(self._rows) // _BLOCKS // 2
         if len(self._keys) - sorted_rows > max(_FEWEST_SORTED, sorted_rows // 32):
             self._sort()
         with memoryview(self._prints) as prints:
@@ -116,10 +124,12 @@ class FingerprintIndex:
 
     def _sort(self) -> None:
         table = np.frombuffer(self._prints, "<u2").reshape(len(self._keys), -1)
-        rows = np.empty((_BLOCKS, len(table)), np.int32)
+        rows = np.empty((_BLOCKS, len(table), 2), np.int32)  # A row, and its next two blocks.
         starts = np.zeros(_BLOCKS * _BLOCK_VALUES + 1, np.int32)
         for block, sizes in enumerate(starts[1:].reshape(_BLOCKS, -1)):
             values = table[:, block].copy()
-            rows[block] = np.argsort(values, kind="stable")
+            rows[block, :, 0] = order = np.argsort(values, kind="stable")
+            following = table.take([(block + 1) % _BLOCKS, (block + 2) % _BLOCKS], axis=1)
+            rows[block, :, 1] = following.view("<i4").ravel()[order]
             sizes[:] = np.bincount(values, minlength=_BLOCK_VALUES)
         self._starts, self._rows = starts.cumsum(dtype=np.int32).data, rows.ravel().data
