@@ -3,21 +3,20 @@
 import re
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
 _UNSEEN = frozenset(
     "script style noscript template svg canvas select textarea button object video audio head "
-    "title link iframe noframes noembed rt rp -comment".split()
+    "title link iframe noframes noembed rt rp -comment nav footer".split()
 )
 _CELLS = frozenset(("td", "th"))
 _BLOCKS = _CELLS | frozenset(
     "address article aside blockquote body br caption center dd details div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr legend li main marquee menu nav ol "
+    "figcaption figure form h1 h2 h3 h4 h5 h6 header hr legend li main marquee menu ol "
     "p pre section summary table tr ul".split()
 )
-_FURNITURE_TAGS = frozenset(("nav", "footer", "aside", "menu"))
+_FURNITURE_TAGS = frozenset(("aside", "menu"))
 _FURNITURE_NAMES = re.compile(
     r"(?<![a-z])(?:(?:main|top|sub|left|side|site)?(?:nav|menu)(?:bar|box|list|igation)?|"
     r"foot(?:er)?|bottom|side(?:bar)?|topbar|(?:bread)?crumbs?|copyright|comments?|share|"
@@ -26,7 +25,8 @@ _FURNITURE_NAMES = re.compile(
 _WORD_START = re.compile("(?<=[a-z])(?=[A-Z])")
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """A paragraph, heading, list item or table cell."""
 
     text: str
@@ -35,7 +35,8 @@ class Piece(NamedTuple):
     follows_cell: bool
 
 
-class Block(NamedTuple):
+@dataclass(slots=True)
+class Block:
     """An element that holds `pieces[start:end]`."""
 
     start: int
@@ -55,8 +56,10 @@ class Layout:
 
 
 @lru_cache(maxsize=4096)
-def _names_furniture(names: str) -> bool:
-    return bool(_FURNITURE_NAMES.search(_WORD_START.sub(" ", names).lower()))
+def _names_furniture(*names: str | None) -> bool:
+    return bool(
+        _FURNITURE_NAMES.search(_WORD_START.sub(" ", " ".join(filter(None, names))).lower())
+    )
 
 
 def _is_furniture(node: LexborNode, tag: str) -> bool:
@@ -66,7 +69,7 @@ def _is_furniture(node: LexborNode, tag: str) -> bool:
     if not attributes or tag == "body":
         return False
     get = attributes.get
-    return _names_furniture(f"{get('class')} {get('id')} {get('role')}")
+    return _names_furniture(get("class"), get("id"), get("role"))
 
 
 def lay_out(body: LexborNode) -> Layout:
@@ -124,7 +127,9 @@ def lay_out(body: LexborNode) -> Layout:
                 open_links += 1
             elif tag == "img" and open_links:
                 pictures += 1
-            open_elements.append((node, tag, len(pieces), pictures))
-            node = node.first_child
-            continue
+            if (child := node.first_child) is not None:
+                open_elements.append((node, tag, len(pieces), pictures))
+                node = child
+                continue
+            open_links -= tag == "link"
         node = node.next

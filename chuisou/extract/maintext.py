@@ -18,6 +18,7 @@ _NOTICE = re.compile(
     "版[权權]所有|ICP[备備证]|公网安备|[Cc]opyright|©|[Rr]ights [Rr]eserved|[当您].{0,5}位置[:：]"
     r"|^首 ?页 ?[>»/]|友情链接|^分享到|^\W?[上下]一[篇条个页][:：]"
 )
+_MAY_BE_NOTICE = re.compile("[版I公Cc©Rr置首友享篇条个页]")  # Far quicker to rule out.
 _BYLINE = re.compile(
     r"\W*(?:(?:文章)?[来來]源|发[布表](?:时间|日期|于)|(?:更新|添加)?时间|(?:浏览|点击|阅读)(?:次数|[量数])?)[:：]"
     r"|\W*(?:(?:责任)?编辑|责编|.{0,2}声明)[:：]|本文来源"
@@ -162,10 +163,15 @@ def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
     return len(pieces)
 
 
+def _is_notice(text: str) -> bool:
+    sentence, _, rest = text.partition("。")
+    if len(text) < 60 and not rest and _BYLINE.match(text):
+        return True
+    return bool(_MAY_BE_NOTICE.search(sentence) and _NOTICE.search(sentence))
+
+
 def _own_role(piece: Piece) -> Role:
-    if len(piece.text) < _NOTICE_LENGTH and _NOTICE.search(piece.text.partition("。")[0]):
-        return Role.FURNITURE
-    if len(piece.text) < 60 and _BYLINE.match(piece.text) and "。" not in piece.text[:-1]:
+    if len(piece.text) < _NOTICE_LENGTH and _is_notice(piece.text):
         return Role.FURNITURE
     if piece.linked > 0.6 * len(piece.text):
         return Role.LINK
@@ -214,6 +220,6 @@ def _roles(layout: Layout) -> list[Role]:
     assign(Role.DATA, [block for block in blocks if block.tag == "tr" and is_data_row(block)])
     assign(
         Role.FURNITURE,
-        (b for b in blocks if b.is_furniture and (b.tag in ("nav", "footer") or is_minor(b))),
+        (b for b in blocks if b.is_furniture and is_minor(b)),
     )
     return roles
