@@ -1,6 +1,7 @@
 """The built-in topic on the test web, and topics learned from 20 examples."""
 
 import random
+import re
 import statistics
 from collections.abc import Sequence
 
@@ -54,15 +55,19 @@ catalogue = [keeps(file.read_bytes()) for file in (corpus / "catalogue").iterdir
 print(f"Kept of the catalogue: {statistics.mean(catalogue):.1%}")
 
 articles = [each for each in json_lines(corpus / "articles.jsonl") if each["label"] != "near"]
-abstracts = [each for each in articles if each["kind"] == "abstract"]
-subjects = {
-    "manufacturing": (articles, [each["label"] == "on" for each in articles]),
-    # The corpus has no other subject's label, so two words stand in for one.
-    "clinical medicine": (
-        abstracts,
-        ["患者" in each["text"] or "临床" in each["text"] for each in abstracts],
-    ),
-}
+subjects = {"manufacturing": (articles, [each["label"] == "on" for each in articles])}
+# The corpus labels no other subject, so words stand in: four of the first kind make a text `on`,
+# none of the second make it `off`, and the rest are left out.
+for subject, sure, possible in (
+    ("medicine", "患者|临床|治疗|疗效", "医|病|药|癌|症|患者|临床|治疗"),
+    ("sport", "比赛|冠军|决赛|球队|选手", "赛|体育|运动|球"),
+    ("floods", "暴雨|台风|防汛|洪水|降雨", "雨|台风|汛|洪|灾|气象"),
+    ("shares", "股价|A股|涨停|板块|净利润|股东", "股|证券|基金|营收|利润|上市"),
+    ("farming", "种植|农户|水稻|作物|亩", "农|种植|亩|作物"),
+):
+    marked = [(each, len(re.findall(sure, each["text"])) >= 4) for each in articles]
+    clear = [(each, on) for each, on in marked if on or not re.search(possible, each["text"])]
+    subjects[subject] = [each for each, _ in clear], [on for _, on in clear]
 for subject, (texts, wanted) in subjects.items():
     scores = []
     for seed in range(5):

@@ -20,6 +20,15 @@ _LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|div|p|a)
 
 def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str] = ()) -> Content:
     """`robots` holds the values of any X-Robots-Tag headers. Raises NotReadable."""
+    try:
+        return _extract(body, url, content_type, robots)
+    except NotReadable:
+        raise
+    except Exception as error:  # Whatever a parser makes of one page, the run goes on.
+        raise NotReadable("unreadable page", f"{type(error).__name__}: {error}") from error
+
+
+def _extract(body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Content:
     media_type = content_type.partition(";")[0].strip().lower()
     directives = robots_directives(robots)
     encoding = "utf-8"

@@ -127,7 +127,7 @@ def lay_out(body: LexborNode) -> Layout:
                 open_links += 1
             elif tag == "img" and open_links:
                 pictures += 1
-            if (child := node.first_child) is not None:
+            if (child := node.first_child) is not None or not open_elements:
                 open_elements.append((node, tag, len(pieces), pictures))
                 node = child
                 continue

@@ -23,9 +23,10 @@ MOST_TERMS = 3000
 _FOLDS = 10
 _LEAST_FOR_F1 = 20
 _EVERYDAY_IDF, _TELLING_IDF = 5.0, 8.0  # Between these, a word's weight fades in.
-_UNSEEN_TRADE_WEIGHT = 6
+_UNSEEN_TRADE_WEIGHT = 30
+_ENOUGH_EXAMPLES = 10  # A word that few examples share is more likely theirs than the topic's.
 # Unseen pages of a topic mostly score above this share of its held-out examples' median.
-_SHARE_OF_MEDIAN = 0.4
+_SHARE_OF_MEDIAN = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,13 +90,13 @@ def _weights(
 ) -> tuple[Vector, float]:
     """Scaled so that the heaviest term, and each keyword, weighs 1."""
     idf, background, found = general_idf(), _centroid(off), {}
+    counts = Counter(term for vector in on for term in vector)
     for term, weight in _centroid(on).items():
         rarity = (idf.get(term, UNSEEN_IDF) - _EVERYDAY_IDF) / (_TELLING_IDF - _EVERYDAY_IDF)
         if (gain := (weight - background.get(term, 0)) * min(rarity, 1)) > 0 and rarity > 0:
-            found[term] = gain
+            found[term] = gain * min(counts[term], _ENOUGH_EXAMPLES)
     top = max(found.values(), default=1)
     # After Good and Turing: the words of just one example show what the next will bring.
-    counts = Counter(term for vector in on for term in vector)
     rare = {term: weight / top for term, weight in found.items() if counts[term] == 1}
     trade_share = sum(rare[term] for term in rare.keys() & domain_terms()) / (
         sum(rare.values()) or 1

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from chuisou import Workspace
 from chuisou.extract import NotReadable, extract
@@ -61,6 +63,16 @@ def test_a_declared_article_wins_over_a_longer_feed():
 
 def test_unclosed_tags_may_nest_deeper_than_python_recurses():
     assert read("<font>" * 3000 + PROSE).text == PROSE
+
+
+TAGS = "div p a table tr td ul li h1 article nav b br img body frameset svg select".split()
+SOUP = [f"<{slash}{tag}>" for tag in TAGS for slash in ("", "/")]
+SOUP += ['<a href="x">', '<div class="side">', "<!--", "某型车床", "版权所有", " ", PROSE]
+
+
+@given(st.lists(st.sampled_from(SOUP), max_size=25).map("".join))
+def test_any_tag_soup_is_read_without_inventing_text(markup):
+    assert set(read(markup).text) <= {*markup, "\n", "\t"}
 
 
 def test_a_bottomless_page_is_refused():
