@@ -130,7 +130,7 @@ def kills(corpus: Path) -> None:
         )
         for _ in range(20):
             with subprocess.Popen([*CHUISOU, *line], stderr=subprocess.DEVNULL) as process:
-                time.sleep(rng.uniform(0.2, 7))
+                time.sleep(rng.uniform(0.2, 5.5))
                 killed += process.poll() is None
                 process.kill()
         chuisou(*line)

@@ -118,3 +118,23 @@ print(
     f"Among a million: {each:.2f} ms a look-up, {memory:.0f} MB; a NumPy scan takes "
     f"{scan * 1e3:.1f} ms"
 )
+
+
+def look_up_siblings(count: int) -> float:
+    """Seconds for each of this many products that share one long text."""
+    originals, blurb = Originals(domain_terms()), rows[0]["text"][:800]
+
+    def product(i: int) -> Sample:
+        return Sample(f"AB{i}型", blurb, dictionary)
+
+    def keep_all() -> None:
+        for i in range(count):
+            if originals.find(page := product(i), product):
+                raise SystemExit(f"Product {i} was lost.")
+            originals.add(i, page)
+
+    return seconds(keep_all) / count
+
+
+for count in (5_000, 50_000):
+    print(f"{count:,} pages on one template: {look_up_siblings(count) * 1e3:.2f} ms each")

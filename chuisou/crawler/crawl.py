@@ -17,7 +17,7 @@ from chuisou.pipeline import Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.settings import Settings
 from chuisou.store import Batch, QueuedLink, State, Status, Store, Transaction, Verdict
-from chuisou.urls import absolute, canonical, host_of, origin_of, site_of, typed_site
+from chuisou.urls import absolute, canonical, host_of, origin_of
 
 MOST_REDIRECTS = 10
 ATTEMPTS = 3
@@ -50,18 +50,17 @@ class Crawl:
         self._revisit = revisit
         self._robots: dict[str, Robots] = {}
         self._deadline = time.monotonic() + 60 * (crawl.max_minutes or float("inf"))
-        self._headers = {typed_site(site): each for site, each in crawl.headers.items()}
         self._schedule = Schedule(
             crawl.delay, self._may_visit, learning=crawl.strategy == "focused" and not revisit
         )
         with store.transaction() as transaction:
             frontier = transaction.frontier
             plant(transaction, seeds, crawl.strategy)
+            self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             if revisit:
                 frontier.start_revisit()
             else:
                 self._ask_again(transaction, seeds)
-            self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             state = State.REVISIT if revisit else State.QUEUED
             self._queue = Queue(
                 frontier, self._schedule, LinkJudge(pipeline), crawl.strategy, state
@@ -160,7 +159,7 @@ class Crawl:
             verdict = (page := transaction.pages.find(url)) and page.verdict
             if verdict and (verdict.status is Status.FAILED or verdict.reason in _REFUSALS):
                 transaction.frontier.set_state(link.id, State.QUEUED)
-        if hosts := [prefix + site for site in self._headers for prefix in ("", "www.")]:
+        if hosts := [prefix + site for site in self.scope.headers for prefix in ("", "www.")]:
             transaction.frontier.requeue_barred(hosts, _REFUSALS)
 
     def _may_visit(self, host: Host) -> bool:
@@ -188,7 +187,7 @@ class Crawl:
         elif not fetch.is_robots and robots and (refusal := robots.refusal(fetch.url)):
             self._finish_problem(transaction, host, fetch, refusal)
             return None
-        headers = dict(self._headers.get(site_of(host_of(fetch.url)), {}))
+        headers = self.scope.headers_for(fetch.url)
         if self._revisit and not fetch.is_robots and (page := transaction.pages.find(fetch.url)):
             conditions = zip(("If-None-Match", "If-Modified-Since"), page.validators, strict=True)
             headers |= {name: value for name, value in conditions if value}

@@ -1,13 +1,13 @@
 """Which hosts and URLs one run may visit, and which links are never worth a fetch."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from urllib.parse import unquote
 
 from chuisou.settings import CrawlSettings
 from chuisou.store import QueuedLink
-from chuisou.urls import belongs_to, hostname_of, site_of, typed_site
+from chuisou.urls import belongs_to, host_of, hostname_of, site_of, typed_site
 
 _NOT_TEXT = re.compile(
     r"\.(?:jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34]|avi|flv|wmv|mov|swf|wav|zip|rar|7z|tgz|iso"
@@ -39,12 +39,21 @@ class Scope:
         self._seed_sites: set[str] = set()
         self._include = list(map(re.compile, settings.include))
         self._exclude = list(map(re.compile, settings.exclude))
+        self.headers = {typed_site(site): each for site, each in settings.headers.items()}
+        self._seed_schemes: defaultdict[str, set[str]] = defaultdict(set)
         self.seed_hostnames: set[str] = set()
         """The user named these, so they may be private. Where a seed redirects to may not."""
         for link in starts:
             self.add_site(link.host)
             if link.parent is None:
                 self.seed_hostnames.add(hostname_of(link.host))
+                self._seed_schemes[site_of(link.host)].add(link.url.partition(":")[0])
+
+    def headers_for(self, url: str) -> dict[str, str]:
+        """They may hold a login, so a site that was given as https never gets them in the clear."""
+        site = site_of(host_of(url))
+        is_downgrade = url.startswith("http:") and self._seed_schemes.get(site) == {"https"}
+        return {} if is_downgrade else dict(self.headers.get(site, {}))
 
     def add_site(self, host: str) -> None:
         self._seed_sites.add(site_of(host))

@@ -8,7 +8,7 @@ import numpy as np
 
 from chuisou.dedup.confirm import LEAST_JACCARD
 from chuisou.dedup.descriptive import choose_words
-from chuisou.dedup.lookup import FingerprintIndex
+from chuisou.dedup.lookup import EXACT_WITHIN, FingerprintIndex
 from chuisou.dedup.originals import Originals
 from chuisou.dedup.sample import HASH, Sample, site_of_page
 from chuisou.dedup.sets import Hashes, SetIndex, jaccard, shingles
@@ -22,7 +22,7 @@ Unit = Literal["word", "character"]
 
 USUAL_THRESHOLDS: dict[Method, float] = {
     "default": LEAST_JACCARD,
-    "simhash": 16,
+    "simhash": EXACT_WITHIN,
     "shingles": 0.6,
     "descriptive": 0.7,
 }

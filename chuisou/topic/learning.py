@@ -131,10 +131,8 @@ def _propose_threshold(
         raise InputError("The examples share hardly a word. Give more of them, or keywords too.")
     usual = _SHARE_OF_MEDIAN * median
     if len(off) < _LEAST_FOR_F1:
-        return (
-            usual,
-            f"{_SHARE_OF_MEDIAN:.0%} of the held-out examples' median cosine, {median:.3f}",
-        )
+        basis = f"{_SHARE_OF_MEDIAN:.0%} of the held-out examples' median cosine, {median:.3f}"
+        return usual, f"{basis}; add {_LEAST_FOR_F1} background pages or more for a surer one"
 
     def f1(threshold: float) -> float:
         kept = [is_on for cosine, is_on in held_out if cosine >= threshold]

@@ -31,7 +31,7 @@ def write_lines(path, labelled=False):
     "options",
     [
         "",
-        "--method simhash --threshold 23",
+        "--method simhash",
         "--method shingles",
         "--method shingles --unit character --shingle-size 6",
         "--method descriptive",

@@ -6,6 +6,10 @@ from base64 import b64encode
 
 import pytest
 
+from chuisou.crawler.scope import Scope
+from chuisou.settings import CrawlSettings
+from chuisou.store import QueuedLink
+
 SECRETS = {"Authorization": "Bearer secret", "Cookie": "member=secret/a=="}
 
 
@@ -80,6 +84,13 @@ def test_headers_and_cookies_reach_no_other_site(site, new_site, workspace):
     assert all(request.headers[name] == SECRETS[name] for request in site.log for name in SECRETS)
     assert set(other.paths) == {"/rules", "/linked", "/redirected"}
     assert not any("secret" in str(request.headers) for request in other.log)
+
+
+def test_headers_for_an_https_seed_are_never_sent_in_the_clear():
+    seed = QueuedLink("https://a.test/", "a.test", "")
+    scope = Scope(CrawlSettings(headers={"a.test": SECRETS}), (), [seed])
+    assert scope.headers_for("https://www.a.test/x") == SECRETS
+    assert scope.headers_for("http://a.test/x") == {}
 
 
 def test_cookie_that_a_site_sets_goes_back_to_it_alone(new_site, workspace):
