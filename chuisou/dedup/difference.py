@@ -4,7 +4,7 @@ from codecs import utf_32_le_decode
 from typing import NamedTuple
 
 from chuisou.dedup.hashing import mix, new_tally, slot_of
-from chuisou.dedup.sample import END, HASH, NATURE, PASSING, START, WORD_INTS, Sample
+from chuisou.dedup.sample import CHECK, END, NATURE, PASSING, START, WORD_INTS, Sample
 from chuisou.dictionaries.characters import CODE_MASK
 from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
 
@@ -29,8 +29,8 @@ def _jaccard(ours: Ints, theirs: Ints) -> float:
     for side, words in enumerate((ours, theirs)):
         previous = 0
         for at in range(0, len(words), WORD_INTS):
-            slot = slot_of(tally, mix(previous, words[at + HASH]))
-            previous = words[at + HASH]
+            slot = slot_of(tally, mix(previous, words[at + CHECK]))
+            previous = words[at + CHECK]
             is_new, in_other = 1 - tally[slot + side], tally[slot + 1 - side]
             tally[slot + side] = 1
             shared += is_new & in_other
@@ -41,7 +41,7 @@ def _jaccard(ours: Ints, theirs: Ints) -> float:
 @step
 def _count(tally: Ints, words: Ints, side: int) -> None:
     for at in range(0, len(words), WORD_INTS):
-        tally[slot_of(tally, words[at + HASH]) + side] += words[at + NATURE] != PASSING
+        tally[slot_of(tally, words[at + CHECK]) + side] += words[at + NATURE] != PASSING
 
 
 @step
@@ -50,7 +50,7 @@ def _spell_surplus(
 ) -> int:
     """Append the words that this side has and the other lacks, or has less often."""
     for at in range(0, len(words), WORD_INTS):
-        slot = slot_of(tally, words[at + HASH])
+        slot = slot_of(tally, words[at + CHECK])
         here, there = tally[slot + side], tally[slot + 1 - side]
         if here > there and (by_count or there == 0) and not tally[slot + 2]:
             tally[slot + 2] = 1

@@ -1,5 +1,7 @@
 """List and tag pages, which repeat each other when they list much the same items."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Set
 from itertools import filterfalse
 from typing import NamedTuple, Protocol
@@ -52,7 +54,10 @@ def names_a_product(
     def is_listed(line: str) -> bool:
         return xxh3_64_intdigest(line.encode()) in listed
 
-    own = filterfalse(is_listed, page.text.replace("\t", "\n").split("\n"))
+    lines, their_lines = (Counter(re.split("[\n\t]", each.text)) for each in (page, original))
+    if any(is_listed(line) and line in their_lines for line in lines - their_lines):
+        return True  # It names one of the items once more: itself.
+    own = filterfalse(is_listed, lines)
     words = set(segmenter.terms("\n".join([page.title, *own])))
     if set(model_numbers(segmenter.terms(f"{page.title}\n{page.headline}"))) - set(
         segmenter.terms(original.title)

@@ -11,9 +11,13 @@ from chuisou.segmenter.atoms import classify, gap_strengths
 from chuisou.segmenter.matching import reverse_match
 from chuisou.urls import host_of, site_of
 
-HASH, START, END, NATURE = range(4)
-WORD_INTS = 4
-"""Each word is these four numbers in `Sample.words`."""
+HASH, CHECK, START, END, NATURE = range(5)
+WORD_INTS = 5
+"""Each word is these five numbers in `Sample.words`.
+
+CHECK is a second hash, by which words are compared. The look-up seeks out pages whose HASHes
+agree, so among many products it would find the two whose model numbers collide.
+"""
 PLAIN, FIGURE, PASSING = range(3)
 """A FIGURE has a digit. A PASSING one, a visit count or a year, differs between copies."""
 
@@ -34,12 +38,13 @@ def _find_words(codes: Ints, cuts: Ints) -> Ints:
         count += cuts[i]
     words, size, start = new_ints(WORD_INTS * count), 0, 0
     for end in ends[:count]:
-        value, kinds = 0, 0
+        value, check, kinds = 0, 1, 0
         for i in range(start, end):
             value = mix(value, codes[i] & CODE_MASK)
+            check = mix(check, codes[i] & CODE_MASK)
             kinds |= 1 << (codes[i] >> KIND_SHIFT)
         words[size + HASH], words[size + START], words[size + END] = value, start, end
-        words[size + NATURE] = kinds >> DIGIT & FIGURE
+        words[size + CHECK], words[size + NATURE] = check, kinds >> DIGIT & FIGURE
         size += WORD_INTS * (kinds & (2 << DIGIT) - 1 != 0)
         start = end
     return words[:size]

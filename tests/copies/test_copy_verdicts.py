@@ -1,7 +1,10 @@
+from itertools import count
+
 import pytest
 from prose import ARTICLE, BLURB, NOTICE
 
 from chuisou import Workspace
+from chuisou.dedup.hashing import hash_of
 
 SITES = pytest.mark.parametrize("site", [None, "example.com"])
 SENTENCES = ARTICLE.split("。")[:-1]
@@ -130,3 +133,15 @@ def test_a_list_that_repeats_another_is_a_copy_and_stays_one(added):
 def test_thin_product_pages_are_not_taken_for_the_list_beside_them(added, names):
     verdicts = added.html(*(list_page(name, HEADLINES[:8]) for name in names))
     assert [verdict.status for verdict in verdicts] == ["kept", "kept"]
+
+
+def test_a_product_named_only_by_a_line_of_its_sidebar_is_kept(added):
+    pages = (list_page("某厂", HEADLINES[:12]) + f"<div>{name}</div>" for name in HEADLINES[:2])
+    assert [verdict.status for verdict in added.html(*pages)] == ["kept", "kept"]
+
+
+def test_model_numbers_whose_hashes_collide_are_told_apart(added):
+    first = {}
+    names = (f"ab{number}" for number in count())
+    twin = next(name for name in names if first.setdefault(hash_of(name), name) != name)
+    assert added.texts((first[hash_of(twin)], BLURB), (twin, BLURB)) == ["kept", "kept"]
