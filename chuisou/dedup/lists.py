@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Set
-from itertools import filterfalse
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -17,6 +16,7 @@ from chuisou.segmenter import Segmenter
 REPEATS_ABOVE = 0.3
 
 _COMPARED = 4
+_PAGE_NUMBER = re.compile(r"\d+/\d+")
 
 
 class Listing(Protocol):
@@ -24,8 +24,6 @@ class Listing(Protocol):
     def title(self) -> str: ...
     @property
     def text(self) -> str: ...
-    @property
-    def headline(self) -> str: ...
     @property
     def items(self) -> bytes: ...
 
@@ -49,23 +47,30 @@ def names_a_product(
     page: Listing, original: Listing, segmenter: Segmenter, trade_terms: Set[str]
 ) -> bool:
     """Whether it is rather a thin product page, which looks like the list in its sidebar."""
-    listed = set(_unpack(page.items).tolist())
-
-    def is_listed(line: str) -> bool:
-        return xxh3_64_intdigest(line.encode()) in listed
-
-    lines, their_lines = (Counter(re.split("[\n\t]", each.text)) for each in (page, original))
-    if any(is_listed(line) and line in their_lines for line in lines - their_lines):
-        return True  # It names one of the items once more: itself.
-    own = filterfalse(is_listed, lines)
-    words = set(segmenter.terms("\n".join([page.title, *own])))
-    if set(model_numbers(segmenter.terms(f"{page.title}\n{page.headline}"))) - set(
-        segmenter.terms(original.title)
-    ):
-        return True
+    lines, their_lines = _lines(page), _lines(original)
+    own_words = _own_words(page, segmenter)
+    models = {word for word in model_numbers(own_words) if not _PAGE_NUMBER.fullmatch(word)}
     known = fold(original.title + original.text)
-    named = [*model_numbers(words), *(words & trade_terms)]
-    return is_listed(page.headline) or any(name not in known for name in named)
+    return (
+        any(lines[line] > 1 >= their_lines[line] for line in _listed(page, lines))  # Its own name.
+        or bool(models - _own_words(original, segmenter))
+        or any(term not in known for term in own_words & trade_terms)
+    )
+
+
+def _lines(page: Listing) -> Counter[str]:
+    return Counter(re.split("[\n\t]", page.text))
+
+
+def _listed(page: Listing, lines: Iterable[str]) -> set[str]:
+    items = set(_unpack(page.items).tolist())
+    return {line for line in lines if xxh3_64_intdigest(line.encode()) in items}
+
+
+def _own_words(page: Listing, segmenter: Segmenter) -> set[str]:
+    """Those of the title and of the lines outside the list."""
+    lines = _lines(page).keys()
+    return set(segmenter.terms("\n".join([page.title, *(lines - _listed(page, lines))])))
 
 
 class Lists:
