@@ -1,7 +1,6 @@
 """List and tag pages, which repeat each other when they list much the same items."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple, Protocol
 
@@ -47,30 +46,20 @@ def names_a_product(
     page: Listing, original: Listing, segmenter: Segmenter, trade_terms: Set[str]
 ) -> bool:
     """Whether it is rather a thin product page, which looks like the list in its sidebar."""
-    lines, their_lines = _lines(page), _lines(original)
     own_words = _own_words(page, segmenter)
     models = {word for word in model_numbers(own_words) if not _PAGE_NUMBER.fullmatch(word)}
     known = fold(original.title + original.text)
-    return (
-        any(lines[line] > 1 >= their_lines[line] for line in _listed(page, lines))  # Its own name.
-        or bool(models - _own_words(original, segmenter))
-        or any(term not in known for term in own_words & trade_terms)
+    return bool(models - _own_words(original, segmenter)) or any(
+        term not in known for term in own_words & trade_terms
     )
-
-
-def _lines(page: Listing) -> Counter[str]:
-    return Counter(re.split("[\n\t]", page.text))
-
-
-def _listed(page: Listing, lines: Iterable[str]) -> set[str]:
-    items = set(_unpack(page.items).tolist())
-    return {line for line in lines if xxh3_64_intdigest(line.encode()) in items}
 
 
 def _own_words(page: Listing, segmenter: Segmenter) -> set[str]:
     """Those of the title and of the lines outside the list."""
-    lines = _lines(page).keys()
-    return set(segmenter.terms("\n".join([page.title, *(lines - _listed(page, lines))])))
+    items = set(_unpack(page.items).tolist())
+    lines = re.split("[\n\t]", page.text)
+    own = (line for line in lines if xxh3_64_intdigest(line.encode()) not in items)
+    return set(segmenter.terms("\n".join([page.title, *own])))
 
 
 class Lists:

@@ -103,6 +103,8 @@ def main_text(layout: Layout, title: str) -> MainText:
     ]
     items = tuple(item for item in listed if len(item) >= _SHORTEST_ITEM)
     is_list = len(items) >= _FEWEST_ITEMS and sum(map(len, items)) > 0.6 * len(text)
+    # A page that names one of its links in plain text is that entry's page, beside a sidebar.
+    is_list = is_list and {pieces[i].text for i in chosen if not pieces[i].linked}.isdisjoint(items)
     return MainText(text, _headline(layout, roles, chosen), items if is_list else ())
 
 
@@ -117,7 +119,8 @@ def _headline(layout: Layout, roles: list[Role], chosen: list[int]) -> str:
     prose = [i for i in chosen if roles[i] is Role.PROSE]
     if tag != "h1" and prose:
         at = max(prose, key=lambda i: len(pieces[i].text))
-        while at and roles[at - 1] is Role.PROSE and at - 1 not in lines:
+        paragraphs = set(prose) - lines
+        while at - 1 in paragraphs or (at - 1 in lines and at - 2 in paragraphs):  # A subheading.
             at -= 1
         first = next((i for i in range(at - 1, at - 5, -1) if i in lines), first)
     return "" if first is None else pieces[first].text

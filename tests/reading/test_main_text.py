@@ -98,7 +98,7 @@ def test_a_vague_link_carries_the_text_beside_it():
 def test_pages_under_one_title_get_their_headlines_in_results(tmp_path):
     pages = {
         "a": ("某某机械有限公司", f"<h1>卧式镗床</h1><p>{PROSE}"),
-        "b": ("某某机械有限公司", f"<div><b>龙门铣床</b></div><p>{PROSE}"),
+        "b": ("某某机械有限公司", f"<div><b>龙门铣床</b></div><p>概述如下。<p>主要特点<p>{PROSE}"),
         "c": ("独有的标题", f"<h1>摇臂钻床</h1><p>{PROSE}"),
     }
     for name, (title, body) in pages.items():
