@@ -4,6 +4,7 @@ import asyncio
 import os
 import socket
 import ssl
+import time
 from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -101,11 +102,14 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
+        deadline = time.monotonic() + self._settings.timeout
         try:
             yield
         except TimeoutError as error:
             detail = f"no whole answer in {self._settings.timeout:g} seconds"
-            raise FetchError("timed out", detail) from error
+            # An alarm that rings late shows that we were busy, as when compiling, not the site.
+            was_busy = time.monotonic() > deadline + 1
+            raise FetchError("timed out", detail, retry=was_busy) from error
         except aiohttp.ClientConnectorCertificateError as error:
             problem = getattr(error.certificate_error, "verify_message", "")
             detail = f"{problem}; --insecure-host HOST skips the check for one host"

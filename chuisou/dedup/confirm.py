@@ -5,7 +5,7 @@ the later page must also name nothing that sets it apart.
 """
 
 import re
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from chuisou.dedup.difference import Difference, difference
@@ -22,8 +22,6 @@ _SWAPPED_WORDS, _ADDED_WORDS = 3, 20
 
 class Comparison(NamedTuple):
     jaccard: float
-    distinctions: Sequence[str]
-    """The words that make the later page a different one."""
     is_copy: bool
 
 
@@ -34,9 +32,9 @@ def compare(
     # On one site, a list on both pages may name every product; each names its own once more.
     found = difference(page, kept, by_count=is_same_site, least=least)
     if found.jaccard < least:
-        return Comparison(found.jaccard, (), False)
+        return Comparison(found.jaccard, False)
     words = _other_product(found, trade_terms) or _other_page(page, kept, found, is_same_site)
-    return Comparison(found.jaccard, words, not words)
+    return Comparison(found.jaccard, not words)
 
 
 def model_numbers(words: Iterable[str]) -> list[str]:
@@ -61,6 +59,7 @@ def _other_product(found: Difference, trade_terms: Set[str]) -> list[str]:
 
 
 def _other_page(page: Sample, kept: Sample, found: Difference, is_same_site: bool) -> list[str]:
+    """The words that make it a different page, though of no other product."""
     retitled = found.added_to_title + found.dropped_from_title if is_same_site else []
     if not (found.added or retitled):
         return []

@@ -75,7 +75,7 @@ def general_words() -> dict[str, int]:
             return False
         if word[0] in _DEGREE_ADVERBS and word[1:] in adjectives and tag in "ad":
             return count >= halves[0][1] / _PHRASE_RATIO
-        # 会上 more often ends one word and starts the next, and reverse matching would take it.
+        # 志在 is more often the end of 同志 and then 在, and reverse matching would take it.
         return len(word) > 2 or count * total >= endings[word[0]] * halves[0][1]
 
     return {word: int(count) for word, count, tag in entries if is_word(word, int(count), tag)}

@@ -1,7 +1,11 @@
 """Redirects, errors, and what a later run tries again."""
 
+import asyncio
+import time
+
 import pytest
 
+from chuisou.crawler import download
 from chuisou.crawler.crawl import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
 
 
@@ -138,3 +142,17 @@ def test_crawl_that_keeps_nothing_shows_the_scores_and_what_to_try(site, workspa
 def test_crawl_that_keeps_nothing_says_why_a_seed_was_skipped(site, workspace):
     site.robots("User-agent: *", "Disallow: /")
     assert f"{site.url()}: robots.txt forbids it" in "\n".join(workspace.crawl(site.url()).notes)
+
+
+def test_a_time_out_caused_by_our_own_stall_is_tried_again(site, workspace, monkeypatch):
+    read, stalls = download._read, [1.6]
+
+    async def stalling(response):
+        if response.url.path == "/" and stalls:
+            time.sleep(stalls.pop())
+            await asyncio.sleep(0.05)
+        return await read(response)
+
+    monkeypatch.setattr(download, "_read", stalling)
+    workspace.crawl(seed := site.product("/"), timeout=0.5)
+    assert (site.paths, list(workspace.kept())) == (["/", "/"], [seed])
