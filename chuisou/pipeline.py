@@ -55,9 +55,8 @@ class Pipeline:
             verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
         else:
             verdict, sample = self._judge(pages, url, earlier.id if earlier else None, body)
-        if (
-            verdict.status is not Status.SKIPPED or not was_judged
-        ):  # An empty answer erases nothing.
+        # An empty answer erases nothing.
+        if verdict.status is not Status.SKIPPED or not was_judged:
             self._save(pages, url, earlier, verdict, body, validators, sample)
         return verdict
 

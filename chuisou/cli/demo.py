@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from chuisou.cli.options import FILE, open_workspace
+from chuisou.cli.options import folder_option, open_workspace
 from chuisou.cli.output import say, show
 from chuisou.cli.progress import watching
 from chuisou.cli.searching import show_hits
@@ -22,16 +22,7 @@ _DEMO_QUERIES = ("数控车床", "6204-2RS", "注塑模具", "平面磨床")
 
 
 @click.command()
-@click.option(
-    "-w",
-    "--workspace",
-    "folder",
-    type=FILE,
-    metavar="DIR",
-    default="chuisou-demo",
-    show_default=True,
-    help="Where to leave the workspace.",
-)
+@folder_option("Where to leave the workspace.", default="chuisou-demo", show_default=True)
 def demo(folder: Path) -> None:
     """Serve a small bundled web on loopback, crawl it and search it.
 

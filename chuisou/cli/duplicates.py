@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chuisou.cli.drawing import accuracy_chart, similarity_report
-from chuisou.cli.options import FILE, format_option, open_workspace, workspace_option
+from chuisou.cli.options import FILE, chart_option, format_option, open_workspace, workspace_option
 from chuisou.cli.output import Figure, say, show, show_json, show_table
 from chuisou.errors import InputError
 from chuisou.files import replace_file
@@ -44,9 +44,7 @@ _PASSAGE_LENGTH = 160
 @click.option(
     "--shingle-size", type=click.IntRange(1, 100), default=4, show_default=True, metavar="N"
 )
-@click.option(
-    "--chart", type=FILE, metavar="FILE.svg", help="On labelled input, draw precision and recall."
-)
+@chart_option("On labelled input, draw precision and recall.")
 @format_option("text", "json")
 def dedup(
     paths: Sequence[Path], threshold: float | None, chart: Path | None, style: str, **choices: Any
@@ -71,8 +69,6 @@ def dedup(
             f"for this method it runs from {min(steps):g} to {max(steps):g}",
             param_hint="--threshold",
         )
-    if chart and chart.suffix.lower() != ".svg":
-        raise click.BadParameter("end its name with .svg", param_hint="--chart")
     texts = list(read_texts(paths, say))
     if not texts:
         raise InputError("None of the files has any text.")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from chuisou.errors import InputError
-from chuisou.settings import ENGINES, Settings, with_changes
+from chuisou.settings import ENGINES, SETTINGS_FILE, Settings, with_changes
 
 if TYPE_CHECKING:
     from chuisou.workspace import Workspace
@@ -27,18 +27,28 @@ def group(*options: Callable[[Command], Command]) -> Callable[[Command], Command
     return apply
 
 
+def folder_option(help_text: str, **extra: Any) -> Callable[[Command], Command]:
+    return click.option(
+        "-w", "--workspace", "folder", type=FILE, metavar="DIR", help=help_text, **extra
+    )
+
+
+def chart_option(help_text: str) -> Callable[[Command], Command]:
+    def check(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() != ".svg":
+            raise click.BadParameter("the chart is an SVG image; end its name with .svg")
+        return path
+
+    return click.option("--chart", type=FILE, metavar="FILE.svg", help=help_text, callback=check)
+
+
 def _default_workspace() -> Path:
-    return Path() if Path("chuisou.toml").is_file() else Path(DEFAULT_WORKSPACE)
+    return Path() if Path(SETTINGS_FILE).is_file() else Path(DEFAULT_WORKSPACE)
 
 
-workspace_option = click.option(
-    "-w",
-    "--workspace",
-    "folder",
-    type=FILE,
-    metavar="DIR",
+workspace_option = folder_option(
+    f"The workspace.  [default: this folder if it is one, else {DEFAULT_WORKSPACE}]",
     default=_default_workspace,
-    help=f"The workspace.  [default: this folder if it is one, else {DEFAULT_WORKSPACE}]",
 )
 
 dictionary_option = click.option(

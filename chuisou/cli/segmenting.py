@@ -12,6 +12,7 @@ import click
 
 from chuisou.cli.options import (
     FILE,
+    chart_option,
     dictionary_option,
     format_option,
     open_workspace,
@@ -96,7 +97,7 @@ def segment(
     metavar="FILE",
     help="The known words, for OOV recall.  [default: jieba's list]",
 )
-@click.option("--chart", type=FILE, metavar="FILE.svg", help="Draw the results too.")
+@chart_option("Draw the results too.")
 @click.option(
     "--differences",
     "shown",
@@ -128,10 +129,6 @@ def compare(
     from chuisou.comparison.measure import SAMPLE, differences, measure
     from chuisou.dictionaries.general import jieba_words
 
-    if chart and chart.suffix.lower() != ".svg":
-        raise click.BadParameter(
-            "the chart is an SVG image; end its name with .svg", param_hint="--chart"
-        )
     golds = {str(file): read_gold(file) for file in files} or {
         "bundled sample (model-labelled)": read_gold(SAMPLE)
     }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from chuisou.cli.options import FILE, open_workspace, refuse_overwriting
+from chuisou.cli.options import FILE, folder_option, open_workspace, refuse_overwriting
 from chuisou.cli.output import Figure, say, show, show_table
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.layers import LONGEST_WORD
@@ -36,14 +36,7 @@ def topic() -> None:
     multiple=True,
     help="Pages that are off the topic. Repeatable.",
 )
-@click.option(
-    "-w",
-    "--workspace",
-    "folder",
-    type=FILE,
-    metavar="DIR",
-    help="Learn from its kept and off-topic pages too.",
-)
+@folder_option("Learn from its kept and off-topic pages too.")
 @click.option(
     "--learn-idf", is_flag=True, help="Count IDF on these pages, in place of the general table."
 )
@@ -118,9 +111,7 @@ def _keywords(values: Sequence[str]) -> list[str]:
 
 @topic.command("show")
 @click.argument("name", required=False, metavar="[NAME_OR_FILE]")
-@click.option(
-    "-w", "--workspace", "folder", type=FILE, metavar="DIR", help="Show this workspace's topic."
-)
+@folder_option("Show this workspace's topic.")
 @click.option(
     "--try",
     "trials",

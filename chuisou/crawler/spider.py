@@ -27,8 +27,8 @@ class FocusedSpider(Spider):
     name = "chuisou"
     crawl: Crawl
     reader: Reader
-    fatal: asyncio.Future[None]
-    """Scrapy would log an error such as a full disk and go on; here it ends the crawl."""
+    stop: asyncio.Future[None]
+    """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
     def next_request(self) -> Request | None:
         if (fetch := self._guarded(self.crawl.next_fetch)) is None:
@@ -48,7 +48,7 @@ class FocusedSpider(Spider):
             for name, values in response.headers.items()
         }
         fetch, answer = context["fetch"], Answer(response.status, response.body, headers)
-        if 200 <= answer.status < 300 and not fetch.is_robots and not self.fatal.done():
+        if 200 <= answer.status < 300 and not fetch.is_robots and not self.stop.done():
             answer = replace(answer, content=await self.reader.read(fetch.link.url, answer))
         self._finish(fetch, answer)
 
@@ -64,11 +64,11 @@ class FocusedSpider(Spider):
         asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
 
     def _guarded(self, action: Callable[[], Fetch | None]) -> Fetch | None:
-        if not self.fatal.done():
+        if not self.stop.done():
             try:
                 return action()
             except Exception as error:
-                self.fatal.set_exception(error)
+                self.stop.set_exception(error)
         return None
 
 
@@ -100,21 +100,24 @@ class FrontierScheduler(BaseScheduler):
         return request
 
     def close(self, reason: str) -> None:
+        self._cancel_alarm()
+
+    def _cancel_alarm(self) -> None:
         if self._alarm:
             self._alarm.cancel()
 
     def _set_alarm(self) -> None:
         """Left alone, an idle engine asks again only every five seconds."""
-        self.close("")
+        self._cancel_alarm()
         wait = self._spider.crawl.seconds_to_next()
-        if wait is not None and not self._spider.fatal.done():
+        if wait is not None and not self._spider.stop.done():
             self._alarm = asyncio.get_running_loop().call_later(wait + 0.002, self._wake)
 
     def _wake(self) -> None:
         if request := self._spider.next_request():
             self._crawler.engine.crawl(request)
-        elif not self._spider.fatal.done() and self._crawler.engine.spider_is_idle():
-            self._spider.fatal.set_result(None)  # The wait was for nothing, so the run is over.
+        elif not self._spider.stop.done() and self._crawler.engine.spider_is_idle():
+            self._spider.stop.set_result(None)  # The wait was for nothing, so the run is over.
         else:
             self._set_alarm()
 
@@ -145,15 +148,15 @@ def run(crawl: Crawl) -> None:
 
 async def _run(crawl: Crawl) -> None:
     runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), Reader()
-    fatal: asyncio.Future[None] = asyncio.Future()
+    stop: asyncio.Future[None] = asyncio.Future()
     reading = asyncio.create_task(reader.serve())
-    finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, fatal=fatal)
+    finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, stop=stop)
     try:
-        ended, _ = await asyncio.wait([finished, fatal, reading], return_when="FIRST_COMPLETED")
+        ended, _ = await asyncio.wait([finished, stop, reading], return_when="FIRST_COMPLETED")
         for each in ended:
             each.result()
     finally:
-        fatal.cancel()  # From here on answers are ignored, and their links stay queued.
+        stop.cancel()  # From here on answers are ignored, and their links stay queued.
         reading.cancel()
         await asyncio.wait([reading])
         await runner.stop(mode="fast")

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
+from chuisou.store.chunks import chunks
 from chuisou.store.records import JUDGED, QueuedLink, State
 from chuisou.store.schema import links, pages
 
 Order = Literal["promise", "parent_cosine", "depth"]
 
-_BATCH = 500
 _SELECT = sa.select(*(links.c[name] for name in QueuedLink._fields))
 _BEST = (
     _SELECT.where(*(links.c[name] == sa.bindparam(name) for name in ("state", "host", "pattern")))
@@ -54,8 +54,7 @@ class Frontier:
         self._execute = connection.execute
 
     def known(self, urls: Sequence[str]) -> dict[str, Known]:
-        batches = (urls[start : start + _BATCH] for start in range(0, len(urls), _BATCH))
-        rows = (row for batch in batches for row in self._execute(_KNOWN, {"urls": batch}))
+        rows = (row for batch in chunks(urls) for row in self._execute(_KNOWN, {"urls": batch}))
         return {row[0]: Known._make(row[1:]) for row in rows}
 
     def add(self, new: Iterable[QueuedLink], state: State) -> None:

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
+from chuisou.store.chunks import chunks
 from chuisou.store.records import Body, Page, Status, Validators, Verdict
 from chuisou.store.schema import pages, texts
 from chuisou.urls import host_of
-
-_BATCH = 500
 
 # Statements on the path of every page are built once: that takes longer than running them.
 _SELECT = sa.select(pages, *(texts.c[name] for name in Body._fields)).outerjoin(
@@ -70,8 +69,7 @@ class Pages:
 
     def get(self, ids: Sequence[int]) -> Iterator[Page]:
         """In the order given, reading a batch at a time."""
-        for start in range(0, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
+        for batch in chunks(ids):
             found = {row.id: _page(row) for row in self._execute(_BY_IDS, {"ids": batch})}
             yield from (found[each] for each in batch if each in found)
 
@@ -100,8 +98,7 @@ class Pages:
         return ((key, packed) for key, packed in self._execute(query.order_by(pages.c.id)))
 
     def company(self, ids: Sequence[int]) -> dict[int, Company]:
-        batches = (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))
-        rows = (row for batch in batches for row in self._execute(_COMPANY, {"ids": batch}))
+        rows = (row for batch in chunks(ids) for row in self._execute(_COMPANY, {"ids": batch}))
         return {key: Company(copies, shares_title) for key, copies, shares_title in rows}
 
     def revision(self) -> int:

@@ -225,13 +225,14 @@ class Workspace:
         self, changes: Mapping[str, Any], tally: Tally
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
         with self._configured(changes, tally) as (settings, rules):
-            store, pipeline = self._open()[0], rules.pipeline()
+            store, index = self._open()
+            pipeline, digest = rules.pipeline(), rules.digest()
             with store.transaction() as transaction:
                 is_empty = transaction.pages.revision() == 0
-                pipeline.verdicts_stand = is_empty or transaction.fact("rules") == rules.digest()
-                transaction.set_fact("rules", rules.digest() if pipeline.verdicts_stand else "")
+                pipeline.verdicts_stand = is_empty or transaction.fact("rules") == digest
+                transaction.set_fact("rules", digest if pipeline.verdicts_stand else "")
             if is_empty:
-                self._open()[1].rebuild(settings.engine, rules.words)
+                index.rebuild(settings.engine, rules.words)
             self._level_index()
             yield store, settings, pipeline
             self._level_index()
