@@ -51,6 +51,10 @@ class Content:
     """Why a page with little text may have more for a person, such as `needs a login`."""
     lists_links: bool = False
     """A sitemap or feed."""
+    imprint: str = ""
+    """The lines, from anywhere on the page, that may say who runs the site."""
+    published: str = ""
+    """The date that the page states for itself, as YYYY-MM-DD."""
 
 
 def visible(text: str) -> str:
