@@ -9,6 +9,7 @@ from chuisou.extract.content import Content, NotReadable, visible
 from chuisou.extract.feeds import listed_links
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.html import read_html, robots_directives
+from chuisou.extract.imprint import text_imprint
 
 WITHOUT_LINKS = ("nofollow",)
 """As `robots`, for a page whose links nobody will follow."""
@@ -48,4 +49,10 @@ def _extract(body: bytes, url: str, content_type: str, robots: Iterable[str]) ->
         return read_html(markup, url, encoding, directives)
     else:
         raise NotReadable("not a page", media_type or "unknown type", broken=False)
-    return Content(title, text, noindex="noindex" in directives, garbled=is_garbled(text, encoding))
+    return Content(
+        title,
+        text,
+        noindex="noindex" in directives,
+        garbled=is_garbled(text, encoding),
+        imprint=text_imprint(text, url),
+    )

@@ -7,10 +7,12 @@ from collections.abc import Iterable
 from selectolax.lexbor import LexborHTMLParser
 
 from chuisou.extract.content import Content, NotReadable, one_line, visible
+from chuisou.extract.dates import published
 from chuisou.extract.garbled import is_garbled
-from chuisou.extract.layout import lay_out
+from chuisou.extract.imprint import html_imprint
+from chuisou.extract.layout import Layout, lay_out
 from chuisou.extract.links import find_links
-from chuisou.extract.maintext import MainText, main_text
+from chuisou.extract.maintext import main_text
 
 ROBOT_NAME = "chuisou"
 DEEPEST_NESTING = 10_000
@@ -51,7 +53,9 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Con
     )
     heading = tree.css_first("title:not(svg title)") or tree.css_first("h1")
     title = one_line(heading.text()) if heading else ""
-    main = main_text(lay_out(tree.body), title) if tree.body else MainText()
+    layout = lay_out(tree.body) if tree.body else Layout()
+    main = main_text(layout, title)
+    all_text = "\n".join([piece.text for piece in layout.pieces])
     text = visible(main.text)
     return Content(
         title=title,
@@ -62,6 +66,8 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Con
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
+        imprint=html_imprint(tree, markup, metas, all_text, layout.margins),
+        published=published(tree, markup, metas, all_text, layout, title),
     )
 
 

@@ -11,7 +11,7 @@ _UNSEEN = frozenset(
     "title link iframe noframes noembed rt rp -comment nav footer".split()
 )
 _CELLS = frozenset(("td", "th"))
-_BLOCKS = _CELLS | frozenset(
+BLOCKS = _CELLS | frozenset(
     "address article aside blockquote body br caption center dd details div dl dt fieldset "
     "figcaption figure form h1 h2 h3 h4 h5 h6 header hr legend li main marquee menu ol "
     "p pre section summary table tr ul".split()
@@ -53,6 +53,8 @@ class Layout:
     pieces: list[Piece] = field(default_factory=list)
     blocks: list[Block] = field(default_factory=list)
     """Each after the blocks that it holds."""
+    margins: list[LexborNode] = field(default_factory=list)
+    """The <nav> and <footer> elements, which are not laid out."""
 
 
 @lru_cache(maxsize=4096)
@@ -94,7 +96,7 @@ def lay_out(body: LexborNode) -> Layout:
     while True:
         if node is None:
             node, tag, start, pictures_before = open_elements.pop()
-            if tag in _BLOCKS:
+            if tag in BLOCKS:
                 if run:
                     end_piece()
                 if len(pieces) > start:
@@ -119,7 +121,7 @@ def lay_out(body: LexborNode) -> Layout:
                 if open_links:
                     linked += len(text.strip())
         elif tag not in _UNSEEN:
-            if tag in _BLOCKS:
+            if tag in BLOCKS:
                 if run:
                     end_piece()
             elif tag == "a" and (node.attrs.get("href") or "#")[0] != "#":
@@ -132,4 +134,6 @@ def lay_out(body: LexborNode) -> Layout:
                 node = child
                 continue
             open_links -= tag == "link"
+        elif tag in ("nav", "footer"):
+            layout.margins.append(node)
         node = node.next

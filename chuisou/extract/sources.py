@@ -9,8 +9,10 @@ from typing import NamedTuple, TextIO
 
 from chuisou.errors import InputError
 from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line, visible
+from chuisou.extract.dates import read_date
 from chuisou.extract.formats import WITHOUT_LINKS, extract
 from chuisou.extract.garbled import is_garbled
+from chuisou.extract.imprint import text_imprint
 from chuisou.files import as_text, open_bytes
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE
 from chuisou.urls import LONGEST_URL
@@ -175,6 +177,12 @@ def _json_page(line: str, place: str, fragment: str) -> Entry:
         raise NotReadable(
             "bad record", 'it needs a "text", and that and any "title" must be strings'
         )
-    content = Content(one_line(str(title or "")), visible(text), garbled=is_garbled(text))
+    content = Content(
+        one_line(str(title or "")),
+        visible(text),
+        garbled=is_garbled(text),
+        imprint=text_imprint(text, url),
+        published=read_date(fields.get("date")),
+    )
     label, group = (str(fields.get(name, "")).strip() for name in ("label", "group"))
     return Entry(url, content, place, label.lower(), fragment, group)

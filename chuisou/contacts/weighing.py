@@ -1,0 +1,191 @@
+"""Telling what a site says of itself from what it says of others."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from chuisou.contacts.places import leading_place, province_of_name
+from chuisou.contacts.reading import Claim, Kind, names_in, read_line
+from chuisou.dictionaries.characters import fold
+
+_SITE_WIDE = 0.3  # A share of the pages. Sites often have two or three templates.
+_MANY_FIRMS = 3
+_ASIDE = "-"
+_OTHER, _HOME, _CONTACT = range(3)
+_CONTACT_URL = re.compile(
+    r"(?i)(?<![a-z])(?:contact(?:s|[-_]?us)?|lxwm|lxfs|lianxi[a-z]*)(?![a-z])"
+)
+_CONTACT_TITLE = re.compile(r"(?i)[联聯][系繫络絡](?:我[们們]|方式|[资資][讯訊])|\bcontact us\b")
+_HOME_PATH = re.compile(r"(?i)(?:(?:cn|zh|zh-cn|tw|en)/?)?(?:(?:index|default|home)\.\w+)?")
+
+
+class Imprint(NamedTuple):
+    url: str
+    """The first page of the site that has these very lines."""
+    title: str
+    lines: str
+    pages: int
+    """How many pages of the site have these very lines."""
+
+
+class Fact(NamedTuple):
+    value: str
+    source: str
+    """The URL of the page that states it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Contacts:
+    company: Fact | None = None
+    phone: Fact | None = None
+    email: Fact | None = None
+    province: Fact | None = None
+    """Its short Chinese name, such as 浙江 or 内蒙古."""
+
+
+@dataclass(slots=True)
+class _Evidence:
+    """For one value. `fact` and `rank` are of the most trusted page that states it."""
+
+    fact: Fact
+    rank: int
+    pages: int = 0
+    beneath: set[str] = field(default_factory=set)
+    """The firms under whose names it stands; "" where it stands under none."""
+
+
+_Tally = dict[str, _Evidence]
+
+
+def identify(imprints: Sequence[Imprint]) -> Contacts:
+    total = sum(imprint.pages for imprint in imprints)
+    ranked = sorted(((_rank(each), each) for each in imprints), key=lambda pair: -pair[0])
+    tallies: dict[Kind, _Tally] = {}
+    titled: _Tally = {}
+    for rank, imprint in ranked:
+        for claim, speaker in _claims(imprint.lines):
+            _count(tallies.setdefault(claim.kind, {}), claim, imprint, rank).beneath.add(speaker)
+        for claim in names_in(imprint.title):
+            _count(titled, claim, imprint, rank)
+    firms, owners = tallies.get("firm", {}), tallies.get("owner", {})
+
+    def is_site_wide(evidence: _Evidence) -> bool:
+        return evidence.pages >= max(_SITE_WIDE * total, 1 if owners and total == 1 else 2)
+
+    def trusted(tally: _Tally) -> _Tally:
+        return {key: each for key, each in tally.items() if each.rank or is_site_wide(each)}
+
+    is_portal = len(set(map(_brand, firms))) >= _MANY_FIRMS
+    is_named_portal = any(_names_portal(each.lines) for each in imprints)
+    name = _company(trusted(owners))
+    if not name and not is_named_portal:
+        candidates = trusted(titled) | trusted(firms)
+        name = _company({k: v for k, v in candidates.items() if not is_portal or is_site_wide(v)})
+    company = (owners.get(name) or firms.get(name) or titled[name]).fact if name else None
+
+    def is_own(evidence: _Evidence) -> bool:
+        # A footer stays the same while the firms above it change.
+        if len(evidence.beneath) >= _MANY_FIRMS and is_site_wide(evidence):
+            return True
+        if any(_is_same_firm(firm, name) for firm in evidence.beneath):
+            return bool(evidence.rank) or is_site_wide(evidence) or name in evidence.beneath
+        is_prominent = is_site_wide(evidence) or bool(evidence.rank and not is_portal)
+        return "" in evidence.beneath and is_prominent
+
+    def best(kind: Kind) -> list[_Evidence]:
+        """The values that tie for first place, in the order of the page."""
+        own = list(filter(is_own, tallies.get(kind, {}).values()))
+        top = max(((each.pages, each.rank) for each in own), default=None)
+        return [each for each in own if (each.pages, each.rank) == top]
+
+    return Contacts(
+        company,
+        next((each.fact for each in best("phone")), None),
+        next((each.fact for each in best("email")), None),
+        _province(best("address"), best("licence"), company),
+    )
+
+
+def _rank(imprint: Imprint) -> int:
+    path = "".join(imprint.url.split("/", 3)[3:])
+    if _CONTACT_URL.search(path) or _CONTACT_TITLE.search(imprint.title):
+        return _CONTACT
+    return _HOME if _HOME_PATH.fullmatch(path) else _OTHER
+
+
+def _count(tally: _Tally, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
+    if claim.key not in tally:
+        tally[claim.key] = _Evidence(Fact(claim.value, imprint.url), rank)
+    tally[claim.key].pages += imprint.pages
+    return tally[claim.key]
+
+
+@lru_cache(maxsize=2048)
+def _claims(lines: str) -> tuple[tuple[Claim, str], ...]:
+    """Each value once, with the firm whose name it follows, if it never stands free of one."""
+    found: dict[tuple[Kind, str], tuple[Claim, str]] = {}
+    for claim, speaker in _attributed(lines):
+        if (key := (claim.kind, claim.key)) not in found or not speaker:
+            found[key] = found.get(key, (claim,))[0], speaker
+    return tuple(found.values())
+
+
+def _attributed(lines: str) -> Iterator[tuple[Claim, str]]:
+    speaker = last_firm = shown = ""
+    for text in lines.split("\n"):
+        line = read_line(text)
+        if line.is_link:  # These come last, so they may be any firm's. The text knows better.
+            yield from ((claim, last_firm) for claim in line.claims if claim.key not in shown)
+            continue
+        shown += _squeezed(text)
+        if line.is_notice or line.opens_aside:
+            speaker = "" if line.is_notice else _ASIDE
+        for claim in line.claims:
+            if claim.kind == "firm" and not (claim.key.isascii() and speaker == last_firm != ""):
+                speaker = last_firm = claim.key  # But not a translation of the name above.
+            yield claim, speaker
+
+
+@lru_cache(maxsize=8192)
+def _squeezed(line: str) -> str:
+    return re.sub(r"(?<=\d)[ ().-]+(?=\d+(?![\w.]*@))", "", fold(line)) + "\n"
+
+
+@lru_cache(maxsize=2048)
+def _names_portal(lines: str) -> bool:
+    return any(read_line(line).names_portal for line in lines.split("\n"))
+
+
+def _company(tally: _Tally) -> str:
+    """The name on most pages, in Chinese if there is one. A tie of strangers has no winner."""
+    names = [name for name in tally if not name.isascii()] or list(tally)
+    names.sort(key=lambda name: -tally[name].pages)
+    rivals = (name for name in names[1:] if tally[name].pages == tally[names[0]].pages)
+    return names[0] if names and all(_is_same_firm(name, names[0]) for name in rivals) else ""
+
+
+@lru_cache(maxsize=4096)
+def _brand(name: str) -> str:
+    """The trade name, which a registered name puts after the place."""
+    while place := leading_place(name):
+        name = name.removeprefix(place).lstrip("省市县")
+    return name if name.isascii() else name[:2]
+
+
+def _is_same_firm(one: str, other: str) -> bool:
+    return bool(one and other) and _brand(one) == _brand(other)
+
+
+def _province(
+    addresses: list[_Evidence], licences: list[_Evidence], company: Fact | None
+) -> Fact | None:
+    hints = [licences[0].fact] if len(licences) == 1 else []
+    if company and (province := province_of_name(fold(company.value))):
+        hints.append(Fact(province, company.source))
+    if len(addresses) > 1:  # Works in two provinces: the one where the firm is registered.
+        return next(
+            (a.fact for hint in hints for a in addresses if a.fact.value == hint.value), None
+        )
+    return addresses[0].fact if addresses else next(iter(hints), None)

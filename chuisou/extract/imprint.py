@@ -1,0 +1,134 @@
+"""The lines of a page that may say who runs its site. Believing them is left to `contacts`."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from html import unescape
+from urllib.parse import unquote
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from chuisou.extract.content import one_line
+from chuisou.extract.layout import BLOCKS
+
+LONGEST_IMPRINT = 1500
+LONGEST_LINE = 300
+SITE_NAME = "og:site_name "
+
+_MOST_LINKS = 6
+_HEADING_REACH = 3  # Lines such as 联系人 may stand between a firm's name and its numbers.
+# Each branch starts with a literal, which lets the engine skip ahead by a set of characters.
+_CUE = re.compile(
+    "话|話|址|箱|@|©|版[权權]|手 ?[机機]|座[机機]|总机|總機|热线|熱線|专线|專線|传 ?真|傳 ?真|邮 ?件|郵|电邮|"
+    "名[称稱]|支持|ICP|ＩＣＰ|Copy[rR]|COPYR|T[eE][lL]|Ｔ|Phone|PHONE|Mob|Fax|FAX|Add|ADD|"
+    "E-?[mM][aA]|Mail|e-?mail|400-|＠"
+)
+_LABEL = (
+    "(?:[电電] ?[话話]|手 ?[机機]|[座总總][机機]|[热熱专專][线線]|[传傳] ?真|[邮郵信] ?箱|[邮郵] ?件|[电電][邮郵]|"
+    "[地厂廠] ?址|(?:公司|企[业業]|[单單]位)名[称稱]|技[术術]支持|版[权權]所有|"
+    "(?<![a-z])(?:tel(?:ephone)?|ＴＥＬ|phone|mob(?:ile)?|fax|e?-?mail|add(?:ress)?))"
+    r"(?:[号號][码碼]?)?(?: ?[(（][^()（）]{1,10}[)）])?"
+)
+_BARE_LABEL = re.compile(rf"(?i)(?!.+(?:公司|[厂廠] ?版))[^:：©]{{0,8}}{_LABEL}[ .:：︰]*")
+_LABELLED = re.compile(rf"(?i)\D{{0,8}}{_LABEL} ?[:：]")
+_EVIDENCE = re.compile(
+    rf"(?i){_LABEL}(?:[ .】\]]*[:：︰] ?\S|[ .】\]]*[(（+＋]?\d)|^\W*[地厂廠] ?址 \S|©|copyright|"
+    r"版[权權] ?[所归歸属屬]|(?:ICP|ＩＣＰ) ?[备備证證]|\w[@＠][\w-]+[.．]\w|^\W*400-[\d-]{7,9}$"
+)
+_FIRM = re.compile(
+    r"(?i)[^，。；！？]{2,70}(?:公司|集[团團]|[厂廠]|[办辦]事[处處]|[总總]部|[经經][销銷]商|代理商?|"
+    r"研究[所院]|合作社|ltd\.?|limited|inc\.?)(?: ?[(（].{1,8}[)）])?[:：]?"
+)
+_COUNTER = re.compile(r"(?:[总總]?[访訪][问問]|[浏瀏][览覽])(?:量|人?次?[数數]?) ?[:：] ?\d+")
+_UNSEEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<(script|style|select|svg)\b.*?(?:</\1>|\Z)")
+_BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCKS))})\b[^<>]*>")
+_TAG = re.compile("<[^<>]*>")
+_LARGEST_MARGIN = 50_000
+
+
+def text_imprint(text: str, url: str) -> str:
+    """A file or a bare id belongs to no site, and so has none."""
+    return _joined(_lines(text)) if url.startswith(("http://", "https://")) else ""
+
+
+def html_imprint(
+    tree: LexborHTMLParser,
+    markup: str,
+    metas: list[dict[str, str | None]],
+    text: str,
+    margins: list[LexborNode],
+) -> str:
+    """`text` has a line for each piece of the page, and `margins` are the elements it omits."""
+    lines = [
+        SITE_NAME + one_line(meta["content"] or "", 80)
+        for meta in metas
+        if meta.get("property") == "og:site_name"
+    ]
+    lines += _lines(text)
+    for margin in margins:
+        if _CUE.search(margin.text_lexbor()) and len(html := margin.html or "") < _LARGEST_MARGIN:
+            lines += _margin_lines(html)
+    if "mailto:" in markup or "tel:" in markup:
+        for link in tree.css("a[href^='tel:'], a[href^='mailto:']")[-_MOST_LINKS:]:
+            target = unquote(link.attrs.get("href") or "").partition("?")[0]
+            lines.append(f"<{one_line(target, 80)}> {one_line(link.text(), 40)}".strip())
+    return _joined(lines)
+
+
+@lru_cache(maxsize=64)  # A site repeats its footer.
+def _margin_lines(html: str) -> tuple[str, ...]:
+    html = _BLOCK_TAG.sub("\n", _UNSEEN.sub("", html).replace("\n", " "))
+    lines = map(str.strip, unescape(_TAG.sub("", html)).split("\n"))
+    return tuple(_lines("\n".join(" ".join(line.split()) for line in lines if line)))
+
+
+def _lines(text: str) -> Iterator[str]:
+    end = kept_until = 0
+    label_end = -2
+    while cue := _CUE.search(text, end):
+        start, end = text.rfind("\n", 0, cue.start()) + 1, _line_end(text, cue.end())
+        if end - start > LONGEST_LINE:
+            continue
+        line, is_label = _judged(text[start:end])
+        if is_label:
+            # In a row of column headings, the next cell is not the value.
+            follows_label, label_end = start == label_end + 1, end
+            stop = _line_end(text, end + 1)
+            value = one_line(text[end:stop]) if stop - end < LONGEST_LINE else ""
+            if follows_label or not value or _BARE_LABEL.fullmatch(value) or _LABELLED.match(value):
+                continue
+            line, end = f"{line.rstrip(' :：︰')}：{value.lstrip(' :：')}", stop
+        if line:
+            above = text[max(kept_until, start - LONGEST_LINE) : start].splitlines()
+            yield from filter(None, map(_firm, above[-_HEADING_REACH:]))
+            yield line
+            kept_until = end
+
+
+def _line_end(text: str, start: int) -> int:
+    end = text.find("\n", start)
+    return len(text) if end < 0 else end
+
+
+@lru_cache(maxsize=4096)
+def _judged(raw: str) -> tuple[str, bool]:
+    """The tidied line, or "" if it is no evidence, and whether it is a label with no value."""
+    line = one_line(_COUNTER.sub("", raw))  # A visitor count would make each page's differ.
+    is_label = bool(_BARE_LABEL.fullmatch(line))
+    return line if is_label or _EVIDENCE.search(line) else "", is_label
+
+
+@lru_cache(maxsize=1024)
+def _firm(raw: str) -> str:
+    """A name above a number says whose the number is."""
+    return one_line(raw) if _FIRM.fullmatch(raw.strip()) else ""
+
+
+def _joined(lines: Iterable[str]) -> str:
+    imprint = "\n".join(lines)
+    if len(imprint) <= LONGEST_IMPRINT:
+        return imprint
+    # The site's own lines are at the top and, more often, at the bottom.
+    third = LONGEST_IMPRINT // 3
+    top, bottom = imprint[:third].rpartition("\n")[0], imprint[-2 * third :].partition("\n")[2]
+    return f"{top}\n{bottom}".strip()
