@@ -51,7 +51,7 @@ class Pipeline:
         if earlier and was_judged and self.verdicts_stand and earlier.body == body:
             pages.save(url, earlier, earlier.verdict, body, validators)
             return earlier.verdict
-        if content.obstacle and not self.scorer.read("", body.text).cosine:
+        if content.obstacle and not self.scorer.cosine("", body.text):
             verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
         else:
             verdict, sample = self._judge(pages, url, earlier.id if earlier else None, body)
@@ -124,7 +124,7 @@ class Pipeline:
         """The sample comes back only for a page that is kept."""
         if not any(map(str.isalnum, body.text)):
             return Verdict(Status.SKIPPED, "no text"), None
-        cosine = self.scorer.read(body.title, body.text).cosine
+        cosine = self.scorer.cosine(body.title, body.text)
         if cosine < self.threshold:
             return Verdict(Status.OFF_TOPIC, "cosine below r", cosine=cosine), None
         originals, lists = self._kept(pages)

@@ -59,5 +59,5 @@ class LinkJudge:
 
     def _read_hint(self, text: str) -> tuple[float, tuple[str, ...]]:
         terms = self._pipeline.segmenter.terms(text)
-        evidence = min(self._pipeline.scorer.score(terms).cosine / self._scale, 1)
+        evidence = min(self._pipeline.scorer.cosine("", text) / self._scale, 1)
         return evidence, tuple(term for term in terms if len(term) > 1 and term.isalpha())

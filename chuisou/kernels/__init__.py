@@ -1,16 +1,17 @@
 """Hot loops that run as plain Python on little text, and compiled by Numba on much.
 
 Loading Numba takes as long as interpreting some 100,000 characters, so a process interprets
-until it has seen that many. Both ways run the same functions. These use only integers and flat
-arrays, and keep every value below 2**63, so that the two agree.
+until it has seen that many. Both ways run the same functions. These use only numbers and flat
+arrays, and keep every integer below 2**63, so that the two agree.
 """
 
-from codecs import utf_32_le_encode
+from codecs import utf_32_le_decode, utf_32_le_encode
 from collections.abc import Callable
 from typing import Any, Generic, TypeAlias, TypeVar
 
 Ints: TypeAlias = Any
 """A flat array: a memoryview when interpreted, and a memoryview or NumPy array when compiled."""
+Floats: TypeAlias = Any
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,6 +32,15 @@ def new_bytes(size: int) -> Ints:
 def new_ints(size: int) -> Ints:
     """An array of 32-bit integers whose contents are undefined."""
     return memoryview(bytearray(4 * size)).cast("i")
+
+
+def new_floats(size: int) -> Floats:
+    """An array whose contents are undefined."""
+    return memoryview(bytearray(8 * size)).cast("d")
+
+
+def from_utf32(codes: Ints) -> str:
+    return utf_32_le_decode(codes, "surrogatepass")[0]
 
 
 def utf32(text: str) -> bytes:

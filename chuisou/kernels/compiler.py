@@ -11,17 +11,18 @@ from numba import njit
 from numba.extending import overload, register_jitable
 from xxhash import xxh3_64_hexdigest
 
-from chuisou.kernels import STEPS, Function, as_ints, new_bytes, new_ints
+from chuisou.kernels import STEPS, Function, as_ints, new_bytes, new_floats, new_ints
 
 overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
+overload(new_floats)(lambda size: lambda size: np.empty(size, np.float64))
 overload(as_ints)(lambda data: lambda data: np.frombuffer(data, np.int32))
 
 
 @cache
 def _register(function: Callable[..., Any]) -> None:
     # Counting references to its arguments would cost a small step more than its own work.
-    makes_arrays = function.__annotations__["return"] not in (int, bool, None)
+    makes_arrays = function.__annotations__["return"] not in (int, float, bool, None)
     register_jitable(forceinline=True, _nrt=makes_arrays)(function)
 
 

@@ -1,6 +1,5 @@
 """The segmenter as its users see it."""
 
-from codecs import utf_32_le_decode
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -12,7 +11,7 @@ from chuisou.dictionaries.characters import character_table, fold, normalize
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
 from chuisou.errors import InputError
-from chuisou.kernels import utf32
+from chuisou.kernels import from_utf32, utf32
 from chuisou.segmenter import entry
 from chuisou.segmenter.model import Model
 
@@ -103,7 +102,7 @@ class Segmenter:
             spelled = fold(text) if folded else text
             return [spelled[start:end] for start, end in self._spans(text)]
         words = entry.separated.sized(len(text))(utf32(text), folded, *self._tables)
-        return utf_32_le_decode(words, "surrogatepass")[0].split(entry.SEPARATOR)
+        return from_utf32(words).split(entry.SEPARATOR)
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:
         spans = pairwise(self.offsets(text))

@@ -1,25 +1,25 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
-from itertools import chain, repeat
-from operator import mul
+from functools import cache
+from pathlib import Path
 
-from chuisou.dictionaries.characters import normalize
+from chuisou.dictionaries.cache import cached
+from chuisou.dictionaries.characters import character_table, fold
 from chuisou.dictionaries.general import general_idf
-from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import DEFAULT_COUNT
+from chuisou.kernels import Floats, Ints, utf32
 from chuisou.segmenter import Segmenter
+from chuisou.topic import vectors
+from chuisou.topic.vectors import term_table, weigh
 
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
 
-_LONGEST_INNER_WORD = 8
-_TITLE_REPEATS = 3  # A product page may say little beyond its title.
+_WORK_PER_CHARACTER = 3  # As against segmenting.
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,66 +52,49 @@ class Relevance:
         return sorted(self.shares.items(), key=lambda share: -share[1])[:count]
 
 
-@cache
-def _damped(count: int) -> float:
-    """The logarithm keeps one much-repeated word from deciding."""
-    return 1 + math.log(count)
-
-
 class Scorer:
     """A text's score depends on that text, the topic and the dictionary alone."""
 
-    def __init__(self, topic: Topic, segmenter: Segmenter, stop_words: Container[str]) -> None:
+    def __init__(self, topic: Topic, segmenter: Segmenter, stop_words: Collection[str]) -> None:
         self.topic = topic
-        length = math.hypot(*topic.weights.values())
-        self._direction = {term: weight / length for term, weight in topic.weights.items()}
         self.segmenter = segmenter
         self.stop_words = stop_words
-        self._idf = topic.idf or general_idf()
-        self._unseen_idf = max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF
-        self._features = lru_cache(maxsize=1 << 18)(self._find_features)
+        length = math.hypot(*topic.weights.values())
+        self._tables = (
+            character_table(),
+            segmenter.dictionary.reverse_layers,
+            term_table(dict.fromkeys(stop_words, 1)),
+            term_table({term: weight / length for term, weight in topic.weights.items()}),
+            term_table(topic.idf) if topic.idf else _general_idf_table(),
+            float(max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF),
+        )
+
+    def cosine(self, title: str, text: str) -> float:
+        return self._weigh(title, text)[0]
 
     def read(self, title: str, text: str) -> Relevance:
-        return self.score(self.segmenter.terms(text), self.segmenter.terms(title))
+        """The cosine with its evidence."""
+        cosine, places, _, shares = self._weigh(title, text)
+        terms = zip(_terms(title, text, places), shares.tolist(), strict=True)
+        return Relevance(cosine, {term: share for term, share in terms if share})
 
     def vector_of(self, title: str, text: str) -> dict[str, float]:
-        counts = self._count(self.segmenter.terms(text), self.segmenter.terms(title))
-        return dict(zip(counts, self._weights(counts), strict=True))
+        _, places, weights, _ = self._weigh(title, text)
+        return dict(zip(_terms(title, text, places), weights.tolist(), strict=True))
 
-    def score(self, text: Iterable[str], title: Iterable[str] = ()) -> Relevance:
-        """Both are words as `Segmenter.terms` gives them."""
-        counts = self._count(text, title)
-        direction = self._direction
-        shared = {term: counts[term] for term in filter(direction.__contains__, counts)}
-        length = math.hypot(*self._weights(counts)) if shared else 0
-        weights = zip(shared, self._weights(shared), strict=True)
-        shares = {term: weight * direction[term] / length for term, weight in weights}
-        return Relevance(min(max(sum(shares.values()), 0.0), 1.0), shares)
+    def _weigh(self, title: str, text: str) -> tuple[float, Ints, Floats, Floats]:
+        page = f"{text}\n{title}"
+        return weigh.sized(_WORK_PER_CHARACTER * len(page))(utf32(page), len(text), *self._tables)
 
-    def _count(self, text: Iterable[str], title: Iterable[str]) -> Counter[str]:
-        return Counter(
-            chain.from_iterable(map(self._features, chain(text, [*title] * _TITLE_REPEATS)))
-        )
 
-    def _weights(self, counts: Mapping[str, int]) -> Iterator[float]:
-        idfs = map(self._idf.get, counts, repeat(self._unseen_idf))
-        return map(mul, map(_damped, counts.values()), idfs)
+def _terms(title: str, text: str, places: Ints) -> list[str]:
+    folded = fold(f"{text}\n{title}")
+    return [folded[a:b] for a, b in zip(places[::2].tolist(), places[1::2].tolist(), strict=True)]
 
-    def _find_features(self, token: str) -> tuple[str, ...]:
-        """The word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
-        word = normalize(token)
-        # Numbers and lone characters would only lengthen the vector.
-        has_subject = (
-            1 < len(word) <= LONGEST_WORD and word.isalpha() and word not in self.stop_words
-        )
-        features = [word] if has_subject or word in self._direction else []
-        if word.isalpha() and not word.isascii() and len(word) <= _LONGEST_INNER_WORD:
-            inner = (word[i : i + n] for n in range(2, len(word)) for i in range(len(word) - n + 1))
-            features += (
-                part
-                for part in inner
-                if part in self.segmenter.dictionary and part not in self.stop_words
-            )
-            if len(word) > 1 and word[-1] in self._direction:  # The head of a noun: 泵, 阀.
-                features.append(word[-1])
-        return tuple(dict.fromkeys(features))
+
+@cache
+def _general_idf_table() -> memoryview:
+    def build() -> bytes:
+        return term_table(general_idf()).tobytes()
+
+    return memoryview(cached("idf", Path(vectors.__file__).read_bytes(), build)).cast("d")

@@ -44,15 +44,15 @@ def test_the_cosine_agrees_with_a_naive_one_that_counts_the_title_thrice(weights
 def test_a_term_missing_from_the_topics_own_idf_is_rarer_than_any_in_it(weights, text):
     idf = {"轴承": 2.0, "天气": 4.0}
     expected = naive_cosine(weights, text, lambda word: idf.get(word, 5.0))
-    assert scorer_of(weights, idf).score(text).cosine == pytest.approx(expected, abs=1e-12)
+    assert scorer_of(weights, idf).cosine("", "，".join(text)) == pytest.approx(expected, abs=1e-12)
 
 
 @given(st.lists(PAGES, max_size=4), PAGES)
 def test_a_cosine_does_not_depend_on_the_pages_before(earlier, page):
     used, fresh = (scorer_of({"轴承": 1, "齿轮": 2}) for _ in range(2))
     for each in earlier:
-        used.score(each)
-    assert used.score(page) == fresh.score(page)
+        used.read("", "，".join(each))
+    assert used.read("", "，".join(page)) == fresh.read("", "，".join(page))
 
 
 @pytest.mark.parametrize(
