@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from chuisou.contacts.places import province_of_address, province_of_licence
 from chuisou.dictionaries.characters import fold
-from chuisou.extract.imprint import LONGEST_LINE, SITE_NAME
+from chuisou.extract.imprint import LONGEST_LINE, SITE_NAME, STREET_ADDRESS
 
 Kind = Literal["owner", "firm", "phone", "email", "address", "licence"]
 
@@ -31,19 +31,24 @@ class Line(NamedTuple):
     opens_aside: bool = False
     """What follows is a branch's, a dealer's or the web designer's."""
     names_portal: bool = False
+    credit: str = ""
+    """The part that thanks the web designer, folded."""
 
 
 _NOTICE = re.compile(r"©|copyright|版权 ?[所归属]|icp ?[备证]")
 _BORROWED = re.compile("本文|图片|转载|原作者|来源")
 _CREDIT = re.compile(
-    r"(?:技术支持|技术支援|网[站页](?:建设|设计|制作|维护)|(?:设计)?制作 ?:|建站|承建|"
+    r"(?:(?<![^ |])[^ |©]{0,30} ?(?:提供技术支持|制作维护|设计制作|设计维护)(?! ?:)|"
+    r"技术支持|技术支援|制作维护|网[站页](?:建设|设计|制作|维护)|(?:设计)?制作 ?:|建站|承建|"
     r"(?:powered|designed|design|supported|theme) by|友情链接|合作伙伴)"
     r".*?(?=©|copyright|版权所有|.icp|$)"
 )
 _BRANCH = re.compile("办事处|分公司|分厂|子公司|经销商|代理|服务站")
 _FILLER = re.compile(
     r"(?:本网?站)?(?:所有)?(?:内容)?版权 ?(?:所有|[归属]于?)|copyright|all rights? reserved|\(c\)|"
-    r"(?:19|20)\d\d年?|og:site_name|欢迎(?:您?来到|访问|光临)|联系我们|关于我们"
+    r"(?:19|20)\d\d年?|og:site_name|欢迎(?:您?来到|访问|光临)|联系我们|关于我们|"
+    # Advertising that runs into the name: 买车床就到……有限公司.
+    r"(?<![一-鿿])[一-鿿]{0,20}(?:[到找]|[首就请]选|认准|厂家)(?=[一-鿿()]{4,24}公司)"
 )
 _CHINESE_NAME = re.compile(
     r"(?<![一-鿿a-z])[一-鿿a-z][一-鿿a-z()]{1,28}?"
@@ -60,11 +65,13 @@ _NOT_A_NAME = re.compile(
 _NAME_LABEL = re.compile(r"(?:(?:公司|企业|单位)名称|主办单位) ?: ?")
 _PORTAL = re.compile("[一-鿿](?<!官)(?<!公)(?<!本)(?:网|商城|平台|黄页)(?![一-鿿])|[一-鿿]网版权")
 _LABEL = re.compile(
-    r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|电 ?话|手 ?机|[座总]机|[热专]线|"
+    r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|"
+    r"电 ?话|手 ?机|[座总]机|[热专]线|"
     r"(?<![a-z])(?:tel(?:ephone)?|phone|mob(?:ile)?)(?![a-z@]))|"
     r"(?P<email>(?:[邮信] ?箱|邮 ?件|电邮|(?<![a-z@#.])e?-?mail(?![a-z@#.]))(?:地址)?)|"
     r"(?P<address>[地厂] ?址|(?<![a-z])add(?:ress)?(?![a-z@]))|"
-    r"传 ?真|(?<![a-z])fax|(?<![a-z@\d.])qq(?![.@邮])|微信(?![同:]?号?\))|邮 ?编|网 ?址|备案|联系人"
+    r"传 ?真(?:电话|[热专]线)?|(?<![a-z])fax|(?<![a-z@\d.])qq(?![.@邮])|"
+    r"微信(?![同:]?号?\))|邮 ?编|网 ?址|备案|联系人"
 )
 _NOT_OURS = re.compile(
     "举报|投诉|监督|违法|不良信息|维权|纠纷|报警|[展参]会|会议|报名|招标|采购人|客户(?![服咨热])|"
@@ -86,7 +93,7 @@ _FAKE_EMAIL = re.compile(
     r"@(?:.*\.)?(?:example|(?:your|my)?(?:domain|site|company)|test|demo|sample)\.|xxx|"
     r"^(?:your|example|no-?reply|jubao|123456@)|\.(?:png|jpg|gif|webp|invalid|test|example)$"
 )
-_LICENCE = re.compile("([一-鿿]) ?icp ?[备证]")
+_LICENCE = re.compile("([一-鿿]) ?icp ?[备证](?![ :]*(?:x|0{6}|8{6}|123456))")
 
 
 @lru_cache(maxsize=8192)
@@ -107,8 +114,9 @@ def read_line(line: str) -> Line:
     return Line(
         tuple(claims),
         is_notice,
-        opens_aside=is_branch or (text != whole and not text.strip("|")),
+        opens_aside=is_branch or (text != whole and not is_notice),
         names_portal=is_notice and bool(_PORTAL.search(text)),
+        credit="".join(_CREDIT.findall(whole)) if text != whole else "",
     )
 
 
@@ -150,6 +158,8 @@ def _details(text: str, line: str) -> Iterator[Claim]:
     lead = text[: starts[0]]
     if not labels and re.fullmatch(r"\W*400-[\d-]+", text):
         yield from filter(None, [_phone(text, line, 0, len(text))])
+    if not labels and re.match(STREET_ADDRESS, text) and (province := province_of_address(text)):
+        yield Claim("address", _address_key(text), province)
     if not _NOT_OURS.search(lead):
         yield from filter(None, [_email(lead, line)])
     for label, end in zip(labels, starts[1:], strict=True):
@@ -163,12 +173,17 @@ def _details(text: str, line: str) -> Iterator[Claim]:
             claim = _phone(text, line, start, end)
         elif label.lastgroup == "address":
             if province := province_of_address(lead):
-                claim = Claim("address", province, province)
+                claim = Claim("address", _address_key(lead), province)
         elif label.lastgroup == "email":
             plain = _DISGUISED_AT.sub("@", lead, count=1)
             claim = _email(lead, line[start:end]) or _email(plain, plain)
         if claim:
             yield claim
+
+
+def _address_key(text: str) -> str:
+    """Not the province, or a directory's firms in one province would pass for a footer."""
+    return re.sub(r"\W", "", text)
 
 
 def _phone(text: str, line: str, start: int, end: int) -> Claim | None:

@@ -47,10 +47,11 @@ class Contacts:
 
 @dataclass(slots=True)
 class _Evidence:
-    """For one value. `fact` and `rank` are of the most trusted page that states it."""
+    """For one value. `fact`, `rank` and `title` are of the most trusted page that states it."""
 
     fact: Fact
     rank: int
+    title: str
     pages: int = 0
     beneath: set[str] = field(default_factory=set)
     """The firms under whose names it stands; "" where it stands under none."""
@@ -77,8 +78,10 @@ def identify(imprints: Sequence[Imprint]) -> Contacts:
     def trusted(tally: _Tally) -> _Tally:
         return {key: each for key, each in tally.items() if each.rank or is_site_wide(each)}
 
-    is_portal = len(set(map(_brand, firms))) >= _MANY_FIRMS
-    is_named_portal = any(_names_portal(each.lines) for each in imprints)
+    shops = [name for name, each in titled.items() if each.rank == _CONTACT]
+    signed_by_portal = sum(each.pages for each in imprints if _names_portal(each.lines))
+    is_named_portal = signed_by_portal > _SITE_WIDE * total
+    is_portal = is_named_portal or len(set(map(_brand, [*firms, *shops]))) >= _MANY_FIRMS
     name = _company(trusted(owners))
     if not name and not is_named_portal:
         candidates = trusted(titled) | trusted(firms)
@@ -86,13 +89,15 @@ def identify(imprints: Sequence[Imprint]) -> Contacts:
     company = (owners.get(name) or firms.get(name) or titled[name]).fact if name else None
 
     def is_own(evidence: _Evidence) -> bool:
+        if is_portal and evidence.pages <= total / 2 and name not in evidence.beneath - {""}:
+            return False
         # A footer stays the same while the firms above it change.
         if len(evidence.beneath) >= _MANY_FIRMS and is_site_wide(evidence):
             return True
         if any(_is_same_firm(firm, name) for firm in evidence.beneath):
             return bool(evidence.rank) or is_site_wide(evidence) or name in evidence.beneath
-        is_prominent = is_site_wide(evidence) or bool(evidence.rank and not is_portal)
-        return "" in evidence.beneath and is_prominent
+        is_own_page = evidence.rank > _OTHER and not is_portal and _may_title(evidence.title, name)
+        return "" in evidence.beneath and (is_own_page or is_site_wide(evidence))
 
     def best(kind: Kind) -> list[_Evidence]:
         """The values that tie for first place, in the order of the page."""
@@ -117,7 +122,7 @@ def _rank(imprint: Imprint) -> int:
 
 def _count(tally: _Tally, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
     if claim.key not in tally:
-        tally[claim.key] = _Evidence(Fact(claim.value, imprint.url), rank)
+        tally[claim.key] = _Evidence(Fact(claim.value, imprint.url), rank, imprint.title)
     tally[claim.key].pages += imprint.pages
     return tally[claim.key]
 
@@ -133,12 +138,15 @@ def _claims(lines: str) -> tuple[tuple[Claim, str], ...]:
 
 
 def _attributed(lines: str) -> Iterator[tuple[Claim, str]]:
-    speaker = last_firm = shown = ""
+    speaker = last_firm = shown = credits = ""
     for text in lines.split("\n"):
         line = read_line(text)
         if line.is_link:  # These come last, so they may be any firm's. The text knows better.
-            yield from ((claim, last_firm) for claim in line.claims if claim.key not in shown)
+            anchor = fold(text.partition("> ")[2])
+            if not anchor or anchor not in credits:
+                yield from ((claim, last_firm) for claim in line.claims if claim.key not in shown)
             continue
+        credits += line.credit
         shown += _squeezed(text)
         if line.is_notice or line.opens_aside:
             speaker = "" if line.is_notice else _ASIDE
@@ -169,6 +177,7 @@ def _company(tally: _Tally) -> str:
 @lru_cache(maxsize=4096)
 def _brand(name: str) -> str:
     """The trade name, which a registered name puts after the place."""
+    name = name.removeprefix("中国")
     while place := leading_place(name):
         name = name.removeprefix(place).lstrip("省市县")
     return name if name.isascii() else name[:2]
@@ -178,13 +187,20 @@ def _is_same_firm(one: str, other: str) -> bool:
     return bool(one and other) and _brand(one) == _brand(other)
 
 
+def _may_title(title: str, name: str) -> bool:
+    """False for the title of another firm's page."""
+    return not names_in(title) or (bool(name) and _brand(name) in re.sub(r"\W", "", fold(title)))
+
+
 def _province(
     addresses: list[_Evidence], licences: list[_Evidence], company: Fact | None
 ) -> Fact | None:
     hints = [licences[0].fact] if len(licences) == 1 else []
     if company and (province := province_of_name(fold(company.value))):
         hints.append(Fact(province, company.source))
-    if len(addresses) > 1:  # Works in two provinces: the one where the firm is registered.
+    if (
+        len({each.fact.value for each in addresses}) > 1
+    ):  # Works in two provinces: the one where the firm is registered.
         return next(
             (a.fact for hint in hints for a in addresses if a.fact.value == hint.value), None
         )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chuisou.extract.layout import Layout, Piece
 
@@ -27,18 +27,23 @@ _PUBLISHED = re.compile(
 )
 _OTHER_DATE = re.compile(
     r"(?i)今[天日]|[现現]在|[当當]前|today|©|copyright|截[止至]|有效|成立|注[册冊]|生[产產]|出[厂廠]|"
-    r"[实實]施|交[货貨]|[开開][展幕始]|展[会會览覽]|[会會][议議]|活[动動]|[举舉][办辦]|[报報]名|申[请請]"
+    r"[实實]施|交[货貨]|[开開][展幕始]|展[会會览覽]|[会會][议議]|活[动動]|[举舉][办辦]|[报報]名|申[请請]|"
+    "推[荐薦]"
 )
 _RANGE = re.compile(r"日? ?(?:[-~～—–]+|至|到) ?\d")
 _BYLINE_WORD = re.compile(
-    "[来來]源|作者|[编編][辑輯]|[浏瀏][览覽]|[点點][击擊]|[阅閱][读讀]|人[气氣]"
+    r"(?i)[来來]源|作者|[编編][辑輯]|[浏瀏][览覽]|[点點][击擊]|[阅閱][读讀]|人[气氣]|"
+    r"(?:author|source|views|hits|clicks?) ?[:：]"
 )
+_TRAIL = re.compile(r"(?i)(?:[首主] ?[页頁]|home) ?[-»>›/]")
 _CLOCK = re.compile(r"日? ?\d\d?:\d\d(?![:\d]* ?[-~～—至])")
 _SENTENCE = re.compile("[。；！？]|，.*，")
+_LABEL = re.compile(".{0,5}(?:[:：]|[时時][间間]|日期)")
+_MARKED = re.compile("(?i)pubdate|published")
 _LONGEST_BYLINE = 120
 _MOST_DATES = 40
 _REACH = 5  # Pieces from a headline to its byline.
-_LINKED_HEADLINE = 8
+_SHORTEST_HEADLINE = 7
 
 
 def read_date(value: object) -> str:
@@ -103,33 +108,43 @@ def _linked_data(script: str) -> list[object]:
 
 
 def _article_time(tree: LexborHTMLParser) -> str | None:
-    headings = tree.css("h1")
     articles = tree.css("article")[:_MOST_DATES]
-    if len(articles) > 1:  # A list, unless one alone has the page's heading.
-        articles = [each for each in articles if each.css_first("h1")]
-    if len(articles) != 1 or not headings or articles[0].css_first("h1 a"):
-        return None
-    times = articles[0].css("time")
-    marked = [
-        each
-        for each in times
-        if "pubdate" in each.attrs or "published" in str(each.attributes).lower()
-    ]
-    if len(own := marked or times) != 1 or (
-        own[0].parent
-        and own[0].parent.tag in ("li", "p")
-        and not marked
-        and len(own[0].parent.text()) > 40
-    ):
-        return None
-    return own[0].attrs.get("datetime") or own[0].text()
+    own = [each for each in articles if each.css_first("h1") and not each.css_first("h1 a")]
+    times = own[0].css("time")[:_MOST_DATES] if len(own) == 1 else []
+    marked = [each for each in times if _MARKED.search(str(each.attributes))]
+    times = marked or [each for each in times if _stands_alone(each)]
+    return times[0].attrs.get("datetime") or times[0].text() if len(times) == 1 else None
+
+
+def _stands_alone(time: LexborNode) -> bool:
+    """Not in a sentence, nor beside the link to another article."""
+    holder = time.parent or time
+    return holder.tag not in ("li", "a") and not _SENTENCE.search(holder.text(deep=False))
 
 
 def _byline(text: str, layout: Layout, title: str) -> str:
-    pieces = layout.pieces
-    signed: list[str] = []
+    """The date under the headline, or else the only one that has a byline's words."""
+    pieces, strays = layout.pieces, []
+    dated = list(_dated_lines(text, pieces))
+    headings = {block.start for block in layout.blocks if block.tag == "h1"} if dated else set()
+    for at, day, is_signed in dated:
+        for i in range(at - 1, max(at - _REACH, 0) - 1, -1):
+            if _repeats_title(pieces[i], title) or _heads_page(pieces, i, headings):
+                # A short heading above a bare date is a column's, such as 新闻中心.
+                if is_signed or len(pieces[i].text) >= _SHORTEST_HEADLINE:
+                    return day
+                break
+            if _is_entry(pieces[i]):
+                day = ""  # Another page's date, which casts doubt on any other stray.
+                break
+        if is_signed:
+            strays.append("" if _is_entry(pieces[at]) else day)
+    return strays[0] if len(strays) == 1 else ""
+
+
+def _dated_lines(text: str, pieces: list[Piece]) -> Iterator[tuple[int, str, bool]]:
+    """Each piece that may be a byline, its date, and whether it has a byline's words."""
     at = position = 0
-    headings: set[int] | None = None
     for hint in islice(_MAY_BE_DATE.finditer(text), _MOST_DATES):
         at, position = at + text.count("\n", position, hint.start()), hint.start()
         line = pieces[at].text
@@ -137,38 +152,33 @@ def _byline(text: str, layout: Layout, title: str) -> str:
         if not found or _SENTENCE.search(line) or pieces[at].linked > 0.6 * len(line):
             continue
         before, after = line[: found.start()], line[found.end() :]
-        if not before and at and len(pieces[at - 1].text) < 8:  # Its label, in another cell.
-            before = (
-                pieces[at - 1].text if pieces[at - 1].text.endswith(("：", ":", "间", "期")) else ""
-            )
+        if not before and at and _LABEL.fullmatch(pieces[at - 1].text):
+            before = pieces[at - 1].text
         is_labelled = bool(_PUBLISHED.search(before))
         if _RANGE.match(after) or (not is_labelled and _OTHER_DATE.search(before)):
             continue
         is_signed = is_labelled or bool(_BYLINE_WORD.search(line))
-        if not (is_signed or _CLOCK.match(after) or len(line) - len(found[0]) <= 3 > len(before)):
-            continue
-        if headings is None:
-            headings = {block.start for block in layout.blocks if block.tag == "h1"}
-        for i in range(at - 1, max(at - 1 - _REACH, -1), -1):
-            if _is_entry(pieces[i]) and not _repeats_title(pieces[i], title):
-                break
-            if i in headings or _repeats_title(pieces[i], title):
-                # A short heading above a bare date is a column's, such as 新闻中心.
-                if is_signed or (len(pieces[i].text) > 6 and "星期" not in after):
-                    return _checked(found)
-                break
-        else:
-            if is_signed and not _is_entry(pieces[at]):
-                signed.append(_checked(found))
-            continue
-        if is_signed:
-            signed.append("")  # An entry's date, which casts doubt on any other.
-    return signed[0] if len(signed) == 1 else ""
+        is_bare = len(before) <= 1 and len(after) <= 2  # Brackets, and 日.
+        if is_signed or is_bare or _CLOCK.match(after):
+            yield at, _checked(found), is_signed
+
+
+def _heads_page(pieces: list[Piece], i: int, headings: set[int]) -> bool:
+    if pieces[i].linked or pieces[i].text.endswith("公司"):
+        return False
+    follows_trail = i > 0 and bool(_TRAIL.search(pieces[i - 1].text, 0, 30))
+    return i in headings or (follows_trail and _has_one_date(pieces, i))
+
+
+def _has_one_date(pieces: list[Piece], i: int) -> bool:
+    """In a list, another entry and its date would follow."""
+    return sum(bool(_IN_TEXT.search(each.text, 0, 20)) for each in pieces[i : i + _REACH]) <= 1
 
 
 def _is_entry(piece: Piece) -> bool:
-    """Another page's headline. A trail of links to the home page is not one."""
-    return piece.linked >= max(_LINKED_HEADLINE, 0.6 * len(piece.text)) and ">" not in piece.text
+    """Another page's headline."""
+    is_link = piece.linked >= max(_SHORTEST_HEADLINE, 0.6 * len(piece.text))
+    return is_link and not _TRAIL.search(piece.text, 0, 30)
 
 
 def _repeats_title(piece: Piece, title: str) -> bool:

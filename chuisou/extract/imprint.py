@@ -19,21 +19,28 @@ _MOST_LINKS = 6
 _HEADING_REACH = 3  # Lines such as 联系人 may stand between a firm's name and its numbers.
 # Each branch starts with a literal, which lets the engine skip ahead by a set of characters.
 _CUE = re.compile(
-    "话|話|址|箱|@|©|版[权權]|手 ?[机機]|座[机機]|总机|總機|热线|熱線|专线|專線|传 ?真|傳 ?真|邮 ?件|郵|电邮|"
+    "话|話|址|箱|@|©|版[权權]|手 ?[机機]|座[机機]|总机|總機|热线|熱線|专线|專線|"
+    r"传 ?真|傳 ?真|邮 ?件|郵|电邮|号(?<=\d号)|號(?<=\d號)|"
     "名[称稱]|支持|ICP|ＩＣＰ|Copy[rR]|COPYR|T[eE][lL]|Ｔ|Phone|PHONE|Mob|Fax|FAX|Add|ADD|"
     "E-?[mM][aA]|Mail|e-?mail|400-|＠"
 )
 _LABEL = (
-    "(?:[电電] ?[话話]|手 ?[机機]|[座总總][机機]|[热熱专專][线線]|[传傳] ?真|[邮郵信] ?箱|[邮郵] ?件|[电電][邮郵]|"
+    "(?:[电電] ?[话話]|手 ?[机機]|[座总總][机機]|[热熱专專][线線]|[传傳] ?真|"
+    "[邮郵信] ?箱|[邮郵] ?件|[电電][邮郵]|"
     "[地厂廠] ?址|(?:公司|企[业業]|[单單]位)名[称稱]|技[术術]支持|版[权權]所有|"
     "(?<![a-z])(?:tel(?:ephone)?|ＴＥＬ|phone|mob(?:ile)?|fax|e?-?mail|add(?:ress)?))"
     r"(?:[号號][码碼]?)?(?: ?[(（][^()（）]{1,10}[)）])?"
 )
 _BARE_LABEL = re.compile(rf"(?i)(?!.+(?:公司|[厂廠] ?版))[^:：©]{{0,8}}{_LABEL}[ .:：︰]*")
+STREET_ADDRESS = (
+    r"^[\W\d]{0,9}[一-鿿]{2,9}[市县縣][一-鿿\d]{1,20}[路街道段巷弄]\d[\d-]{0,6}[号號][^，。]{0,12}$"
+)
+"""A line that needs no label to be an address."""
 _LABELLED = re.compile(rf"(?i)\D{{0,8}}{_LABEL} ?[:：]")
 _EVIDENCE = re.compile(
     rf"(?i){_LABEL}(?:[ .】\]]*[:：︰] ?\S|[ .】\]]*[(（+＋]?\d)|^\W*[地厂廠] ?址 \S|©|copyright|"
-    r"版[权權] ?[所归歸属屬]|(?:ICP|ＩＣＰ) ?[备備证證]|\w[@＠][\w-]+[.．]\w|^\W*400-[\d-]{7,9}$"
+    r"版[权權] ?[所归歸属屬]|(?:ICP|ＩＣＰ) ?[备備证證]|\w[@＠][\w-]+[.．]\w|^\W*400-[\d-]{7,9}$|"
+    + STREET_ADDRESS
 )
 _FIRM = re.compile(
     r"(?i)[^，。；！？]{2,70}(?:公司|集[团團]|[厂廠]|[办辦]事[处處]|[总總]部|[经經][销銷]商|代理商?|"
@@ -69,10 +76,14 @@ def html_imprint(
         if _CUE.search(margin.text_lexbor()) and len(html := margin.html or "") < _LARGEST_MARGIN:
             lines += _margin_lines(html)
     if "mailto:" in markup or "tel:" in markup:
-        for link in tree.css("a[href^='tel:'], a[href^='mailto:']")[-_MOST_LINKS:]:
-            target = unquote(link.attrs.get("href") or "").partition("?")[0]
-            lines.append(f"<{one_line(target, 80)}> {one_line(link.text(), 40)}".strip())
+        links = tree.css("a[href^='tel:'], a[href^='mailto:']")[-_MOST_LINKS:]
+        lines += dict.fromkeys(_link_line(a.attrs.get("href") or "", a.text()[:200]) for a in links)
     return _joined(lines)
+
+
+@lru_cache(maxsize=256)
+def _link_line(href: str, anchor: str) -> str:
+    return f"<{one_line(unquote(href).partition('?')[0], 80)}> {one_line(anchor, 40)}".strip()
 
 
 @lru_cache(maxsize=64)  # A site repeats its footer.
@@ -84,7 +95,7 @@ def _margin_lines(html: str) -> tuple[str, ...]:
 
 def _lines(text: str) -> Iterator[str]:
     end = kept_until = 0
-    label_end = -2
+    label_end = -2  # No line starts just after this.
     while cue := _CUE.search(text, end):
         start, end = text.rfind("\n", 0, cue.start()) + 1, _line_end(text, cue.end())
         if end - start > LONGEST_LINE:

@@ -1,0 +1,203 @@
+"""Every firm, number and address here is invented."""
+
+import json
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chuisou.contacts import Contacts, Fact, Imprint, identify
+from chuisou.extract import extract
+from chuisou.extract.imprint import LONGEST_IMPRINT
+from chuisou.extract.sources import read_file
+
+FIRM = "岚岳机械有限公司"
+NOTICE = f"<p>版权所有 © 2020 {FIRM}</p>"
+OTHERS = ("杭州澜柯轴承有限公司", "无锡砚舟液压有限公司", "佛山栖桐模具有限公司")
+
+
+def imprint(body):
+    return extract(body.encode(), "http://a.cn/", "text/html").imprint
+
+
+def page(path, body, pages=1, title=""):
+    return Imprint(f"http://a.cn/{path}", title, imprint(body), pages)
+
+
+def values(*imprints):
+    found = identify(imprints)
+    facts = {name: getattr(found, name) for name in ("company", "phone", "email", "province")}
+    return {name: fact.value for name, fact in facts.items() if fact}
+
+
+def footer(body):
+    return values(page("p/1", f"<footer>{body}</footer>", 10))
+
+
+@pytest.mark.parametrize("wrapper", ["div", "footer", "nav"])
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<table><tr><td>电话<td>0571-86203917</table>",
+        "<dl><dt>电话：</dt>\n<dd>0571-86203917</dd></dl>",
+        "<p><b>电话：</b><i>0571-</i>8620\u200b3917<script>x='地址：无'</script></p>",
+    ],
+)
+def test_a_label_stays_with_its_value(wrapper, body):
+    assert imprint(f"<{wrapper}>{body}</{wrapper}>") == "电话：0571-86203917"
+
+
+def test_pages_of_one_site_have_one_imprint():
+    first = imprint(f"<p>请打电话来问车床的事。</p><footer><p>© {FIRM} 访问量：17</footer>")
+    assert first == imprint(f"<p>变速箱很好。</p><footer><p>© {FIRM} 访问量：18</footer>")
+    assert FIRM in first
+
+
+def test_a_long_imprint_keeps_the_footer():
+    lines = imprint("<p>电话：0571-86203917" * 500 + NOTICE)
+    assert len(lines) <= LONGEST_IMPRINT
+    assert lines.endswith(FIRM)
+
+
+@pytest.mark.parametrize("unit", ["电话", "<p>电话", "a@", "<p>©" + "厂" * 290, "2024-1-", "<nav>"])
+def test_hostile_pages_are_read_quickly(unit):
+    started = time.process_time()
+    identify([page("", f"<footer>{unit * 5000}</footer>"), page("a", unit * 5000)])
+    assert time.process_time() - started < 5
+
+
+def test_only_a_record_from_the_web_has_an_imprint(tmp_path):
+    path = tmp_path / "pages.jsonl"
+    names = ("7", "https://a.cn/7")
+    path.write_text("\n".join(json.dumps({"id": n, "text": f"车床\n© {FIRM}"}) for n in names))
+    assert [entry.content.imprint for entry in read_file(path)] == ["", f"© {FIRM}"]
+
+
+def test_each_fact_names_its_page():
+    details = "<p>电话：0571-86203917<p>邮箱：sales@lanyue.cn<p>地址：宁波市北仑区砚山路8号"
+    found = identify([page("p/1", NOTICE, 40), page("lxwm.html", details + NOTICE)])
+    stated = (FIRM, "0571-86203917", "sales@lanyue.cn", "浙江")
+    assert found == Contacts(*(Fact(value, "http://a.cn/lxwm.html") for value in stated))
+
+
+@pytest.mark.parametrize(
+    ("body", "name"),
+    [
+        (f"Copyright©2008-2020{FIRM}版权所有 All Rights Reserved", FIRM),
+        (f"本站版权归{FIRM}所有", FIRM),
+        (f"© 买车床就到{FIRM}", FIRM),
+        (f"版权所有：{FIRM} 技术支持：云栈网络科技有限公司", FIRM),
+        (f"© {FIRM} 云栈网络科技有限公司 提供技术支持", FIRM),
+        (f"公司名称：{FIRM}", FIRM),
+        ("版權所有 嵐嶽精機股份有限公司", "嵐嶽精機股份有限公司"),
+        ("© 岚岳（苏州）机械有限公司", "岚岳（苏州）机械有限公司"),
+        ("Copyright 2020 Lanyue Machinery Co., Ltd.", "Lanyue Machinery Co., Ltd."),
+        ("© 2020 技术支持：云栈网络科技有限公司", None),
+        ("版权所有 某某机械有限公司", None),
+        ("版权归本公司所有", None),
+    ],
+)
+def test_company(body, name):
+    assert footer(body).get("company") == name
+
+
+@pytest.mark.parametrize(
+    ("body", "phone"),
+    [
+        ("電話：（０４）２５３７－９１６４", "(04)2537-9164"),
+        ("Tel: +86-571-86203917 Fax: +86-571-86203918", "+86-571-86203917"),
+        ("传真：0571-86203918 电　话：0571-86203917转802", "0571-86203917转802"),
+        ("电话/传真：0571-86203917", "0571-86203917"),
+        ("手机：139 5806 2714（王经理）", "139 5806 2714"),
+        ("全国服务热线<br>400-826-3917", "400-826-3917"),
+        ('<a href="tel:13958062714">拨打</a>', "13958062714"),
+        ('传真：<a href="tel:057186203918">0571-86203918</a>', None),
+        ("传真电话：0571-86203918", None),
+        ("<table><tr><th>传真<th>电话<tr><td>0571-86203918<td>0571-86203917</table>", None),
+        ("电话： QQ：86203917 邮编：310000", None),
+        ("违法和不良信息举报电话：010-86203917", None),
+        ("技术支持：云栈网络 电话：0571-86203917", None),
+        ("技术支持：云栈网络<br>电话：0571-86203917", None),
+        ('技术支持：<a href="tel:13958062714">云栈网络</a>', None),
+        ("热线：400-000-0000 手机：13800138000 电话：0571-8620xxxx", None),
+        ("浙ICP备13958062号 浙公网安备33010602013958号", None),
+    ],
+)
+def test_phone(body, phone):
+    assert footer(body).get("phone") == phone
+
+
+@pytest.mark.parametrize(
+    ("body", "email"),
+    [
+        ("E-mail：Sales＠lanyue.cn 网址：lanyue.cn", "Sales@lanyue.cn"),
+        ("邮箱：sales#lanyue.cn", "sales@lanyue.cn"),
+        ("郵箱：sales [at] lanyue.com.tw", "sales@lanyue.com.tw"),
+        ("QQ邮箱：86203917@qq.com", "86203917@qq.com"),
+        ("邮箱：info@mail.lanyue.cn", "info@mail.lanyue.cn"),
+        ("mail@lanyue.cn", "mail@lanyue.cn"),
+        ('<a href="mailto:sales@lanyue.cn?subject=hi">写信</a>', "sales@lanyue.cn"),
+        ("© sales#lanyue.cn", None),
+        ("邮箱：info@example.com", None),
+        ("举报邮箱：tousu@lanyue.cn", None),
+        ("云栈网络 制作维护 邮箱：web@yunzhan.cn", None),
+    ],
+)
+def test_email(body, email):
+    assert footer(body).get("email") == email
+
+
+@pytest.mark.parametrize(
+    ("body", "province"),
+    [
+        ("地址：上海市南京路8号", "上海"),
+        ("地址：青岛市香港中路8号", "山东"),
+        ("地址：中国·昆山市砚山路8号 沪ICP备19046281号", "江苏"),
+        ("地址：内蒙古自治区包头市", "内蒙古"),
+        ("407 臺中市西屯區硯山路8號", "台湾"),
+        ("Add: 8 Shanghai Road, Taicang, Jiangsu, China", "江苏"),
+        ("地址：南京东路8号 沪ICP备19046281号", "上海"),
+        (f"© 宁波{FIRM} 粤ICP备19046281号", "广东"),
+        (f"© 宁波{FIRM}", "浙江"),
+        ("© 大同齿轮有限公司", None),
+        ("地址：朝阳区北京路8号", None),
+        ("地址：河北区砚山路8号", None),
+        ("地址：浙江省杭州市<br>地址：江苏省无锡市", None),
+        ("粤ICP备xxxxxxxx号", None),
+    ],
+)
+def test_province(body, province):
+    assert footer(body).get("province") == province
+
+
+def test_a_firm_in_the_news_is_not_the_sites():
+    news = f"<p>{OTHERS[0]}<p>联系电话：0571-86203917<p>地址：杭州市{NOTICE}"
+    assert values(page("p/1", NOTICE, 9), page("news/1", news)) == {"company": FIRM}
+
+
+def test_a_branch_is_not_the_head_office():
+    body = f"<p>广州办事处<p>电话：020-86203917<p>地址：广州市<p>{FIRM}<p>电话：0571-86203918"
+    found = values(page("p/1", NOTICE, 9), page("contact", body + NOTICE))
+    assert found == {"company": FIRM, "phone": "0571-86203918"}
+
+
+@pytest.mark.parametrize("hotline", ["", "400-826-3917"])
+@pytest.mark.parametrize("heading", ["<p>{}", ""])
+def test_only_a_portals_footer_counts(hotline, heading):
+    bottom = f"<p>客服热线：{hotline}<p>© 2020 岚岳机床网"
+    shops = [
+        page(
+            f"{i}/contact",
+            f"{heading.format(firm)}<p>电话：0571-8620391{i}<p>地址：杭州市砚山路{i}号{bottom}",
+            title=firm,
+        )
+        for i, firm in enumerate(OTHERS)
+    ]
+    assert values(*shops) == ({"phone": hotline} if hotline else {})
+
+
+@given(st.lists(st.text("电话邮箱地址版权所有公司©：<>@#.0138 \ntel:mailto㎜"), max_size=4))
+def test_any_lines_can_be_read(texts):
+    found = identify([Imprint("http://a.cn/", text, text, 1) for text in texts])
+    assert found.province is None
