@@ -92,7 +92,7 @@ def frontier(corpus: Path) -> None:
             folder, options = web / str(size), ("--delay", 0, "--strategy", "breadth-first")
             chuisou(*crawl_line(all_seeds(web), folder, *options, "--max-pages", 0))
             store = Store(folder / "store.sqlite")
-            with store.transaction() as transaction:  # Too deep to be reached in this run.
+            with store.writing() as transaction:  # Too deep to be reached in this run.
                 for start in range(0, size, 10_000):
                     places = (
                         (hosts[i % len(hosts)], i % 50, i) for i in range(start, start + 10_000)

@@ -11,3 +11,7 @@ class InputError(ChuisouError):
 
 class WorkspaceError(ChuisouError):
     """A workspace that is missing, busy, damaged or too new."""
+
+
+class UnavailableError(WorkspaceError):
+    """A server that does not answer now, and may later."""

@@ -4,14 +4,16 @@ import io
 import os
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, Generic, TextIO, TypeVar
 
 from chuisou.errors import InputError
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 _SAMPLE_BYTES = 1 << 20
+
+_Value = TypeVar("_Value")
 
 
 def as_text(stream: io.RawIOBase | io.BufferedIOBase) -> TextIO:
@@ -97,3 +99,47 @@ def replace_file(path: Path, content: bytes) -> None:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def stamp(path: str | Path) -> tuple[int, int, int] | None:
+    """Changes when a file is edited or replaced. None if there is no such file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 (making a Path takes longer than the call)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+def folder_size(folder: Path) -> int:
+    return sum(found[1] for found in map(stamp, folder.iterdir()) if found)
+
+
+@contextmanager
+def file_lock(path: Path, *, wait: bool) -> Iterator[bool]:
+    """Without `wait`, gives False if another has the lock or the folder is read-only.
+
+    The system drops the lock when a process dies, however it dies.
+    """
+    from filelock import FileLock
+
+    lock = FileLock(path, timeout=-1 if wait else 0)
+    with suppress(*() if wait else (OSError,)):
+        lock.acquire()
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()
+
+
+class Watched(Generic[_Value]):
+    """What is read from a file, and read again whenever the file has changed."""
+
+    def __init__(self, path: Path, read: Callable[[Path], _Value]) -> None:
+        self._path, self._name, self._read = path, str(path), read
+        self._known: tuple[object, _Value] | None = None
+
+    def value(self) -> _Value:
+        now, known = stamp(self._name), self._known
+        if known is None or known[0] != now:
+            known = self._known = now, self._read(self._path)
+        return known[1]

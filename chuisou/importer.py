@@ -1,7 +1,7 @@
 """Passing local files through the pipeline."""
 
-from collections.abc import Callable, Sequence
-from itertools import chain, islice
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from chuisou.extract import Content, NotReadable
@@ -12,6 +12,7 @@ from chuisou.store import Pages, Status, Store, Verdict
 from chuisou.urls import host_of
 
 _PAGES_PER_COMMIT = 200
+_SECONDS_PER_COMMIT = 1
 
 
 def import_files(
@@ -42,14 +43,25 @@ def import_files(
 
     sources = {file_url(file): file for file in files}
     entries = ((source, entry) for source, file in sources.items() for entry in read_file(file))
-    for first in entries:
-        with store.transaction() as transaction:
-            for source, entry in chain([first], islice(entries, _PAGES_PER_COMMIT - 1)):
+    for batch in _batches(entries):
+        with store.writing() as transaction:
+            for source, entry in batch:
                 tally.count_read(record(transaction.pages, source, entry), entry.place)
-    with store.transaction() as transaction:  # Lines that were mended since an earlier run.
+    with store.writing() as transaction:  # Lines that were mended since an earlier run.
         transaction.pages.forget_failures(
             lambda url: url not in failed and url.partition("#")[0] in sources
         )
+
+
+def _batches(entries: Iterable[tuple[str, Entry]]) -> Iterator[list[tuple[str, Entry]]]:
+    """Files are read between transactions, so that no other writer waits for a slow one."""
+    batch, started = [], time.monotonic()
+    for entry in entries:
+        batch.append(entry)
+        if len(batch) == _PAGES_PER_COMMIT or time.monotonic() > started + _SECONDS_PER_COMMIT:
+            yield batch
+            batch, started = [], time.monotonic()
+    yield batch
 
 
 def _digest(content: Content) -> int:

@@ -11,11 +11,43 @@ from chuisou.store import JUDGED, Body, Page, Pages, Status, Validators, Verdict
 from chuisou.topic import Scorer
 
 _NO_BODY, _NO_VALIDATORS = Body(), Validators()
+_CHANGES_AT_ONCE = 10_000
 
 
 def verdict_on(problem: NotReadable) -> Verdict:
     status = Status.FAILED if problem.broken else Status.SKIPPED
     return Verdict(status, problem.reason, problem.detail)
+
+
+@dataclass(slots=True)
+class _Memory:
+    """The kept pages, as of a revision of the store."""
+
+    originals: Originals
+    lists: Lists
+    revision: int
+
+    def note(self, pages: Pages, key: int, body: Body, sample: Sample | None) -> None:
+        """Take in a verdict that was just stored. Only a kept page has a sample."""
+        if sample is not None:
+            self.originals.add(key, sample)
+            self.lists.add(key, body.items)
+        self.revision = pages.revision()
+
+    def remove(self, key: int) -> None:
+        self.originals.remove(key)
+        self.lists.remove(key)
+
+    def follow(self, pages: Pages) -> None:
+        """Take in what other workers have stored."""
+        while self.revision < pages.revision():
+            changes = pages.changes(self.revision, _CHANGES_AT_ONCE)
+            for _, key, _ in changes:
+                self.remove(key)
+            for key, fingerprint, items in pages.marks([key for _, key, kept in changes if kept]):
+                self.originals.add_fingerprint(key, fingerprint)
+                self.lists.add(key, items)
+            self.revision = changes[-1][0]
 
 
 @dataclass
@@ -28,7 +60,7 @@ class Pipeline:
 
     def __post_init__(self) -> None:
         self.segmenter = self.scorer.segmenter
-        self._memory: tuple[Originals, Lists] | None = None
+        self._memory: _Memory | None = None
         self._terms = {
             *domain_terms(),
             *self.segmenter.dictionary.words,
@@ -46,10 +78,16 @@ class Pipeline:
             reason = "noindex" if content.noindex else "sitemap or feed"
             return self.reject(pages, url, Verdict(Status.SKIPPED, reason), final=True)
         earlier = pages.find(url)
-        body = Body(content.title, content.text, content.headline, pack_items(content.items))
+        body = Body(
+            content.title,
+            content.text,
+            content.headline,
+            pack_items(content.items),
+            content.published,
+        )
         was_judged = earlier is not None and earlier.verdict.status in JUDGED
         if earlier and was_judged and self.verdicts_stand and earlier.body == body:
-            pages.save(url, earlier, earlier.verdict, body, validators)
+            pages.save(url, earlier, earlier.verdict, body, validators, content.imprint)
             return earlier.verdict
         if content.obstacle and not self.scorer.cosine("", body.text):
             verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
@@ -57,7 +95,7 @@ class Pipeline:
             verdict, sample = self._judge(pages, url, earlier.id if earlier else None, body)
         # An empty answer erases nothing.
         if verdict.status is not Status.SKIPPED or not was_judged:
-            self._save(pages, url, earlier, verdict, body, validators, sample)
+            self._save(pages, url, earlier, verdict, body, validators, sample, content.imprint)
         return verdict
 
     def reject(self, pages: Pages, url: str, verdict: Verdict, *, final: bool = False) -> Verdict:
@@ -74,16 +112,21 @@ class Pipeline:
 
     def judge_all(self, pages: Pages, on_verdict: Callable[[Verdict], None]) -> None:
         """Judge every stored text again, in order of first fetch."""
-        self._memory = Originals(self._terms), Lists()
+        self._memory = _Memory(Originals(self._terms), Lists(), pages.revision())
         self._judge_again(pages, pages.ids(JUDGED), on_verdict)
+
+    def forget(self) -> None:
+        """After a transaction was rolled back, so that its pages are no originals."""
+        self._memory = None
 
     def _judge_again(
         self, pages: Pages, keys: Sequence[int], on_verdict: Callable[[Verdict], object] = id
     ) -> None:
         for page in pages.get(keys):
+            memory = self._kept(pages)
             verdict, sample = self._judge(pages, page.url, page.id, page.body)
             pages.set_verdict(page, verdict)
-            self._remember(pages, page.id, page.body, sample)
+            memory.note(pages, page.id, page.body, sample)
             on_verdict(verdict)
 
     def _save(
@@ -95,28 +138,23 @@ class Pipeline:
         body: Body = _NO_BODY,
         validators: Validators = _NO_VALIDATORS,
         sample: Sample | None = None,
+        imprint: str = "",
     ) -> None:
-        originals, lists = self._kept(pages)
-        key = pages.save(url, earlier, verdict, body, validators)
+        memory = self._kept(pages)
+        key = pages.save(url, earlier, verdict, body, validators, imprint)
         was_kept = earlier is not None and earlier.verdict.status is Status.KEPT
         if was_kept:
-            originals.remove(key)
-            lists.remove(key)
-        self._remember(pages, key, body, sample)
+            memory.remove(key)
+        memory.note(pages, key, body, sample)
         if was_kept:  # Its copies may now be the only ones.
             self._judge_again(pages, pages.copies(url))
 
-    def _kept(self, pages: Pages) -> tuple[Originals, Lists]:
+    def _kept(self, pages: Pages) -> _Memory:
         if self._memory is None:
-            self._memory = Originals(self._terms, pages.fingerprints()), Lists(pages.lists())
+            originals = Originals(self._terms, pages.fingerprints())
+            self._memory = _Memory(originals, Lists(pages.lists()), pages.revision())
+        self._memory.follow(pages)
         return self._memory
-
-    def _remember(self, pages: Pages, key: int, body: Body, sample: Sample | None) -> None:
-        if sample is not None:
-            originals, lists = self._kept(pages)
-            originals.add(key, sample)
-            if body.items:
-                lists.add(key, body.items)
 
     def _judge(
         self, pages: Pages, url: str, key: int | None, body: Body
@@ -127,7 +165,7 @@ class Pipeline:
         cosine = self.scorer.cosine(body.title, body.text)
         if cosine < self.threshold:
             return Verdict(Status.OFF_TOPIC, "cosine below r", cosine=cosine), None
-        originals, lists = self._kept(pages)
+        originals, lists = (memory := self._kept(pages)).originals, memory.lists
         sample = self._sample(url, body)
 
         def stored(other: int) -> Page:

@@ -1,11 +1,15 @@
 """Counting the verdicts of one run."""
 
+import logging
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from chuisou.store import Status, Verdict
 
 LISTED_FAILURES = 10
+
+_LOG = logging.getLogger("chuisou")
 
 
 @dataclass
@@ -21,6 +25,8 @@ class Tally:
     """The first few, by where they happened."""
     notes: list[str] = field(default_factory=list)
     """What the user should know when the run ends."""
+    announce: Callable[[str], object] = field(default=_LOG.warning, repr=False)
+    """Is told what the user should know at once."""
 
     def count(self, verdict: Verdict, place: str = "") -> None:
         self.statuses[verdict.status] += 1

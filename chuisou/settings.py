@@ -18,15 +18,20 @@ from chuisou.urls import typed_site
 SETTINGS_FILE = "chuisou.toml"
 STORE_FILE = "store.sqlite"
 INDEX_FOLDER = "index"
+SYNONYMS_FILE = "synonyms.txt"
 
 Strategy = Literal["focused", "best-first", "breadth-first"]
-Engine = Literal["whoosh"]
+Engine = Literal["whoosh", "tantivy", "opensearch"]
 STRATEGIES: tuple[str, ...] = get_args(Strategy)
 ENGINES: tuple[str, ...] = get_args(Engine)
 
 _Count = Annotated[int, Meta(ge=0)]
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
 _BACKSLASH_HINT = "Write Windows paths with / or in 'single quotes'"
+_ESCAPE_HINT = "In a password, write @ as %40 and / as %2F"
+_AUTHORITY = r"(?:[^\s@/?#]+@)?(?:[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?"
+_STORE = re.compile(rf"postgres(?:ql)?(?:\+\w+)?://{_AUTHORITY}(?:[/?][^\s@]*)?")
+_SERVER = re.compile(rf"https?://(?=[^/:]){_AUTHORITY}(?:/[\w/.-]*)?")
 _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 
 
@@ -74,15 +79,31 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     dedup: bool = True
     engine: Engine = "whoosh"
+    domain_only: bool = False
+    store: str = ""
+    opensearch: str = "http://127.0.0.1:9200"
+    opensearch_certificates: str = ""
     dictionaries: tuple[str, ...] = ()
     stop_words: tuple[str, ...] = ()
     removed_sites: tuple[str, ...] = ()
     crawl: CrawlSettings = CrawlSettings()
 
     def __post_init__(self) -> None:
+        # Neither is quoted back: both may hold passwords.
+        if self.store and not _STORE.fullmatch(self.store):
+            raise InputError(
+                f"write `store` as postgresql://user@host:port/database. {_ESCAPE_HINT}."
+            )
+        if not _SERVER.fullmatch(self.opensearch):
+            raise InputError(f"write `opensearch` as https://user@host:port. {_ESCAPE_HINT}.")
         for site in self.removed_sites:
             typed_site(site)
-        for name in (self.topic, *self.dictionaries, *self.stop_words):
+        for name in (
+            self.topic,
+            self.opensearch_certificates,
+            *self.dictionaries,
+            *self.stop_words,
+        ):
             if min(name, default=" ") < " ":  # "D:\terms.txt" is valid TOML, with a tab in it.
                 raise InputError(f"{name!r} holds a control character. {_BACKSLASH_HINT}.")
 

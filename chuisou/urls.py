@@ -1,7 +1,7 @@
 """One spelling for each web address, resolved as a browser would."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from urllib.parse import quote
 
 from ada_url import URL
@@ -82,10 +82,13 @@ def typed_site(text: str) -> str:
     return site_of(host_of(url))
 
 
+def sites_above(host: str) -> Iterator[str]:
+    """The host and each domain that it lies under, with its port and without."""
+    while host:
+        yield from dict.fromkeys((host, hostname_of(host)))
+        host = host.partition(".")[2]
+
+
 def belongs_to(host: str, sites: Container[str]) -> bool:
     """Whether a host is one of the sites or under one. A site with no port covers every port."""
-    while host:
-        if host in sites or hostname_of(host) in sites:
-            return True
-        host = host.partition(".")[2]
-    return False
+    return any(site in sites for site in sites_above(host))

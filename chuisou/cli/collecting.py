@@ -11,6 +11,7 @@ from chuisou.cli.options import (
     given,
     group,
     open_workspace,
+    placement_options,
     verdict_options,
     workspace_option,
 )
@@ -18,7 +19,7 @@ from chuisou.cli.output import say
 from chuisou.cli.progress import advise_reindex, watching
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
-from chuisou.settings import SETTINGS_FILE, STRATEGIES
+from chuisou.settings import SETTINGS_FILE, STORE_FILE, STRATEGIES
 from chuisou.urls import typed_site, typed_url
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ _fetching_options = group(
     click.option(
         "--timeout", type=float, metavar="S", help="Seconds for one response.  [default: 30]"
     ),
+    click.option("--concurrency", type=int, metavar="N", help="Requests at once.  [default: 64]"),
     click.option(
         "--allow-network",
         "allow_networks",
@@ -127,7 +129,7 @@ def crawl(
         }
         options["headers"] = {typed_site(address): headers for address in addresses}
     settings = given(options)
-    if not addresses and not (folder / SETTINGS_FILE).exists():
+    if not addresses and "store" not in settings and not (folder / SETTINGS_FILE).exists():
         raise click.UsageError("Give a URL to start from, or a file of them with --seeds.")
     workspace = open_workspace(folder, create=True)
     with watching("fetched") as tally:
@@ -223,4 +225,22 @@ def remove(sites: Sequence[str], folder: Path) -> None:
     )
 
 
-COMMANDS = (crawl, refresh, add, reindex, remove)
+@click.command()
+@workspace_option
+@placement_options
+def move(folder: Path, **options: Any) -> None:
+    """Take a workspace to PostgreSQL, and to OpenSearch if that is the engine.
+
+    \b
+    Example:
+      chuisou move --store postgresql://chuisou@db/parts --engine opensearch \\
+          --opensearch https://chuisou@search:9200 -w parts
+    """
+    counts = open_workspace(folder).move(**given(options))
+    say(
+        f"Moved {counts['pages']:,} pages and {counts['links']:,} links. "
+        f"{folder / STORE_FILE} is no longer used; keep it as a backup or delete it."
+    )
+
+
+COMMANDS = (crawl, refresh, add, reindex, remove, move)

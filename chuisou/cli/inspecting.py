@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from chuisou.cli.options import format_option, open_workspace, workspace_option
-from chuisou.cli.output import Figure, show, show_csv, show_json, show_table
+from chuisou.cli.output import Figure, say, show, show_csv, show_json, show_table
 from chuisou.cli.progress import advise_reindex
 
 if TYPE_CHECKING:
@@ -62,7 +62,8 @@ def status(folder: Path) -> None:
         f"{overview.queued:,}"
     )
     show(f"Store      {overview.store_bytes / 1e6:,.1f} MB")
-    show(f"Index      {overview.index_bytes / 1e6:,.1f} MB, {settings.engine}\n")
+    size = "no answer" if overview.index_bytes is None else f"{overview.index_bytes / 1e6:,.1f} MB"
+    show(f"Index      {size}, {settings.engine}\n")
     show_table(("Verdict", "Reason", "Pages", "Example"), overview.reasons)
     show()
     show_table(
@@ -74,6 +75,11 @@ def status(folder: Path) -> None:
     )
     if len(overview.hosts) > _HOSTS_SHOWN:
         show(f"and {len(overview.hosts) - _HOSTS_SHOWN:,} more hosts")
+    if settings.engine == "whoosh" and overview.outgrows_whoosh:
+        say(
+            "This collection has outgrown Whoosh. `chuisou reindex --engine tantivy` makes "
+            "searching and indexing several times as fast."
+        )
     advise_reindex(workspace)
 
 

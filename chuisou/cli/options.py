@@ -60,6 +60,14 @@ dictionary_option = click.option(
     help="A word list: one word a line, or jieba's format. Repeatable; a later one wins.",
 )
 
+placement_options = group(
+    click.option(
+        "--engine", type=click.Choice(ENGINES), help="The index engine.  [default: whoosh]"
+    ),
+    click.option("--store", metavar="URL", help="A PostgreSQL database that workers share."),
+    click.option("--opensearch", metavar="URL", help="The server of that engine."),
+)
+
 verdict_options = group(
     click.option("--topic", metavar="NAME_OR_FILE", help="What to keep.  [default: manufacturing]"),
     click.option(
@@ -71,7 +79,12 @@ verdict_options = group(
     click.option(
         "--dedup/--no-dedup", default=None, help="Leave near-duplicates out of the index."
     ),
-    click.option("--engine", type=click.Choice(ENGINES), help="The index engine."),
+    click.option(
+        "--domain-only/--all-words",
+        default=None,
+        help="Index only domain terms and model numbers.  [default: all words]",
+    ),
+    placement_options,
 )
 
 

@@ -1,9 +1,7 @@
 """Printing. Text from pages passes through here, and can neither steer a terminal nor compute."""
 
-import csv
 import io
 import json
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -11,13 +9,7 @@ from typing import Any
 
 import click
 
-_CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-_FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
-_LONGEST_CELL = 32_700
-
-
-def plain(text: str) -> str:
-    return _CONTROLS.sub("", text)
+from chuisou.harmless import CONTROLS, plain, write_csv
 
 
 def show(text: str = "") -> None:
@@ -32,26 +24,13 @@ def say(text: str) -> None:
 
 def show_json(value: Any, indent: int | None = None) -> None:
     text = json.dumps(value, ensure_ascii=False, indent=indent)
-    sys.stdout.write(_CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text) + "\n")
+    sys.stdout.write(CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text) + "\n")
 
 
 def show_csv(header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(newline="")
-    sys.stdout.write("\ufeff")  # Without it Excel reads the local code page.
-    writer = csv.writer(sys.stdout)
-    writer.writerow(header)
-    writer.writerows(map(_cell, row) for row in rows)
-
-
-def _cell(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    text = plain(value)
-    # Excel spills a longer cell into the rows below, where a piece could start a formula.
-    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
-    return f"'{text}" if _FORMULA.match(text) else text
+    write_csv(sys.stdout, header, rows)
 
 
 def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:

@@ -34,7 +34,7 @@ def watching(verb: str) -> Iterator["Tally"]:
 
     from chuisou.progress import Tally
 
-    tally, started, stop = Tally(), time.monotonic(), threading.Event()
+    tally, started, stop = Tally(announce=say), time.monotonic(), threading.Event()
 
     def line() -> str:
         return _line(tally, verb, time.monotonic() - started)
@@ -78,8 +78,8 @@ def advise_reindex(workspace: "Workspace") -> None:
     try:
         if workspace.needs_reindex():
             say(
-                "The topic, threshold or word lists have changed since some pages were stored. "
-                "Run `chuisou reindex` to apply them."
+                "The topic, threshold, word lists or engine have changed since some pages were "
+                "stored. Run `chuisou reindex` to apply them."
             )
     except InputError as error:  # What is indexed can be searched all the same.
         say(f"Warning: {error}")

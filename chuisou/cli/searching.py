@@ -1,24 +1,25 @@
-"""The `search` command."""
+"""The `search` and `suppliers` commands."""
 
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import click
 
 from chuisou.cli.options import FILE, format_option, open_workspace, workspace_option
-from chuisou.cli.output import plain, show, show_csv, show_json
+from chuisou.cli.output import say, show, show_csv, show_json, show_table
 from chuisou.cli.progress import advise_reindex
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
+from chuisou.harmless import plain
 
 if TYPE_CHECKING:
-    from chuisou.search import Results
+    from chuisou.index.engine import Order
+    from chuisou.search import Hit, Results, Suppliers
 
-_FIELDS = ("url", "title", "snippet", "score", "match", "copies")
 _QUOTED_CELL = re.compile('"(?:[^"]|"")*"')
 
 
@@ -29,47 +30,140 @@ class _Search(click.Command):
         return super().parse_args(context, shielded)
 
 
+_sort_option = click.option(
+    "--sort",
+    "order",
+    type=click.Choice(("relevance", "topic", "date"), case_sensitive=False),
+    default="relevance",
+    show_default=True,
+    help="By BM25, by similarity to the topic, or newest first.",
+)
+
+
 @click.command(cls=_Search)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @click.option(
     "--queries", type=FILE, metavar="FILE", help="One `id<TAB>query` a line, for --format trec."
 )
 @click.option("--limit", type=click.IntRange(0), default=10, show_default=True, metavar="N")
+@click.option(
+    "--page", type=click.IntRange(1), default=1, metavar="N", help="Of --limit hits each."
+)
 @click.option("--exact", is_flag=True, help="Leave out partial matches.")
+@_sort_option
+@click.option("--one-per-site", is_flag=True, help="Only the best hit of each supplier's site.")
+@click.option("--count-sites", is_flag=True, help="Also count the matches of each site.")
 @format_option("text", "json", "csv", "trec")
 @workspace_option
 def search(
-    words: Sequence[str], queries: Path | None, limit: int, exact: bool, style: str, folder: Path
+    words: Sequence[str],
+    queries: Path | None,
+    limit: int,
+    page: int,
+    style: str,
+    folder: Path,
+    **options: Any,
 ) -> None:
-    """Search a workspace. Quotes make a phrase, and -word leaves pages out.
+    """Search a workspace. A query may use "phrases", OR, -word, site: and title:.
 
     \b
     Examples:
       chuisou search 不锈钢轴承 -w parts
+      chuisou search 车床 OR 铣床 site:example.com --sort date -w parts
       chuisou search '"数控车床" -二手' --format csv -w parts > lathes.csv
     """
     if bool(words) == bool(queries) or bool(queries) != (style == "trec"):
         raise click.UsageError("Give a QUERY, or else --queries FILE with --format trec.")
-    workspace = open_workspace(folder)
+    workspace, offset = open_workspace(folder), (page - 1) * limit
+    options |= {"limit": limit, "offset": offset}
     if queries:
         for name, query in dict(_read_queries(queries)).items():
-            for rank, hit in enumerate(workspace.search(query, limit, exact=exact).hits, 1):
+            for rank, hit in enumerate(
+                workspace.search(query, suggest=False, **options).hits, offset + 1
+            ):
                 document = re.sub(r"\s", lambda space: quote(space[0]), hit.url)
                 show(f"{name} Q0 {document} {rank} {hit.score!r} chuisou")
     else:
-        results = workspace.search(" ".join(words), limit, exact=exact)
-        rows = [{name: getattr(hit, name) for name in _FIELDS} for hit in results.hits]
+        results = workspace.search(" ".join(words), **options)
         if style == "json":
-            show_json({"total": results.total, "hits": rows}, indent=2)
+            show_json(results.as_record(), indent=2)
         elif style == "csv":
-            show_csv(_FIELDS, (row.values() for row in rows))
+            show_csv(*results.as_table())
         else:
-            show_hits(results)
+            show_hits(results, offset, "sites" if options["one_per_site"] else "matches")
+            _show_sites(results.sites if options["count_sites"] else {})
+        _suggest(results.suggestion)
     advise_reindex(workspace)
 
 
+@click.command(cls=_Search)
+@click.argument("words", nargs=-1, required=True, metavar="QUERY")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Sites.  [default: all]")
+@_sort_option
+@format_option("text", "csv", "json")
+@workspace_option
+def suppliers(
+    words: Sequence[str], limit: int | None, order: "Order", style: str, folder: Path
+) -> None:
+    """List the sites that match, with the contact details that each publishes.
+
+    \b
+    Example:
+      chuisou suppliers 回转支承 --format csv -w parts > suppliers.csv
+    """
+    workspace = open_workspace(folder)
+    found = workspace.suppliers(" ".join(words), limit, order=order)
+    if style == "json":
+        show_json(found.as_record(), indent=2)
+    elif style == "csv":
+        show_csv(*found.as_table())
+    elif found.suppliers:
+        _show_suppliers(found)
+    else:
+        show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
+    if found.siteless_pages:
+        say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
+    _suggest(found.suggestion)
+    advise_reindex(workspace)
+
+
+def _show_suppliers(found: "Suppliers") -> None:
+    """A row for each site; then, since addresses are long, its sources and hits."""
+    show_table(
+        ("#", "Site", "Pages", "Company", "Province", "Phone", "E-mail"),
+        (
+            (
+                rank,
+                each.site,
+                each.pages,
+                *(fact.value if fact else "" for fact in each.facts.values()),
+            )
+            for rank, each in enumerate(found.suppliers, 1)
+        ),
+    )
+    for rank, each in enumerate(found.suppliers, 1):
+        show(f"\n{rank}. {each.site}")
+        stated = {name: fact.source for name, fact in each.facts.items() if fact}
+        for source in dict.fromkeys(stated.values()):
+            show(f"   {', '.join(name for name in stated if stated[name] == source)} from {source}")
+        for hit in each.hits:
+            click.echo(f"   {_title(hit)}  {click.style(plain(hit.url), fg='cyan')}")
+
+
+def _show_sites(sites: Mapping[str, int]) -> None:
+    if sites:
+        show()
+        show_table(("Site", "Matches"), ((site or "(files)", n) for site, n in sites.items()))
+
+
+def _suggest(suggestion: str | None) -> None:
+    if suggestion:
+        sys.stdout.flush()
+        say(f"Did you mean: {suggestion}")
+
+
 def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
-    from chuisou.search.query import LONGEST_QUERY
+    from chuisou.search.syntax import LONGEST_QUERY
 
     names = set()
     for number, line in numbered_lines(path):
@@ -92,21 +186,24 @@ def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
         raise InputError(f"{path} holds no query.")
 
 
-def show_hits(results: "Results") -> None:
-    partial = results.total - results.full_matches
-    show(
-        f"{results.full_matches:,} full and {partial:,} partial matches"
-        if results.total
-        else "No matches."
-    )
-    for rank, hit in enumerate(results.hits, 1):
-        title = _marked(hit.title, hit.title_highlights) or "(no title)"
-        copies = (
-            f"  (+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})" if hit.copies else ""
-        )
-        click.echo(f"\n{rank}. {title}{' (partial)' * (hit.match == 'partial')}")
-        click.echo("   " + click.style(plain(hit.url), fg="cyan") + copies)
+def show_hits(results: "Results", offset: int = 0, unit: str = "matches") -> None:
+    full, partial = results.full_matches, results.total - results.full_matches
+    if not results.total:
+        show("No matches.")
+    elif unit == "matches":
+        show(f"{full:,} full and {partial:,} partial matches")
+    else:
+        show(f"{full:,} {unit} with full matches and {partial:,} with only partial ones")
+    for rank, hit in enumerate(results.hits, offset + 1):
+        notes = [hit.date] if hit.date else []
+        notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
+        click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
+        click.echo("   " + "  ".join([click.style(plain(hit.url), fg="cyan"), *notes]))
         click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
+
+
+def _title(hit: "Hit") -> str:
+    return _marked(hit.title, hit.title_highlights) or "(no title)"
 
 
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
@@ -124,4 +221,4 @@ def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
     return "".join([*parts, plain(text[done:])])
 
 
-COMMANDS = (search,)
+COMMANDS = (search, suppliers)

@@ -19,11 +19,12 @@ from chuisou.cli.options import (
     refuse_overwriting,
     workspace_option,
 )
-from chuisou.cli.output import Figure, plain, say, show, show_json, show_table
+from chuisou.cli.output import Figure, say, show, show_json, show_table
 from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
 from chuisou.files import WholeLines, as_text, numbered_lines, open_bytes, replace_file
+from chuisou.harmless import plain
 from chuisou.segmenter import MODES, Segmenter
 from chuisou.segmenter.gold import read_gold
 from chuisou.segmenter.streaming import spaced_lines

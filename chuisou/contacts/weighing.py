@@ -18,6 +18,9 @@ _CONTACT_URL = re.compile(
     r"(?i)(?<![a-z])(?:contact(?:s|[-_]?us)?|lxwm|lxfs|lianxi[a-z]*)(?![a-z])"
 )
 _CONTACT_TITLE = re.compile(r"(?i)[联聯][系繫络絡](?:我[们們]|方式|[资資][讯訊])|\bcontact us\b")
+_SLOGAN = re.compile(
+    "专业|[制生][造产]厂|加工厂|源头|定制|直销"
+)  # As titles have for search engines.
 _HOME_PATH = re.compile(r"(?i)(?:(?:cn|zh|zh-cn|tw|en)/?)?(?:(?:index|default|home)\.\w+)?")
 
 
@@ -69,7 +72,8 @@ def identify(imprints: Sequence[Imprint]) -> Contacts:
         for claim, speaker in _claims(imprint.lines):
             _count(tallies.setdefault(claim.kind, {}), claim, imprint, rank).beneath.add(speaker)
         for claim in names_in(imprint.title):
-            _count(titled, claim, imprint, rank)
+            if not _SLOGAN.search(claim.key):
+                _count(titled, claim, imprint, rank)
     firms, owners = tallies.get("firm", {}), tallies.get("owner", {})
 
     def is_site_wide(evidence: _Evidence) -> bool:

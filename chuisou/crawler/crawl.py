@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from chuisou.crawler.answers import NOT_MODIFIED, Meaning, Problem, Redirect, interpret
@@ -12,6 +13,7 @@ from chuisou.crawler.queueing import Queue, plant
 from chuisou.crawler.robots import Robots
 from chuisou.crawler.schedule import Host, Schedule
 from chuisou.crawler.scope import Scope
+from chuisou.crawler.territory import SharedTerritory, Territory
 from chuisou.extract import Link, NotReadable
 from chuisou.pipeline import Pipeline, verdict_on
 from chuisou.progress import Tally
@@ -39,31 +41,38 @@ class Crawl:
         seeds: Sequence[str],
         tally: Tally,
         *,
-        revisit: bool = False,
+        revisit: bool,
+        started: float,
     ) -> None:
+        """`started` is on the monotonic clock."""
         self.settings = crawl = settings.crawl
         self._store = store
         self.batch = Batch(store)
-        """Whoever drives the crawl commits this often, and at the end."""
+        """Whoever drives the crawl commits this before it waits for anything."""
         self._pipeline = pipeline
         self._tally = tally
         self._revisit = revisit
         self._robots: dict[str, Robots] = {}
-        self._deadline = time.monotonic() + 60 * (crawl.max_minutes or float("inf"))
+        self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
         self._schedule = Schedule(
             crawl.delay, self._may_visit, learning=crawl.strategy == "focused" and not revisit
         )
-        with store.transaction() as transaction:
-            frontier = transaction.frontier
+        self.territory = territory = (
+            SharedTerritory(crawl.delay) if store.is_shared else Territory()
+        )
+        with store.writing() as transaction:
+            frontier, state = transaction.frontier, State.REVISIT if revisit else State.QUEUED
+            if territory.join(transaction, "refresh" if revisit else f"{crawl.strategy} crawl"):
+                frontier.requeue_held()
             plant(transaction, seeds, crawl.strategy)
             self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             if revisit:
                 frontier.start_revisit()
             else:
                 self._ask_again(transaction, seeds)
-            state = State.REVISIT if revisit else State.QUEUED
+            territory.survey(transaction, state)
             self._queue = Queue(
-                frontier, self._schedule, LinkJudge(pipeline), crawl.strategy, state
+                frontier, self._schedule, LinkJudge(pipeline), crawl.strategy, state, territory
             )
 
     @property
@@ -75,13 +84,28 @@ class Crawl:
 
     def seconds_to_next(self) -> float | None:
         """None if nothing is left to start, unless an answer brings more."""
-        wait = None if self.spent_budget else self._schedule.seconds_to_next()
-        return wait and min(wait, self._deadline - time.monotonic())
+        waits = [self._schedule.seconds_to_next(), self.territory.pause]
+        if self.spent_budget or not (known := [wait for wait in waits if wait is not None]):
+            return None
+        return max(min(*known, self._deadline - time.monotonic()), 0)
+
+    def tend(self) -> None:
+        """Among workers, call this every `territory.pause` seconds."""
+        with self.batch.step() as transaction:
+            load = partial(self._queue.load, transaction.frontier)
+            self.territory.tend(transaction, self._schedule, load)
+
+    def leave(self) -> None:
+        with self.batch.step() as transaction:
+            self.territory.leave(transaction, self._schedule)
+        self.batch.commit()
 
     def next_fetch(self) -> Fetch | None:
         while not self.spent_budget and (host := self._schedule.pop()):
             with self.batch.step() as transaction:
-                fetch = self._prepare(transaction, host)
+                fetch = (
+                    self._prepare(transaction, host) if self.territory.holds(host.name) else None
+                )
             if fetch:
                 host.under_way += 1
                 if not fetch.is_robots:
@@ -110,6 +134,7 @@ class Crawl:
             else:
                 host.failures_in_a_row = 0
                 self._finish_page(transaction, fetch.link, meaning)
+            self.territory.share_news(transaction)
         self._schedule.offer(host)
 
     def sum_up(self, seeds: Sequence[str]) -> None:
@@ -117,7 +142,7 @@ class Crawl:
         notes, limit = self._tally.notes, self.settings.max_pages_per_host
         is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
         budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
-        with self._store.transaction() as transaction:
+        with self._store.writing() as transaction:
             left = transaction.frontier.count(State.REVISIT if self._revisit else State.QUEUED)
             if left and budget:
                 notes.append(
@@ -133,7 +158,7 @@ class Crawl:
                 )
             if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
                 transaction.frontier.end_revisit()
-            if self._tally.statuses and not transaction.pages.ids([Status.KEPT]):
+            if self._tally.statuses and not transaction.pages.any_kept():
                 notes += self._advice(transaction, seeds)
 
     def _advice(self, transaction: Transaction, seeds: Sequence[str]) -> Iterator[str]:
@@ -164,7 +189,8 @@ class Crawl:
 
     def _may_visit(self, host: Host) -> bool:
         limit = self.settings.max_pages_per_host
-        return self.scope.has_host(host.name) and (limit is None or host.fetched < limit)
+        is_allowed = self.scope.has_host(host.name) and (limit is None or host.fetched < limit)
+        return is_allowed and self.territory.holds(host.name)
 
     def _prepare(self, transaction: Transaction, host: Host) -> Fetch | None:
         """The host's next request, or None if its next link needed none."""

@@ -88,6 +88,9 @@ class Lanes:
         for each in (self._total, lane.folder, lane.own):
             each.add(fetched, expected, reward)
 
+    def best_priority(self) -> float:
+        return max((lane.best for lane in self._lanes.values() if lane.best is not None), default=0)
+
     def choose(self, *, learning: bool) -> tuple[float, Lane] | None:
         """The lane to take a link from, with that link's score."""
         host_factor, host_is_barren = self._total.factor(1), self._total.is_barren(BARREN_HOST)

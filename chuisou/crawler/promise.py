@@ -1,5 +1,6 @@
 """How likely a link is to lead to a page worth keeping, from what can be seen before the fetch."""
 
+import re
 from collections import defaultdict
 from functools import lru_cache
 
@@ -17,6 +18,11 @@ _AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.03, 0.12
 _HEADLINE_WORDS = 5
 _WORD_PRIOR = 4
 _MOST_WORDS = 100_000
+_CONTACT_PAGE = re.compile(r"(?i)\W*(?:[联聯][系络絡繫](?:我[们們]|方式)|contact(?: us)?)[\W a-z]*")
+
+
+def leads_to_contacts(link: Link) -> bool:
+    return bool(_CONTACT_PAGE.fullmatch(link.anchor))
 
 
 class LinkJudge:

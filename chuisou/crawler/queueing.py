@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from chuisou.crawler.lanes import pattern_of
-from chuisou.crawler.promise import PROMISING, SEED, LinkJudge
+from chuisou.crawler.lanes import Lanes, pattern_of
+from chuisou.crawler.promise import PROMISING, SEED, LinkJudge, leads_to_contacts
 from chuisou.crawler.schedule import Host, Schedule
 from chuisou.crawler.scope import is_worth_queueing
+from chuisou.crawler.territory import Territory
 from chuisou.extract import Link
 from chuisou.settings import Strategy
 from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
@@ -33,7 +34,6 @@ def plant(transaction: Transaction, seeds: Sequence[str], strategy: Strategy) ->
     if transaction.fact("strategy") != strategy:
         frontier.reorder(_ORDERS[strategy])
         transaction.set_fact("strategy", strategy)
-    frontier.requeue_held()
     known = frontier.known(seeds)
     priority = _priority(strategy, SEED, SEED, 0)
     links = [
@@ -60,20 +60,32 @@ class Queue:
         judge: LinkJudge,
         strategy: Strategy,
         state: State,
+        territory: Territory,
     ) -> None:
+        self._territory = territory
         self._schedule = schedule
         self._judge = judge
         self._strategy = strategy
         self._state = state
         self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
-        for name, pattern, fetched, expected, reward, best in frontier.lanes(state):
-            lanes = schedule[name].lanes
-            lanes.record(pattern, fetched, expected, reward)
-            lanes[pattern].best = best
         for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
             judge.learn(anchor, reward)
-        for host in schedule.hosts.values():
-            schedule.offer(host)
+        self.load(frontier, territory.first_hosts)
+
+    def load(self, frontier: Frontier, names: Sequence[str] | None) -> None:
+        """Read these hosts' lanes afresh, or every host's."""
+        schedule = self._schedule
+        for host in map(schedule.__getitem__, names or ()):
+            host.lanes, host.deferred, host.reading_robots = Lanes(), None, False
+        if names is None or names:
+            for name, pattern, fetched, expected, reward, best in frontier.lanes(
+                self._state, names
+            ):
+                lanes = schedule[name].lanes
+                lanes.record(pattern, fetched, expected, reward)
+                lanes[pattern].best = best
+        for name in schedule.hosts if names is None else names:
+            schedule.offer(schedule[name])
 
     def take(self, frontier: Frontier, host: Host) -> QueuedLink | None:
         if (lane := host.next_lane) is None:
@@ -111,12 +123,13 @@ class Queue:
         ]
         known = frontier.known([link.url for link in wanted])
         new, better, reward = [], [], float(verdict.status is Status.KEPT)
+        contact_page = self._contact_page(parent, wanted) if reward else None
         for link in wanted:
             earlier = known.get(link.url)
             if earlier and earlier.state in (State.DONE, State.REVISIT):
                 self._settled.add(link.url)
                 continue
-            found = self._child(parent, link, cosine)
+            found = self._child(parent, link, cosine, is_wanted=link is contact_page)
             if earlier is None:
                 reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
                 reward += _PROMISING_LINK_REWARD * (found.promise >= PROMISING)
@@ -151,8 +164,20 @@ class Queue:
     def is_trapped(self, link: QueuedLink) -> bool:
         return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
 
-    def _child(self, parent: QueuedLink, link: Link, cosine: float) -> QueuedLink:
-        promise, depth = self._judge.promise(link, cosine), parent.depth + 1
+    def _contact_page(self, kept: QueuedLink, links: Iterable[Link]) -> Link | None:
+        """Once for each host that has a kept page: it is off the topic, and says whom to call."""
+        host = self._schedule[kept.host]
+        if host.seeks_contacts:
+            for link in links:
+                if leads_to_contacts(link) and host_of(link.url) == kept.host:
+                    host.seeks_contacts = False
+                    return link
+        return None
+
+    def _child(
+        self, parent: QueuedLink, link: Link, cosine: float, *, is_wanted: bool
+    ) -> QueuedLink:
+        promise, depth = SEED if is_wanted else self._judge.promise(link, cosine), parent.depth + 1
         priority = _priority(self._strategy, promise, cosine, depth)
         return QueuedLink(
             link.url,
@@ -179,6 +204,7 @@ class Queue:
     def _announce(self, links: Iterable[QueuedLink]) -> None:
         improved = {}
         for link in links:
+            self._territory.note(link)
             host = self._schedule[link.host]
             lane = host.lanes[link.pattern]
             if lane.best is None or link.priority > lane.best:

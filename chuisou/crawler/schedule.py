@@ -31,9 +31,14 @@ class Host:
     fetched: int = 0
     failures_in_a_row: int = 0
     is_put_off: bool = False
+    seeks_contacts: bool = True
     next_lane: Lane | None = None
     ticket: int = 0
     """Entries in the heaps that bear another ticket are out of date."""
+
+    @property
+    def wait_left(self) -> float:
+        return self.not_before - time.monotonic()
 
     def defer(self, fetch: Fetch) -> None:
         self.deferred = self.deferred or deque()
@@ -72,6 +77,11 @@ class Schedule:
             self._push(self._waiting, host.not_before, host)
         else:
             self._push(self._ready, -math.inf if host.deferred else -score, host)
+
+    def wants(self, host: Host) -> bool:
+        """Whether an idle host has anything left to fetch."""
+        has_work = host.next_lane is not None or bool(host.deferred)
+        return has_work and not host.is_put_off and self._may_visit(host)
 
     def pop(self) -> Host | None:
         """The best host that may be asked now. The caller offers it again."""

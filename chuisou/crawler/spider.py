@@ -31,7 +31,7 @@ class FocusedSpider(Spider):
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
     def next_request(self) -> Request | None:
-        if (fetch := self._guarded(self.crawl.next_fetch)) is None:
+        if (fetch := self.step(self.crawl.next_fetch)) is None:
             return None
         return Request(
             fetch.url,
@@ -59,9 +59,12 @@ class FocusedSpider(Spider):
         self._finish(failure.request.cb_kwargs["fetch"], error)  # type: ignore[attr-defined]
 
     def _finish(self, fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> None:
-        self._guarded(lambda: self.crawl.finish(fetch, outcome))
-        # The answers that arrived together share one commit.
+        self.step(lambda: self.crawl.finish(fetch, outcome))
+
+    def step(self, action: Callable[[], Fetch | None]) -> Fetch | None:
+        """The steps of one turn of the event loop share a commit."""
         asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
+        return self._guarded(action)
 
     def _guarded(self, action: Callable[[], Fetch | None]) -> Fetch | None:
         if not self.stop.done():
@@ -150,15 +153,30 @@ async def _run(crawl: Crawl) -> None:
     runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), Reader()
     stop: asyncio.Future[None] = asyncio.Future()
     reading = asyncio.create_task(reader.serve())
+    tending = asyncio.create_task(_tend(crawl))
     finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, stop=stop)
     try:
-        ended, _ = await asyncio.wait([finished, stop, reading], return_when="FIRST_COMPLETED")
+        ended, _ = await asyncio.wait(
+            [finished, stop, reading, tending], return_when="FIRST_COMPLETED"
+        )
         for each in ended:
             each.result()
     finally:
         stop.cancel()  # From here on answers are ignored, and their links stay queued.
         reading.cancel()
-        await asyncio.wait([reading])
+        tending.cancel()
+        await asyncio.wait([reading, tending])
         await runner.stop(mode="fast")
         await asyncio.wait([finished])
+        crawl.leave()
+
+
+async def _tend(crawl: Crawl) -> None:
+    """Apart from the scheduler, which Scrapy does not call while all its downloads are slow."""
+    if crawl.territory.pause is None:
+        await asyncio.Event().wait()
+    pause = crawl.territory.pause or 0
+    while True:
+        crawl.tend()
         crawl.batch.commit()
+        await asyncio.sleep(pause)

@@ -72,8 +72,9 @@ class Lists:
             self.add(key, items)
 
     def add(self, key: int, items: bytes) -> None:
-        self._items[key] = _unpack(items)
-        self._index.add(key, self._items[key].tolist())
+        if items:
+            self._items[key] = _unpack(items)
+            self._index.add(key, self._items[key].tolist())
 
     def remove(self, key: int) -> None:
         self._items.pop(key, None)

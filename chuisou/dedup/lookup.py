@@ -101,14 +101,18 @@ class FingerprintIndex:
     def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
         self._prints, self._keys = array("i"), array("q")
         self._starts = self._rows = memoryview(array("i"))
+        self._highest_key = -1
         for key, fingerprint in entries:
             self.add(key, fingerprint)
 
     def add(self, key: int, fingerprint: bytes) -> None:
         self._prints.frombytes(fingerprint)
         self._keys.append(key)
+        self._highest_key = max(self._highest_key, key)
 
     def remove(self, key: int) -> None:
+        if key > self._highest_key:
+            return
         for row in np.flatnonzero(np.frombuffer(self._keys, np.int64) == key).tolist():
             self._prints[row * FINGERPRINT_INTS + PARTS] = _REMOVED
 

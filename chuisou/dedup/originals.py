@@ -34,6 +34,9 @@ class Originals:
         self._index.add(key, sample.fingerprint)
         self._cache(key, sample)
 
+    def add_fingerprint(self, key: int, fingerprint: bytes) -> None:
+        self._index.add(key, fingerprint)
+
     def remove(self, key: int) -> None:
         self._index.remove(key)
         self._forget(key)

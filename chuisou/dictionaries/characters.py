@@ -41,8 +41,9 @@ def _kind(character: str) -> int:
     category, code = unicodedata.category(character), ord(character)
     if character in _NUMERALS:
         return NUMERAL
-    if 0x3400 <= code <= 0x9FFF or code >= 0x20000 or (category == "Lo" and code >= 0x2E80):
-        return HAN  # Kana and Hangul too: they are also matched a character at a time.
+    is_kana_or_hangul = (category == "Lo" and code >= 0x2E80) or character == "ー"
+    if 0x3400 <= code <= 0x9FFF or code >= 0x20000 or is_kana_or_hangul:
+        return HAN  # All of them are matched a character at a time.
     if category == "Nd":
         return DIGIT
     if category[0] == "L" or category == "Nl" or 0x3380 <= code <= 0x33DF:  # Ⅱ and ㎜

@@ -14,7 +14,7 @@ from chuisou.extract.formats import WITHOUT_LINKS, extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
 from chuisou.files import as_text, open_bytes
-from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE
+from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
 from chuisou.urls import LONGEST_URL
 
 _HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", ".php")
@@ -68,7 +68,8 @@ def _files_under(top: Path) -> list[Path]:
     # A folder that cannot be listed is passed on, to be reported as unreadable.
     for folder, folders, names in os.walk(top, onerror=lambda e: found.append(Path(e.filename))):
         if SETTINGS_FILE in names:  # Closing the store's file would drop SQLite's locks on it.
-            names = [name for name in names if not name.startswith((SETTINGS_FILE, STORE_FILE))]
+            own = SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
+            names = [name for name in names if not name.startswith(own)]
             folders[:] = set(folders) - {INDEX_FOLDER}
         folders[:] = (
             name

@@ -6,63 +6,33 @@ segmenter's words and the model numbers are indexed besides, to rank whole words
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
 
-import numpy as np
-
-from chuisou.dictionaries.characters import CODE_MASK, LAST_CODE, character_table, normalize
+from chuisou.dictionaries.characters import KIND_SHIFT, NUMERAL, character_table, normalize
+from chuisou.dictionaries.sounds import Sounds
+from chuisou.dictionaries.stack import Dictionary
 from chuisou.index.engine import Document
-from chuisou.kernels import utf32
+from chuisou.index.terms import BREAK, LONGEST_TERM, write_terms
+from chuisou.kernels import from_utf32, utf32
 from chuisou.segmenter import Segmenter
+from chuisou.store import Page
+from chuisou.urls import host_of, site_of, sites_above
 
-BREAK = "|"
-"""The atom for punctuation, which a phrase must not run across unnoticed."""
+TITLE_REPEATS = 3
+"""An occurrence in the title counts as this many in the text."""
+LIGATURES = "".join(map(chr, [*range(0x2160, 0x2180), *range(0x3380, 0x33E0)]))
+"""Such as Ⅱ and ㎜, which are indexed as they are typed."""
 
-HAN = "\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\U00020000-\U00033ffe"
-_UNITS = "\u3380-\u33df"  # ㎜, ㎏
-_LATIN_ATOM = rf"\d+(?:\.\d+)?|[^\W\d_{HAN}]+|[{_UNITS}]"
-_SOFT = r" \-/_#"  # These part atoms, but next to letters and digits they end no phrase.
-_SIGN = rf"(?:[^\w{_UNITS}]|_)"
-_ATOM = re.compile(
-    rf"[{HAN}]|{_LATIN_ATOM}|(?<=[{HAN}]){_SIGN}++(?=[{HAN}])|[^\w{_UNITS}{_SOFT}]{_SIGN}*+"
-)
-_TIMES = re.compile(r"[×*](?:(?<=\d.)|(?<=\d .))(?= ?\d)")
-_BULLETS = re.compile("[\u2460-\u249b\u24ea-\u24ff\u2776-\u2793]")  # To `re`, ① is a letter.
-_JOINT = r"[-/_]|(?<=[a-z]) (?=\d)"
-_PARTS = re.compile(_JOINT)
+_LIGATURE = re.compile(f"[{LIGATURES}\ufb00-\ufb06]")
+_WALL = f"{BREAK} {BREAK} "  # No query has two in a row.
 _MOST_PARTS = 6
-_LONGEST_TERM = 100
-
-LATIN_ATOM = re.compile(_LATIN_ATOM)
-CODE = re.compile(rf"(?:{_LATIN_ATOM})(?:(?:{_JOINT})?(?:{_LATIN_ATOM}))*+")
-"""A Latin word, number or model number, such as `YE3-132M-4` or `GB/T 5783`."""
-is_han = re.compile(f"[{HAN}]+").fullmatch
+_WORK_PER_CHARACTER = 3  # As against segmenting.
 
 
-def prepare(text: str) -> str:
-    """Folded, at the same length. It does what `fold` does, many times faster on long text."""
-    codes = np.frombuffer(utf32(text), np.int32)
-    folded = np.asarray(character_table()).take(codes, mode="clip") & CODE_MASK
-    data = np.where(codes < LAST_CODE, folded, codes).tobytes()
-    return _BULLETS.sub("•", _TIMES.sub("x", data.decode("utf-32-le", "surrogatepass")))
-
-
-@lru_cache(maxsize=1 << 16)
-def atom_term(atom: str) -> str:
-    if atom[0].isdecimal():  # 4.0kW is 4kW.
-        return (atom.rstrip("0").rstrip(".") if "." in atom else atom)[:_LONGEST_TERM]
-    is_atom = LATIN_ATOM.match(atom) or is_han(atom)
-    return normalize(atom)[:_LONGEST_TERM] if is_atom else BREAK
-
-
-def atoms(prepared: str) -> list[str]:
-    return list(map(atom_term, _ATOM.findall(prepared)))
-
-
-def compact(code: str) -> str:
-    """A model number as it is typed without separators."""
-    return "".join(map(atom_term, LATIN_ATOM.findall(code)))[:_LONGEST_TERM]
+def is_han(atom: str) -> bool:
+    return len(atom) == 1 and character_table()[ord(atom)] >> KIND_SHIFT <= NUMERAL
 
 
 def is_model_number(compacted: str) -> bool:
@@ -70,24 +40,77 @@ def is_model_number(compacted: str) -> bool:
     return len(compacted) >= 5 or not compacted.replace(".", "").isdecimal()
 
 
-def _code_words(prepared: str) -> Iterator[str]:
-    for code in CODE.findall(prepared):
-        if code.isalpha() or code.isdecimal():
-            continue
-        parts = list(map(compact, _PARTS.split(code)))
-        for start in range(len(parts)):
-            for end in range(start + 1, min(start + _MOST_PARTS, len(parts)) + 1):
-                if is_model_number(word := "".join(parts[start:end])):
-                    yield word[:_LONGEST_TERM]
+def own_site(site: str) -> str:
+    """The term for one site without its subdomains."""
+    return f"={site}"
 
 
-def _words(prepared: str, segmenter: Segmenter) -> list[str]:
-    chinese = [word for word in segmenter.cut(prepared) if len(word) > 1 and is_han(word)]
-    return [*chinese, *_code_words(prepared)]
+def day_of(order_value: float) -> int:
+    """Days since the year 1, or 0 for a page that states no date."""
+    return int(order_value) >> 32
 
 
-def analyse(key: int, title: str, text: str, segmenter: Segmenter) -> Document:
-    title, text = prepare(title), prepare(text)
-    return Document(
-        key, atoms(title), atoms(text), _words(title, segmenter), _words(text, segmenter)
+@lru_cache(maxsize=1 << 14)
+def _model_numbers(code: str) -> str:
+    """Each run of a code's parts, as it is typed without separators."""
+    parts = code.split()
+    runs = (
+        "".join(parts[start:end])[:LONGEST_TERM]
+        for start in range(len(parts))
+        for end in range(start + 1, min(start + _MOST_PARTS, len(parts)) + 1)
     )
+    return " ".join(filter(is_model_number, runs))
+
+
+@lru_cache(maxsize=1 << 10)
+def _site_terms(host: str) -> str:
+    return " ".join([own_site(site_of(host)), *sites_above(host)])
+
+
+def _spelled_out(text: str) -> bytes:
+    def spell(ligature: re.Match[str]) -> str:
+        is_unit = "\u3380" <= ligature[0] <= "\u33df"  # An atom of its own, even beside letters.
+        return f"-{normalize(ligature[0])}-" if is_unit else normalize(ligature[0])
+
+    return utf32(_LIGATURE.sub(spell, text))
+
+
+def atoms_of(text: str) -> list[str]:
+    """For queries, which are too short to be worth a compiler."""
+    atoms, _, _ = write_terms.interpreted(_spelled_out(text), character_table(), None, None, 0)
+    return from_utf32(atoms).split()
+
+
+class Analyser:
+    def __init__(self, words: Mapping[str, int], *, domain_only: bool = False) -> None:
+        dictionary = Dictionary(words)
+        self.domain_only = domain_only
+        self.vocabulary = dictionary.without_general_words() if domain_only else dictionary
+        self.segmenter = Segmenter(dictionary=dictionary, may_compile=False)
+        self.sounds = Sounds(word for word, count in words.items() if count)
+        self._tables = character_table(), dictionary.reverse_layers, self.vocabulary.reverse_layers
+
+    def document(self, page: Page) -> Document:
+        host, published = host_of(page.url), page.body.published
+        title_atoms, title_models, title_words = self._terms(page.full_title)
+        atoms, models, words = self._terms(page.text)
+        title_repeats = TITLE_REPEATS if title_atoms else 0
+        day = date.fromisoformat(published).toordinal() if published else 0
+        return Document(
+            key=page.id,
+            text="" if self.domain_only else f"{title_atoms}{_WALL}" * title_repeats + atoms,
+            title=f" {_WALL}".join([title_atoms, *title_models.split()]),
+            words=f"{title_words}{title_models} " * title_repeats + words + models,
+            sites=_site_terms(host),
+            site=site_of(host),
+            topic=page.verdict.cosine or 0.0,
+            date=float(day << 32 | page.id),  # Within a day, the later fetched comes first.
+        )
+
+    def _terms(self, text: str) -> tuple[str, str, str]:
+        shortest_word = 1 if self.domain_only else 2
+        write = write_terms.sized(_WORK_PER_CHARACTER * len(text))
+        atoms, codes, words = map(
+            from_utf32, write(_spelled_out(text), *self._tables, shortest_word)
+        )
+        return atoms, " ".join(map(_model_numbers, codes.splitlines())), words

@@ -1,81 +1,101 @@
 """What an engine is given, and what it must do. Engines see finished terms only."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-from chuisou.settings import ENGINES
+Field: TypeAlias = Literal["text", "title", "words", "sites"]
+Order: TypeAlias = Literal["relevance", "topic", "date"]
+
+FIELDS: tuple[Field, ...] = ("sites", "text", "title", "words")
+POSITIONAL_FIELDS: tuple[Field, ...] = ("text", "title")
+K1, B = 1.2, 0.75
+"""BM25's constants, which Tantivy does not let anyone change."""
 
 
 class Document(NamedTuple):
+    """Each of the four fields is its terms with spaces between."""
+
     key: int
-    title_atoms: Sequence[str]
-    text_atoms: Sequence[str]
-    title_words: Sequence[str]
-    text_words: Sequence[str]
+    text: str
+    title: str
+    words: str
+    sites: str
+    site: str
+    """What matches are counted by."""
+    topic: float
+    date: float
+    """These two are what matches can be ordered by."""
+
+
+Change: TypeAlias = Document | int
+"""A document replaces any with its key. A bare key is removed."""
+Loader: TypeAlias = Callable[[Sequence[int]], Iterable[Document]]
+
+
+class Phrase(NamedTuple):
+    """One term, or several side by side in a positional field."""
+
+    field: Field
+    terms: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
-    """Atoms side by side, in the title or the text."""
+class AnyOf:
+    """With no parts, nothing matches."""
 
-    atoms: tuple[str, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Word:
-    term: str
-
-
-Feature: TypeAlias = Phrase | Word
-Alternatives: TypeAlias = tuple[Feature, ...]
-"""Satisfied by a page that has any of these."""
+    parts: tuple["Condition", ...]
 
 
 @dataclass(frozen=True, slots=True)
-class Plan:
-    required: Sequence[Alternatives]
-    """A page that satisfies them all is a full match."""
-    sufficient: Alternatives
-    """Any other page that satisfies this is a partial match."""
-    excluded: Alternatives
-    ranking: Mapping[Feature, float]
-    """The weight of each feature's BM25 score."""
+class AllOf:
+    """It has at least one part."""
+
+    parts: tuple["Condition", ...]
+    unwanted: tuple["Condition", ...] = ()
+
+
+Condition: TypeAlias = Phrase | AnyOf | AllOf
+Ranking: TypeAlias = Mapping[Phrase, float]
+"""The weight of each phrase's BM25 score. As in Lucene, its IDF is the sum of its terms'."""
 
 
 class Match(NamedTuple):
     key: int
-    score: float
-    is_full: bool
+    value: float
+    """The score, or what else the matches were ordered by."""
 
 
 class Matches(NamedTuple):
+    total: int
     best: list[Match]
-    """Full matches first, then by score, then by key."""
-    full: int
-    partial: int
+
+
+class Snapshot(Protocol):
+    """The index at one commit. It serves one search, in one thread."""
+
+    def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
+        """The highest values first. Equal ones are in an order that the limit does not change."""
+
+    def count(self, condition: Condition) -> int: ...
+
+    def count_by_site(self, condition: Condition) -> dict[str, int]: ...
+
+    def words(self, prefix: str, limit: int) -> list[str]:
+        """The commonest terms of the field `words` that start so. Removed pages may count."""
 
 
 class Engine(Protocol):
-    def update(
-        self,
-        removed: Collection[int],
-        added: Sequence[int],
-        load: Callable[[Sequence[int]], Iterable[Document]],
-    ) -> None:
-        """Apply both in one commit. A key that is added replaces its earlier document.
+    def update(self, changes: Iterable[Change], load: Loader) -> None:
+        """Apply them in one commit. No key comes twice, and they may be slow to come.
 
-        `load` gives the document for any key, so an engine may also rewrite ones it holds.
+        `load` gives the documents for any keys, so an engine may also rewrite ones it holds.
         """
 
-    def search(self, plan: Plan, limit: int) -> Matches: ...
+    def snapshot(self) -> Snapshot:
+        """Of the latest commit, whichever process made it."""
+
+    def size(self) -> int:
+        """In bytes."""
 
     def close(self) -> None: ...
-
-
-def open_engine(name: str, folder: Path, *, create: bool) -> Engine:
-    assert name in ENGINES
-    from chuisou.index.whoosh_engine import WhooshEngine
-
-    return WhooshEngine(folder, create=create)

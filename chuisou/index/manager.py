@@ -1,33 +1,30 @@
 """Keeping the index level with the store.
 
-The index folder holds a manifest and one build. The manifest names the build and the last revision
-of the store that it has seen. It is written after the engine's commit, and applying a change twice
-does no harm, so a process may be killed at any point.
+A manifest names the current build and the last revision of the store that it has seen. It is
+written after the engine's commit, and applying a change twice does no harm, so a process may be
+killed at any point.
 """
 
-import shutil
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
-from chuisou.dictionaries.stack import Dictionary
 from chuisou.errors import ChuisouError, WorkspaceError
-from chuisou.files import replace_file
-from chuisou.index.analysis import analyse
-from chuisou.index.engine import Document, Engine, Matches, Plan, open_engine
-from chuisou.segmenter import Segmenter
-from chuisou.settings import ENGINES
+from chuisou.index.analysis import Analyser
+from chuisou.index.engine import Change, Document, Engine, Snapshot
+from chuisou.index.shelves import MANIFEST, Shelf
 from chuisou.store import Status, Store
 
-FORMAT = 1
+FORMAT = 2
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
-_PAGES_PER_COMMIT = 10_000
+_PAGES_AT_ONCE = 200
+_CHARACTERS_PER_COMMIT = 7_000_000
+_CHARACTERS_PER_PAGE = 50  # What even an empty one costs.
 
 _Result = TypeVar("_Result")
 
@@ -36,146 +33,171 @@ class Manifest(msgspec.Struct, frozen=True):
     format: int
     store: str
     engine: str
+    domain_only: bool
     build: uuid.UUID
     revision: int
 
 
-class _Build:
-    def __init__(self, folder: Path, engine: str, *, create: bool = False) -> None:
-        self.folder = folder
-        # Queries must be cut as the pages were, whatever has happened to the user's files since.
-        words = msgspec.json.decode((folder / "words.json").read_bytes(), type=dict[str, int])
-        self.segmenter = Segmenter(dictionary=Dictionary(words))
-        self.engine: Engine = open_engine(engine, folder, create=create)
+class _Build(NamedTuple):
+    name: uuid.UUID
+    analyser: Analyser
+    engine: Engine
 
 
 class Index:
-    """Callers see to it that only one of them changes the index at a time."""
-
-    def __init__(self, folder: Path, store: Store) -> None:
-        self.folder = folder
+    def __init__(self, shelf: Shelf, store: Store) -> None:
+        self._shelf = shelf
         self._store = store
         self._build: _Build | None = None
+        self._remembered: tuple[object, Manifest] | None = None
         self._opening = threading.Lock()
-        with store.transaction() as transaction:
+        with store.reading() as transaction:
             self._identity = transaction.fact("identity")
 
     def manifest(self) -> Manifest | None:
         """None unless there is an index, of this store and this format."""
+        stamp, remembered = self._shelf.stamp(), self._remembered
+        if remembered and remembered[0] == stamp:
+            return remembered[1]
         found = self._read_manifest()
-        while found and not (self.folder / found.build.hex).is_dir():
+        while found and not self._shelf.has(found.build.hex):
             again = self._read_manifest()  # A rebuild may just have replaced both.
             found = again if again != found else None
+        self._remembered = (stamp, found) if found else None
         return found
 
     def lag(self) -> int | None:
         """How many revisions the index is behind, or None if it must be built anew."""
         manifest = self.manifest()
-        with self._store.transaction() as transaction:
+        with self._store.reading() as transaction:
             latest = transaction.pages.revision()
         return latest - manifest.revision if manifest and manifest.revision <= latest else None
 
-    def catch_up(self) -> None:
+    @contextmanager
+    def changing(self, *, wait: bool) -> Iterator[bool]:
+        """Hold this around `catch_up` and `rebuild`. It gives False if another process has it."""
+        with self._shelf.lock(wait=wait) as is_mine:
+            if is_mine:
+                self._remembered = None
+            yield is_mine
+
+    def catch_up(self, linger: Callable[[], bool] = bool) -> None:
+        """When no change is left, it asks `linger` whether to look for more before it commits."""
         with self._guard():
             manifest, build = self._current()
-            self._apply_changes(manifest, build, publish=True)
+            for revision in self._apply_changes(build, manifest.revision, linger):
+                self._publish(msgspec.structs.replace(manifest, revision=revision))
 
-    def rebuild(self, engine: str, words: Mapping[str, int]) -> None:
+    def rebuild(self, engine: str, words: Mapping[str, int], *, domain_only: bool) -> None:
         """Searches use the old build until the new one is whole."""
-        manifest = Manifest(FORMAT, self._identity, engine, uuid.uuid4(), 0)
-        folder = self.folder / manifest.build.hex
-        folder.mkdir(parents=True)
-        replace_file(folder / "words.json", msgspec.json.encode(words))
-        build = _Build(folder, engine, create=True)
-        try:
-            self._publish(self._apply_changes(manifest, build, publish=False))
-        finally:
-            build.engine.close()
-        self.close()
-        for other in self.folder.glob("[0-9a-f]" * 32):
-            if other != folder:  # On Windows a search may hold it; the next rebuild tries again.
-                shutil.rmtree(other, ignore_errors=True)
+        name, analyser = uuid.uuid4(), Analyser(words, domain_only=domain_only)
+        with self._guard():
+            build = _Build(name, analyser, self._shelf.open(name.hex, engine, create=True))
+            try:
+                self._shelf.write(f"{name.hex}/words.json", msgspec.json.encode(words))
+                revision = max(self._apply_changes(build, 0, bool), default=0)
+            finally:
+                build.engine.close()
+            self._publish(Manifest(FORMAT, self._identity, engine, domain_only, name, revision))
+            self.close()
+            self._shelf.keep_only(name.hex)
 
-    def segmenter(self) -> Segmenter:
-        return self._using(lambda build: build.segmenter)
-
-    def search(self, plan: Plan, limit: int) -> Matches:
-        return self._using(lambda build: build.engine.search(plan, limit))
+    def read(self, work: Callable[[Snapshot, Analyser], _Result]) -> _Result:
+        """The work is done again if a rebuild takes the build away meanwhile."""
+        return self._using(lambda build: work(build.engine.snapshot(), build.analyser))
 
     def size(self) -> int:
-        total = 0
-        for file in self.folder.rglob("*"):
-            with suppress(FileNotFoundError):  # A running command replaces files.
-                total += file.stat().st_size if file.is_file() else 0
-        return total
+        return self._using(lambda build: build.engine.size()) if self.manifest() else 0
 
     def close(self) -> None:
-        if self._build is not None:
-            self._build.engine.close()
-            self._build = None
+        build, self._build, self._remembered = self._build, None, None
+        if build:
+            build.engine.close()
 
     def _using(self, work: Callable[[_Build], _Result]) -> _Result:
-        """Tried again if a rebuild takes the build away meanwhile."""
-        with self._guard():
-            while True:
-                before = self.manifest()
-                try:
+        while True:
+            before = self.manifest()
+            try:
+                with self._guard():
                     return work(self._current()[1])
-                except OSError:
-                    if self.manifest() == before:
-                        raise
+            except WorkspaceError:
+                self._remembered = None
+                if not before or (self.manifest() or before).build == before.build:
+                    raise
 
     def _read_manifest(self) -> Manifest | None:
         try:
-            found = msgspec.json.decode((self.folder / "manifest.json").read_bytes(), type=Manifest)
+            found = msgspec.json.decode(self._shelf.read(MANIFEST), type=Manifest)
         except (FileNotFoundError, ValueError):
             return None
         is_ours = found.format == FORMAT and found.store == self._identity
-        return found if is_ours and found.engine in ENGINES else None
+        return found if is_ours and found.engine in self._shelf.engines else None
 
     def _current(self) -> tuple[Manifest, _Build]:
         with self._opening:
-            manifest = self.manifest()
-            if manifest is None:
+            if (manifest := self.manifest()) is None:
                 raise WorkspaceError(
-                    f"{self.folder} holds no index yet. Wait for the running command, "
+                    f"{self._shelf.name} holds no index yet. Wait for the running command, "
                     "or run `chuisou reindex`."
                 )
-            if self._build is None or self._build.folder.name != manifest.build.hex:
-                self.close()
-                self._build = _Build(self.folder / manifest.build.hex, manifest.engine)
-            return manifest, self._build
+            if (build := self._build) is None or build.name != manifest.build:
+                # Queries must be cut as the pages were, whatever has become of the user's files.
+                note = self._shelf.read(f"{manifest.build.hex}/words.json")
+                words = msgspec.json.decode(note, type=dict[str, int])
+                build = self._build = _Build(
+                    manifest.build,
+                    Analyser(words, domain_only=manifest.domain_only),
+                    self._shelf.open(manifest.build.hex, manifest.engine, create=False),
+                )
+            return manifest, build
 
-    def _apply_changes(self, manifest: Manifest, build: _Build, *, publish: bool) -> Manifest:
-        while True:
-            with self._store.transaction() as transaction:
-                changes = transaction.pages.changes(manifest.revision, _PAGES_PER_COMMIT)
-                if not changes:
-                    return manifest
+    def _apply_changes(
+        self, build: _Build, revision: int, linger: Callable[[], bool]
+    ) -> Iterator[int]:
+        """Commit until level with the store, giving the revision that each commit reaches."""
+        with self._store.reading() as transaction:
+            is_level = transaction.pages.revision() == revision
 
-                def load(keys: Sequence[int]) -> Iterator[Document]:
-                    for page in transaction.pages.get(keys):
-                        if page.verdict.status is Status.KEPT:
-                            yield analyse(page.id, page.full_title, page.text, build.segmenter)
+        def load(keys: Sequence[int]) -> Iterator[Document]:
+            with self._store.reading() as transaction:
+                for page in transaction.pages.get(keys):
+                    if page.verdict.status is Status.KEPT:
+                        yield build.analyser.document(page)
 
-                removed = [key for _, key, kept in changes if not kept]
-                build.engine.update(removed, [key for _, key, kept in changes if kept], load)
-            manifest = msgspec.structs.replace(manifest, revision=changes[-1][0])
-            if publish:
-                self._publish(manifest)
+        def one_commit() -> Iterator[Change]:
+            nonlocal revision, is_level
+            seen, room = set(), _CHARACTERS_PER_COMMIT
+            while not is_level:
+                with self._store.reading() as transaction:
+                    changes = transaction.pages.changes(revision, _PAGES_AT_ONCE)
+                    kept = transaction.pages.get([key for _, key, is_kept in changes if is_kept])
+                    pages = {page.id: page for page in kept}
+                for reached, key, is_kept in changes:
+                    if key in seen or room <= 0:
+                        return
+                    seen.add(key)
+                    room -= _CHARACTERS_PER_PAGE + (len(pages[key].text) if is_kept else 0)
+                    revision = reached
+                    yield build.analyser.document(pages[key]) if is_kept else key
+                is_level = len(changes) < _PAGES_AT_ONCE and not linger()
+
+        while not is_level:
+            build.engine.update(one_commit(), load)
+            yield revision
 
     def _publish(self, manifest: Manifest) -> None:
-        replace_file(self.folder / "manifest.json", msgspec.json.encode(manifest))
+        self._shelf.write(MANIFEST, msgspec.json.encode(manifest))
+        self._remembered = None
 
     @contextmanager
     def _guard(self) -> Iterator[None]:
-        """Damaged files make an engine fail in any number of ways."""
+        """Damaged files make an engine fail in any number of ways. A Rust panic is no Exception."""
         try:
             yield
-        except (ChuisouError, MemoryError):
+        except (ChuisouError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
-        except Exception as error:
+        except BaseException as error:
             raise WorkspaceError(
-                f"Cannot use the index in {self.folder} ({type(error).__name__}: {error}). "
+                f"Cannot use the index in {self._shelf.name} ({type(error).__name__}: {error}). "
                 "The pages are safe in the store: `chuisou reindex` builds it again."
             ) from error

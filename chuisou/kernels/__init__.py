@@ -62,11 +62,11 @@ class Kernel(Generic[Function]):
         self._compiled: Function | None = None
 
     def sized(self, characters: int) -> Function:
-        """The quicker form to call on this much text."""
+        """The quicker form to call on this much text. For none, nothing is compiled."""
         if self._compiled is not None:
             return self._compiled
         Kernel._characters_left -= characters
-        return self.interpreted if Kernel._characters_left > 0 else self.compiled()
+        return self.compiled() if characters and Kernel._characters_left <= 0 else self.interpreted
 
     def compiled(self) -> Function:
         if self._compiled is None:
@@ -74,3 +74,8 @@ class Kernel(Generic[Function]):
 
             self._compiled = compile_kernel(self.interpreted)
         return self._compiled
+
+
+def expect_much_text() -> None:
+    """Compile from the first call on."""
+    Kernel._characters_left = 0

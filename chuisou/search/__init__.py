@@ -1,5 +1,6 @@
-"""What people type in, ranked hits with snippets out. Showing them is left to `cli`."""
+"""What people type in; hits, suppliers and suggestions out. Showing them is left to others."""
 
-from chuisou.search.searcher import Hit, Results, search
+from chuisou.search.results import Hit, Results, Supplier, Suppliers
+from chuisou.search.searcher import Searcher
 
-__all__ = ["Hit", "Results", "search"]
+__all__ = ["Hit", "Results", "Searcher", "Supplier", "Suppliers"]

@@ -1,124 +1,201 @@
-"""Reading a query. Quotes make a phrase and a leading minus excludes; all else is text."""
+"""From the parts of a query to what an engine must find, how to rank it, and what to highlight."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from typing import TypeAlias
 
 from chuisou.errors import InputError
-from chuisou.index.analysis import (
-    BREAK,
-    CODE,
-    HAN,
-    atoms,
-    compact,
-    is_han,
-    is_model_number,
-    prepare,
-)
-from chuisou.index.engine import Alternatives, Feature, Phrase, Plan, Word
-from chuisou.segmenter import Segmenter
+from chuisou.index.analysis import Analyser, atoms_of, is_han, is_model_number
+from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Phrase
+from chuisou.index.terms import BREAK, LONGEST_TERM
+from chuisou.search.synonyms import Synonyms
+from chuisou.search.syntax import Part, parse
 
-LONGEST_QUERY = 1000
+Atoms: TypeAlias = tuple[str, ...]
 
-# A minus before a small number or a temperature is its sign, and a " after a digit means inches.
-_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度]))"
-_QUOTED = r'(?:(?<!\d)"|[“「『])([^"“”「」『』]+)["”」』]'
-_PART = re.compile(rf"({_MINUS})?(?:{_QUOTED}|((?:(?!{_QUOTED})\S)+))")
-_PIECE = re.compile(f"[{HAN}]+|{CODE.pattern}")
-_PARTICLES = frozenset("的吗呢吧啊")
-_MODEL_WEIGHT = 2.0
-_RUN_WEIGHT = 0.5
-"""Of a word, pair or phrase, whose characters have each been counted already."""
+NOTHING = AnyOf(())
+_PARTICLES = frozenset([(each,) for each in "的吗呢吧啊"])
 _SHORTEST_STEM = 3
+_MOST_RANKED = 200
+
+# Each character weighs 1. A phrase's IDF is the sum of its characters', so it needs less.
+_MODEL_WEIGHT = 2.0
+_WORD_WEIGHT = 0.5
+_RUN_WEIGHT = 0.25
+_SYNONYM_WEIGHT = 0.5
 
 
 @dataclass(slots=True)
-class Query:
-    required: list[Alternatives] = field(default_factory=list)
-    excluded: list[Feature] = field(default_factory=list)
-    ranking: dict[Feature, float] = field(default_factory=dict)
-    telling: list[Feature] = field(default_factory=list)
-    """What is enough for a partial match: a Chinese character, or part of a model number."""
+class Marks:
+    """What a snippet highlights."""
+
     chinese: set[str] = field(default_factory=set)
-    codes: set[str] = field(default_factory=set)
-    """These two are what a snippet highlights."""
+    """Pairs of characters, and words of one."""
+    codes: set[Atoms] = field(default_factory=set)
     characters: set[str] = field(default_factory=set)
-    """What it highlights in a page that has none of those."""
-
-    def plan(self, *, exact: bool) -> Plan:
-        sufficient = () if exact else tuple(self.telling)
-        return Plan(self.required, sufficient, tuple(self.excluded), self.ranking)
+    """For a page that has none of those."""
 
 
-def parse(text: str, segmenter: Segmenter) -> Query:
-    if len(text) > LONGEST_QUERY:
-        raise InputError(f"A query may have {LONGEST_QUERY:,} characters; this has {len(text):,}.")
-    query = Query()
-    for minus, quoted, plain, _ in _PART.findall(prepare(text)):
-        part = quoted or plain
-        if not (whole := _whole(part)):
-            continue
-        if minus:
-            query.excluded += whole
-            continue
-        pieces = list(_pieces(part, segmenter))
-        query.required += [whole] if quoted else map(_whole, _needed(pieces))
-        _rank(query, part, pieces)
-    return query
+@dataclass(frozen=True, slots=True)
+class Query:
+    full: Condition
+    near: Condition
+    """What the full and the partial matches have."""
+    ranking: dict[Phrase, float]
+    marks: Marks
 
 
-def _whole(part: str) -> Alternatives:
-    """The ways in which a page can hold this very text."""
-    sequence = atoms(part)
-    while sequence and sequence[-1] == BREAK:
-        sequence.pop()
-    if not sequence:
-        return ()
-    phrase = Phrase(tuple(sequence[sequence[0] == BREAK :]))
-    if CODE.fullmatch(part) and is_model_number(joined := compact(part)):
-        return tuple(dict.fromkeys([phrase, Phrase((joined,)), Word(joined)]))
-    return (phrase,)
+def any_of(parts: Iterable[Condition]) -> Condition:
+    distinct = tuple(dict.fromkeys(parts))
+    return distinct[0] if len(distinct) == 1 else AnyOf(distinct)
 
 
-def _pieces(part: str, segmenter: Segmenter) -> Iterator[list[str]]:
+def all_of(parts: Iterable[Condition], unwanted: Sequence[Condition] = ()) -> Condition:
+    distinct = tuple(dict.fromkeys(parts))
+    if len(distinct) == 1 and not unwanted:
+        return distinct[0]
+    return AllOf(distinct, tuple(unwanted)) if distinct else NOTHING
+
+
+def plan(text: str, analyser: Analyser, synonyms: Synonyms, site: str | None = None) -> Query:
+    """`site` is a term of the field `sites` that every match must have."""
+    parsed, planner = parse(text), _Planner(analyser, synonyms)
+    required: list[Condition] = []
+    limits: list[Condition] = []
+    for group in parsed.groups:
+        options = [each for part in group if (each := planner.wanted(part))]
+        if options and all(part.field for part in group):
+            limits.append(any_of(options))
+        elif options:
+            required.append(any_of(options))
+            planner.telling += options if any(part.field for part in group) else ()
+    if site is not None and (required or limits):
+        limits.append(Phrase("sites", (site,)))
+    unwanted = [each for part in parsed.excluded if (each := planner.unwanted(part))]
+    full = all_of([*required, *limits], unwanted)
+    ranking = dict(list(planner.ranking.items())[:_MOST_RANKED])
+    if not required:
+        return Query(full, full, ranking, planner.marks)
+    return Query(full, all_of([any_of(planner.telling), *limits], unwanted), ranking, planner.marks)
+
+
+def pieces(atoms: Sequence[str], analyser: Analyser) -> Iterator[list[Atoms]]:
     """Each run of Chinese as its words, and each Latin word or model number."""
-    for piece in _PIECE.findall(part):
-        yield segmenter.cut(piece) if is_han(piece) else [piece]
+    for kind, group in groupby(atoms, lambda atom: None if atom == BREAK else is_han(atom)):
+        if kind:
+            yield list(map(tuple, analyser.segmenter.cut("".join(group))))
+        elif kind is not None:
+            yield [tuple(group)]
 
 
-def _needed(pieces: list[list[str]]) -> list[str]:
+class _Planner:
+    def __init__(self, analyser: Analyser, synonyms: Synonyms) -> None:
+        self._analyser = analyser
+        self._synonyms = synonyms
+        self.ranking: dict[Phrase, float] = {}
+        self.telling: list[Condition] = []
+        """Each is enough for a partial match, and every full match has one of them."""
+        self.marks = Marks()
+
+    def wanted(self, part: Part) -> Condition | None:
+        if part.field == "site":
+            return Phrase("sites", (part.text,))
+        if not (atoms := tuple(atoms_of(part.text))):
+            return None
+        where: Field = part.field or "text"
+        runs = list(pieces(atoms, self._analyser))
+        words = [word for run in runs for word in run]
+        self._rank(atoms, words)
+        if part.is_quoted:
+            self.telling.append(whole := self._holding(atoms, where))
+            return whole
+        needed = self._synonyms.regroup(_needed(runs))
+        return all_of(self._holding_any_name(run, where) for run in needed)
+
+    def unwanted(self, part: Part) -> Condition | None:
+        if part.field == "site":
+            return Phrase("sites", (part.text,))
+        atoms = tuple(atoms_of(part.text))
+        condition = self._holding(atoms, part.field or "text") if atoms else None
+        if condition == NOTHING:
+            raise InputError(
+                f"Cannot leave out {part.text}: this index holds domain terms and model numbers "
+                "only. `chuisou reindex --all-words` indexes everything."
+            )
+        return condition
+
+    def _holding(self, atoms: Atoms, where: Field) -> Condition:
+        """The ways in which a page can hold this very text."""
+        joined = "".join(atoms)[:LONGEST_TERM]
+        is_code = BREAK not in atoms and not any(map(is_han, atoms)) and is_model_number(joined)
+        if self._analyser.domain_only and where == "text":
+            is_indexed = joined in self._analyser.vocabulary or (is_code and not joined.isalpha())
+            return Phrase("words", (joined,)) if is_indexed else NOTHING
+        ways = [Phrase(where, atoms)]
+        if is_code:
+            ways.append(Phrase(where, (joined,)))
+            ways += [Phrase("words", (joined,))] if where == "text" else []
+        return any_of(ways)
+
+    def _holding_any_name(self, words: list[Atoms], where: Field) -> Condition:
+        own = all_of(self._holding(word, where) for word in words)
+        if words[0] in _PARTICLES or not is_han(words[0][0]) or self._analyser.domain_only:
+            self.telling.append(own)  # For other words, their characters are.
+        others = self._synonyms.of(sum(words, ()))
+        for other in others:
+            self.ranking.setdefault(self._scored(other), _SYNONYM_WEIGHT)
+            self._mark(other, [word for run in pieces(other, self._analyser) for word in run])
+        names = [self._holding(other, where) for other in others]
+        self.telling += names
+        return any_of([own, *names])
+
+    def _scored(self, atoms: Atoms) -> Phrase:
+        if self._analyser.domain_only:
+            return Phrase("words", ("".join(atoms),))
+        return Phrase("text", atoms)
+
+    def _rank(self, atoms: Atoms, words: list[Atoms]) -> None:
+        """Score by characters, by words and by pairs: each finds what the others miss."""
+        ranking, scored = self.ranking, self._scored
+        for atom in atoms:
+            if atom != BREAK:
+                ranking[scored((atom,))] = 1
+                if is_han(atom) and (atom,) not in _PARTICLES:
+                    self.telling.append(scored((atom,)))
+                    self.marks.characters.add(atom)
+        for word in words:
+            term = Phrase("words", ("".join(word)[:LONGEST_TERM],))
+            if not is_han(word[0]):
+                ranking[term] = _MODEL_WEIGHT
+                stems = [(atom,) for atom in word if len(atom) >= _SHORTEST_STEM]
+                self.telling += map(scored, stems)
+                self.marks.codes.update(stems)
+            elif len(word) > 1:
+                ranking[term] = _WORD_WEIGHT
+                self.telling += [term] * self._analyser.domain_only
+        for run in (*pairwise(atoms), atoms):
+            # A word of two characters is such a pair already, and quicker to find.
+            if run not in words and (len(run) > 2 or BREAK not in run):
+                ranking.setdefault(scored(run), _RUN_WEIGHT)
+        self._mark(atoms, words)
+
+    def _mark(self, atoms: Atoms, words: list[Atoms]) -> None:
+        self.marks.chinese.update(a + b for a, b in pairwise(atoms) if is_han(a) and is_han(b))
+        for word in words:
+            if not is_han(word[0]):
+                self.marks.codes.add(word)
+            elif len(word) == 1 and (word not in _PARTICLES or len(words) == 1):
+                self.marks.chinese.add(word[0])
+
+
+def _needed(runs: list[list[Atoms]]) -> list[Atoms]:
     """What a full match holds. Lone characters in a row are most likely a name, so they join."""
-    needed: list[str] = []
-    for words in pieces:
+    needed: list[Atoms] = []
+    for words in runs:
         for is_lone, group in groupby(
             words, lambda word: len(word) == 1 and word not in _PARTICLES
         ):
             run = list(group)
-            needed += ["".join(run)] if is_lone else run
+            needed += [sum(run, ())] if is_lone else run
     return [word for word in needed if word not in _PARTICLES] or needed
-
-
-def _rank(query: Query, part: str, pieces: list[list[str]]) -> None:
-    """Score by words, by characters and by pairs: each finds what the others miss."""
-    sequence = atoms(part)
-    words = [word for piece in pieces for word in piece]
-    weights: dict[Feature, float] = {Phrase((atom,)): 1 for atom in sequence if atom != BREAK}
-    pairs = [Phrase(pair) for pair in pairwise(sequence) if BREAK not in pair]
-    for run in (*pairs, _whole(part)[0]):
-        weights.setdefault(run, _RUN_WEIGHT)
-    query.chinese.update(filter(is_han, ("".join(pair.atoms) for pair in pairs)))
-    characters = {atom for atom in sequence if is_han(atom) and atom not in _PARTICLES}
-    query.telling += (Phrase((character,)) for character in characters)
-    query.characters |= characters
-    for word in words:
-        if not is_han(word):
-            weights[Word(compact(word))] = _MODEL_WEIGHT
-            stems = [atom for atom in atoms(word) if len(atom) >= _SHORTEST_STEM]
-            query.telling += (*_whole(word), *(Phrase((stem,)) for stem in stems))
-            query.codes.update([compact(word), *stems])
-        elif len(word) > 1:
-            weights[Word(word)] = _RUN_WEIGHT
-        elif word not in _PARTICLES or len(words) == 1:
-            query.chinese.add(word)
-    query.ranking |= weights

@@ -1,63 +1,169 @@
-"""From a query to hits."""
+"""From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterable, Sequence
+from typing import get_args
 
 from chuisou.errors import InputError
-from chuisou.index import Index
-from chuisou.search.query import parse
-from chuisou.search.snippets import Span, highlights, snippet
-from chuisou.store import Status, Store
+from chuisou.index.analysis import Analyser, day_of, own_site
+from chuisou.index.engine import Condition, Match, Order, Phrase, Snapshot
+from chuisou.search.likeness import query_like
+from chuisou.search.query import Query, all_of, any_of, plan
+from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Results, Supplier, Suppliers
+from chuisou.search.snippets import Highlighter
+from chuisou.search.suggestions import Suggester
+from chuisou.search.synonyms import Synonyms
+from chuisou.store import Page, Status, Transaction
+from chuisou.urls import host_of, site_of
+
+ORDERS: tuple[Order, ...] = get_args(Order)
+
+_FEW_MATCHES = 3  # With more than this, a slip is unlikely.
+_IMPRINTS_READ = 200
+_FEWEST_GROUPED = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Hit:
-    url: str
-    title: str
-    snippet: str
-    score: float
-    """Never rises down the list: 1 or more for a full match, less for a partial one."""
-    match: Literal["full", "partial"]
-    copies: int
-    title_highlights: list[Span]
-    snippet_highlights: list[Span]
+class Searcher:
+    """One query against one state of the index."""
 
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        analyser: Analyser,
+        transaction: Transaction,
+        synonyms: Synonyms,
+        text: str,
+        order: Order,
+        site: str | None = None,
+        *,
+        suggest: bool = True,
+    ) -> None:
+        if order not in ORDERS:
+            raise InputError(f"Unknown order {order!r}. Choose from {', '.join(ORDERS)}.")
+        self._snapshot, self._analyser, self._transaction = snapshot, analyser, transaction
+        self._synonyms, self._text, self._order = synonyms, text, order
+        self._site = None if site is None else own_site(site)
+        self._suggest = suggest
+        self._query = self._plan(text)
+        self._highlighter = Highlighter(self._query.marks)
 
-@dataclass(frozen=True, slots=True)
-class Results:
-    total: int
-    full_matches: int
-    hits: list[Hit]
+    def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
+        query, snapshot, end = self._query, self._snapshot, offset + limit
+        full, best = snapshot.best(query.full, query.ranking, self._order, end)
+        hits, total = self._hits(best[offset:], is_full=True), full
+        if not exact and query.near != query.full:
+            if full >= end:
+                total = max(snapshot.count(query.near), full)
+            else:
+                partial = all_of([query.near], [query.full])
+                more, best = snapshot.best(partial, query.ranking, self._order, end - full)
+                hits += self._hits(best[max(offset - full, 0) :], is_full=False)
+                total += more
+        sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
+        return Results(total, full, hits, sites, self._suggestion(full))
 
+    def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
+        query, end = self._query, offset + limit
+        full = self._sites(query.full)
+        near = full if exact else self._sites(query.near)
+        best = self._best_of_sites(query.full, full, end, 1)
+        hits = self._hits([first for (first,) in best.values()][offset:], is_full=True)
+        if len(full) < end and (others := {k: n for k, n in near.items() if k not in full}):
+            partial = all_of([query.near], [_on_sites(full)])
+            best = self._best_of_sites(partial, others, end - len(full), 1)
+            firsts = [first for (first,) in best.values()]
+            hits += self._hits(firsts[max(offset - len(full), 0) :], is_full=False)
+        return Results(
+            len(near), len(full), hits, full or near, self._suggestion(sum(full.values()))
+        )
 
-def search(text: str, index: Index, store: Store, *, limit: int, exact: bool) -> Results:
-    if limit < 0:
-        raise InputError(f"The limit must be 0 or more, not {limit}.")
-    query = parse(text, index.segmenter())
-    if not query.required:
-        return Results(0, 0, [])
-    matches = index.search(query.plan(exact=exact), limit)
-    by_key = {match.key: match for match in matches.best}
-    hits = []
-    with store.transaction() as transaction:
-        company = transaction.pages.company(list(by_key))
-        for page in transaction.pages.get(list(by_key)):
+    def suppliers(self, offset: int, limit: int | None) -> Suppliers:
+        """The sites with full matches, in the order of their best ones."""
+        from chuisou.contacts import Imprint, identify
+
+        counts = self._sites(self._query.full)
+        suggestion, siteless = self._suggestion(sum(counts.values())), counts.pop("", 0)
+        on_sites = all_of([self._query.full], [_on_sites([""])])
+        end = len(counts) if limit is None else offset + limit
+        best = self._best_of_sites(on_sites, counts, end, HITS_PER_SUPPLIER)
+        found = []
+        for site, matches in list(best.items())[offset:]:
+            imprints = self._transaction.statistics.imprints(site, _IMPRINTS_READ)
+            contacts = identify(list(map(Imprint._make, imprints)))
+            found.append(Supplier(site, counts[site], contacts, self._hits(matches, is_full=True)))
+        return Suppliers(len(counts), found, siteless, suggestion)
+
+    def related(self, page: Page, limit: int) -> list[Hit]:
+        query = query_like(page, self._snapshot, self._analyser)
+        _, best = self._snapshot.best(query.full, query.ranking, "relevance", limit + 1)
+        return self._hits([match for match in best if match.key != page.id][:limit], is_full=True)
+
+    def _plan(self, text: str) -> Query:
+        return plan(text, self._analyser, self._synonyms, self._site)
+
+    def _sites(self, condition: Condition) -> dict[str, int]:
+        counts = self._snapshot.count_by_site(condition)
+        return dict(sorted(counts.items(), key=lambda count: (-count[1], count[0])))
+
+    def _best_of_sites(
+        self, condition: Condition, counts: dict[str, int], sites: int, depth: int
+    ) -> dict[str, list[Match]]:
+        """The best matches of the best sites.
+
+        One site may fill any number of places, so the search is repeated without the sites that
+        have all they need.
+        """
+        sites, found = min(sites, len(counts)), dict[str, list[Match]]()
+        limit = max(_FEWEST_GROUPED, 4 * sites * depth)
+        while True:
+            done = {site for site, best in found.items() if len(best) >= min(depth, counts[site])}
+            if len(done) == sites:
+                return found
+            only = [_on_sites(found.keys() - done)] if len(found) == sites else []
+            rest = all_of([condition, *only], [] if only else [_on_sites(done)])
+            total, matches = self._snapshot.best(rest, self._query.ranking, self._order, limit)
+            site_by_key = self._transaction.pages.sites([match.key for match in matches])
+            for match in matches:
+                site = site_by_key.get(match.key)
+                if site in counts and (site in found or len(found) < sites):
+                    best = found.setdefault(site, [])
+                    if len(best) < depth and all(match.key != each.key for each in best):
+                        best.append(match)
+            if total <= limit:
+                return found
+            limit += limit // 2
+
+    def _suggestion(self, full_matches: int) -> str | None:
+        if full_matches > _FEW_MATCHES or not self._suggest:
+            return None
+        return Suggester(self._snapshot, self._analyser).correct(
+            self._text, full_matches, lambda text: self._snapshot.count(self._plan(text).full)
+        )
+
+    def _hits(self, matches: Sequence[Match], *, is_full: bool) -> list[Hit]:
+        values, hits = dict(matches), []
+        for page, copies, shares_title in self._transaction.pages.in_company(list(values)):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
-            _, score, is_full = by_key[page.id]
-            copies, shares_title = company[page.id]
+            value = day_of(values[page.id]) if self._order == "date" else values[page.id]
             title = page.full_title if shares_title else page.title
-            line, marks = snippet(page.text, query)
+            snippet, marks = self._highlighter.snippet(page.text)
             hits.append(
                 Hit(
                     url=page.url,
                     title=title,
-                    snippet=line,
-                    score=1 + score if is_full else score / (1 + score),
+                    snippet=snippet,
+                    score=1.0 + value if is_full else value / (1 + value),
                     match="full" if is_full else "partial",
-                    title_highlights=highlights(title, query),
                     copies=copies,
+                    site=site_of(host_of(page.url)),
+                    date=page.body.published,
+                    cosine=page.verdict.cosine or 0.0,
+                    title_highlights=self._highlighter.highlights(title),
                     snippet_highlights=marks,
                 )
             )
-    return Results(matches.full + matches.partial, matches.full, hits)
+        return hits
+
+
+def _on_sites(sites: Iterable[str]) -> Condition:
+    return any_of(Phrase("sites", (own_site(site),)) for site in sites)

@@ -1,85 +1,123 @@
 """Finding a query's matches in the original text, and the stretch that shows them best."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
+from functools import cache
 from typing import TypeAlias
 
-from chuisou.index.analysis import CODE, LATIN_ATOM, atom_term, prepare
-from chuisou.search.query import Query
+import numpy as np
+from numpy.typing import NDArray
+
+from chuisou.dictionaries.characters import CODE_MASK, character_table, normalize
+from chuisou.index.analysis import LIGATURES, is_model_number
+from chuisou.kernels import from_utf32, utf32
+from chuisou.search.query import Marks
 
 Span: TypeAlias = tuple[int, int]
 
 SNIPPET_LENGTH = 100
 _LEAD = 16
-_MOST_ATOMS = 16
-_LATIN_RUN = re.compile(f"{CODE.pattern}(?: {CODE.pattern})*+")  # `4 KW` answers to 4kW.
-_SPACES = re.compile(r"\s")
+_SPACES = re.compile(r"[^\S ]")
+_JOINT = r"[-/_# ]?"
+_LETTER = r"[a-z\u00c0-\u052f]"
 
 
-def highlights(text: str, query: Query) -> list[Span]:
-    """Ascending and apart. A lone character counts only where no pair of the query has it."""
-    prepared = prepare(text)
-    pairs = [pair for pair in query.chinese if len(pair) == 2 and pair in prepared]
-    lone = [each for each in query.chinese if len(each) == 1 and each not in "".join(pairs)]
-    spans = [(at, at + len(each)) for each in pairs + lone for at in _occurrences(each, prepared)]
-    if query.codes:
-        spans += _code_spans(prepared, query.codes)
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], end)
-        else:
-            merged.append((start, end))
-    return merged
+@cache
+def _folded_codes() -> NDArray[np.int32]:
+    codes: NDArray[np.int32] = np.asarray(character_table()) & CODE_MASK
+    return codes
 
 
-def _occurrences(needle: str, text: str) -> Iterator[int]:
-    at = text.find(needle)
-    while at >= 0:
-        yield at
-        at = text.find(needle, at + 1)
+def _fold(text: str) -> str:
+    """As `characters.fold`, many times faster on a whole page."""
+    return from_utf32(_folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip"))
 
 
-def _code_spans(prepared: str, wanted: set[str]) -> Iterator[Span]:
-    beginnings = {code[:size] for code in wanted for size in range(len(code))}
-    for code in _LATIN_RUN.finditer(prepared):
-        found = list(LATIN_ATOM.finditer(prepared, *code.span()))
-        for first, start in enumerate(found):
-            joined = ""
-            for end in found[first : first + _MOST_ATOMS]:
-                joined += atom_term(end[0])
-                if joined in wanted:
-                    yield start.start(), end.end()
-                elif joined not in beginnings:
-                    break
+@cache
+def _ligatures() -> dict[str, str]:
+    return {normalize(each): each for each in LIGATURES}
 
 
-def snippet(text: str, query: Query) -> tuple[str, list[Span]]:
-    """One line of the text, with the places of the matches in that line."""
-    spans = highlights(text, query) or highlights(text, Query(chinese=query.characters))
-    start = max(min(_best_start(text, spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
-    end = start + SNIPPET_LENGTH
-    inside = [(max(a, start), min(b, end)) for a, b in spans if a < end and b > start]
-    lead = "…" if start else ""
-    line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")
-    return line, [(a - start + len(lead), b - start + len(lead)) for a, b in inside]
+def _code_pattern(atoms: Sequence[str]) -> str:
+    """Matches a Latin word or model number wherever the index would."""
+    gap = _JOINT if len(atoms) > 1 or (is_model_number(atoms[0]) and atoms[0][0].isdigit()) else ""
+    spellings = []
+    for atom in atoms:
+        spelling = gap.join(map(re.escape, atom))
+        if atom[0].isdecimal():
+            spelling += "0*" if "." in atom else r"(?:\.0+)?"
+        elif atom == "x":
+            spelling = "[x×*]"
+        elif atom in _ligatures():
+            spelling = f"(?:{spelling}|{_ligatures()[atom]})"
+        spellings.append(spelling)
+    before = r"(?<!\d)(?<!\d\.)" if atoms[0][0].isdecimal() else f"(?<!{_LETTER})"
+    after = r"(?!\.?\d)" if atoms[-1][0].isdecimal() else f"(?!{_LETTER})"
+    return before + _JOINT.join(spellings) + after
+
+
+class Highlighter:
+    def __init__(self, marks: Marks) -> None:
+        self._pairs = [each for each in marks.chinese if len(each) == 2]
+        self._lone = [each for each in marks.chinese if len(each) == 1]
+        self._characters = marks.characters
+        longest_first = sorted(marks.codes, key=lambda atoms: -len("".join(atoms)))
+        self._codes = marks.codes and re.compile("|".join(map(_code_pattern, longest_first)))
+
+    def highlights(self, text: str, *, or_characters: bool = False) -> list[Span]:
+        """Ascending and apart. A lone character counts only where no pair of the query has it."""
+        folded = _fold(text)
+        needles = [pair for pair in self._pairs if pair in folded]
+        if self._lone:
+            needles += [each for each in self._lone if each not in "".join(needles)]
+        spans = _occurrences(needles, folded)
+        if self._codes:
+            spans += (code.span() for code in self._codes.finditer(folded))
+        if or_characters and not spans:
+            spans = _occurrences(list(self._characters), folded)
+        merged: list[Span] = []
+        reach = -1
+        for start, end in sorted(spans):
+            if start > reach:
+                merged.append((start, reach := end))
+            elif end > reach:
+                merged[-1] = merged[-1][0], (reach := end)
+        return merged
+
+    def snippet(self, text: str) -> tuple[str, list[Span]]:
+        """One line of the text, with the places of the matches in that line."""
+        spans = self.highlights(text, or_characters=True)
+        start = max(min(_best_start(text, spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
+        end = start + SNIPPET_LENGTH
+        lead = "…" if start else ""
+        line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")
+        shift = len(lead) - start
+        return line, [
+            (max(a, start) + shift, min(b, end) + shift) for a, b in spans if a < end and b > start
+        ]
+
+
+def _occurrences(needles: Sequence[str], text: str) -> list[Span]:
+    spans = []
+    for needle in needles:
+        at = text.find(needle)
+        while at >= 0:
+            spans.append((at, at + len(needle)))
+            at = text.find(needle, at + 1)
+    return spans
 
 
 def _best_start(text: str, spans: list[Span]) -> int:
     """Where a window shows the most different matches, and the longest."""
-    shown: Counter[str] = Counter()
+    matches = [text[start:end] for start, end in spans]
+    utmost = sum(len(match) ** 2 for match in set(matches))
     best, best_worth, last = 0, 0, 0
-    for first, (start, end) in enumerate(spans):
-        while last < len(spans) and (
-            last <= first or spans[last][1] <= start + SNIPPET_LENGTH - _LEAD
-        ):
-            shown[text[slice(*spans[last])]] += 1
+    for first, (start, _) in enumerate(spans):
+        last = max(last, first + 1)
+        while last < len(spans) and spans[last][1] <= start + SNIPPET_LENGTH - _LEAD:
             last += 1
-        worth = sum(len(match) ** 2 for match in shown)
-        if worth > best_worth:
+        if (worth := sum([len(match) ** 2 for match in set(matches[first:last])])) > best_worth:
             best, best_worth = start, worth
-        shown[text[start:end]] -= 1
-        if not shown[text[start:end]]:
-            del shown[text[start:end]]
+            if worth == utmost:
+                break
     return best

@@ -41,10 +41,12 @@ class Segmenter:
         *,
         dictionary: Dictionary | Iterable[FileName] | FileName = (),
         model: Model | FileName | None = None,
+        may_compile: bool = True,
     ) -> None:
         """`mode` is one of MODES: `rmm` unless a model is given.
 
         `dictionary` names word lists to lay over the built-in ones; a later one wins.
+        Without `may_compile` it never loads Numba, however much text it sees.
         """
         self.mode = mode or ("rmm" if model is None else "model")
         if self.mode not in MODES:
@@ -59,6 +61,7 @@ class Segmenter:
         if not isinstance(dictionary, Dictionary):
             dictionary = Dictionary(read_words(map(Path, dictionary)))
         self.dictionary = dictionary
+        self._work_per_character = int(may_compile)
         correction = None
         if model is not None:
             weights = (model if isinstance(model, Model) else Model.load(Path(model))).weights
@@ -95,13 +98,15 @@ class Segmenter:
 
     def offsets(self, text: str) -> Sequence[int]:
         """Every boundary between words, from 0 to `len(text)`, before `domain` mode picks any."""
-        return memoryview(entry.offsets.sized(len(text))(utf32(text), *self._tables))
+        find = entry.offsets.sized(len(text) * self._work_per_character)
+        return memoryview(find(utf32(text), *self._tables))
 
     def _split(self, text: str, folded: bool) -> list[str]:
         if not text or entry.SEPARATOR in text:
             spelled = fold(text) if folded else text
             return [spelled[start:end] for start, end in self._spans(text)]
-        words = entry.separated.sized(len(text))(utf32(text), folded, *self._tables)
+        separate = entry.separated.sized(len(text) * self._work_per_character)
+        words = separate(utf32(text), folded, *self._tables)
         return from_utf32(words).split(entry.SEPARATOR)
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:

@@ -1,85 +1,117 @@
 """Opening the store, keeping its format current, and transactions."""
 
-import sqlite3
 import uuid
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 import sqlalchemy as sa
-from sqlalchemy.engine import ExceptionContext
 
 from chuisou.errors import WorkspaceError
+from chuisou.store.backends import Backend, Postgres, Sqlite
 from chuisou.store.frontier import Frontier
 from chuisou.store.pages import Pages
 from chuisou.store.schema import FORMAT, facts
+from chuisou.store.session import Session
 from chuisou.store.statistics import Statistics
+
+_FACT = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("fact"))
+_TAKE_TURN = _FACT.with_for_update()
+_SET_FACT = facts.update().where(facts.c.name == sa.bindparam("fact")).returning(facts.c.name)
 
 
 class Transaction:
     """One consistent view of the store. All that is written through it commits, or none."""
 
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
-        self.pages = Pages(connection)
-        self.frontier = Frontier(connection)
-        self.statistics = Statistics(connection)
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.pages = Pages(session)
+        self.frontier = Frontier(session)
+        self.statistics = Statistics(session)
 
     def fact(self, name: str) -> str:
-        return self._connection.scalar(sa.select(facts.c.value).where(facts.c.name == name)) or ""
+        return self.session.value(_FACT, {"fact": name}) or ""
 
     def set_fact(self, name: str, value: str) -> None:
-        self._connection.execute(facts.delete().where(facts.c.name == name))
-        self._connection.execute(facts.insert(), {"name": name, "value": value})
+        if not self.session.rows(_SET_FACT, {"fact": name, "value": value}):
+            self.session.run(facts.insert(), {"name": name, "value": value})
 
 
 class Store:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(path)), max_overflow=-1
-        )
-        sa.event.listen(self._engine, "connect", _configure)
-        sa.event.listen(self._engine, "handle_error", self._explain)
+    def __init__(self, place: Path | str) -> None:
+        """A SQLite file, or the URL of a PostgreSQL database."""
+        self._backend: Backend = Sqlite(place) if isinstance(place, Path) else Postgres(place)
+        self.name, self.is_shared = self._backend.name, self._backend.is_shared
+        self.expected_rules = ""
+        """Once set, writing is refused if another command has judged the pages by other rules."""
         try:
-            self._migrate()
+            with self._explained():
+                self._migrate()
         except BaseException:
             self.close()
             raise
 
     @contextmanager
-    def transaction(self) -> Iterator[Transaction]:
-        with self._begin("DEFERRED") as connection:
-            yield Transaction(connection)
-
-    def size(self) -> int:
-        files = (self.path, self.path.with_name(self.path.name + "-wal"))
-        return sum(file.stat().st_size for file in files if file.exists())
-
-    def close(self) -> None:
-        self._engine.dispose()
+    def reading(self) -> Iterator[Transaction]:
+        with self._begin(self._backend.begin_reading) as session:
+            yield Transaction(session)
 
     @contextmanager
-    def _begin(self, kind: str) -> Iterator[sa.Connection]:
-        with self._engine.begin() as connection:
-            # Left to itself, sqlite3 would begin only at the first write of a row.
-            connection.exec_driver_sql(f"BEGIN {kind}")
-            yield connection
+    def writing(self) -> Iterator[Transaction]:
+        """Writers take turns. So each sees all earlier verdicts, and revisions commit in order."""
+        with self._begin(self._backend.begin_writing) as session:
+            rules = session.value(_TAKE_TURN, {"fact": "rules"})
+            if self.expected_rules not in ("", rules):
+                raise WorkspaceError(
+                    f"The pages in {self.name} have been reindexed with another topic, threshold "
+                    "or dictionary. Give this worker the same settings, and run it again."
+                )
+            yield Transaction(session)
+
+    def is_empty(self) -> bool:
+        with self.reading() as transaction:
+            return not transaction.pages.revision()
+
+    def size(self) -> int:
+        with self._explained():
+            return self._backend.size()
+
+    def close(self) -> None:
+        self._backend.engine.dispose()
+
+    @contextmanager
+    def _begin(self, statement: str) -> Iterator[Session]:
+        engine = self._backend.engine
+        with self._explained(), closing(engine.raw_connection()) as connection:
+            cursor = connection.cursor()
+            cursor.execute(statement)
+            yield Session(cursor, engine.dialect)
+            connection.commit()  # Without it, the pool rolls back.
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            cause = error.orig if isinstance(error, sa.exc.DBAPIError) else error
+            if explained := self._backend.explain(cause):
+                raise explained from error
+            raise
 
     def _migrate(self) -> None:
-        with self._begin("DEFERRED") as connection:
+        with self._backend.engine.connect() as connection:
             if self._format(connection) == FORMAT:
                 return
-        from alembic import command, config
+            from alembic import command, config
 
-        with self._begin("IMMEDIATE") as connection:
+            connection.exec_driver_sql(self._backend.begin_migrating)
             is_new = self._format(connection) == 0
             settings = config.Config(attributes={"connection": connection})
             settings.set_main_option("script_location", "chuisou.store:migrations")
             command.upgrade(settings, "head")
             if is_new:
-                Transaction(connection).set_fact("identity", uuid.uuid4().hex)
+                connection.execute(facts.insert(), {"name": "identity", "value": uuid.uuid4().hex})
+            connection.commit()
 
     def _format(self, connection: sa.Connection) -> int:
         if not sa.inspect(connection).has_table("alembic_version"):
@@ -87,16 +119,10 @@ class Store:
         stored = str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))
         if not stored.isdecimal() or int(stored) > FORMAT:
             raise WorkspaceError(
-                f"{self.path} has format {stored}, and this Chuisou knows formats up to {FORMAT}. "
+                f"{self.name} has format {stored}, and this Chuisou knows formats up to {FORMAT}. "
                 "It was written by a newer version: upgrade Chuisou to open it."
             )
         return int(stored)
-
-    def _explain(self, context: ExceptionContext) -> None:
-        error = context.original_exception
-        # These two are the world's doing: a full disk, a damaged file. Their subclasses are ours.
-        if type(error) in (sqlite3.OperationalError, sqlite3.DatabaseError):
-            raise WorkspaceError(f"Cannot use the store {self.path}: {error}.")
 
 
 class Batch:
@@ -110,7 +136,7 @@ class Batch:
     @contextmanager
     def step(self) -> Iterator[Transaction]:
         """A step that fails takes back all since the last commit, so none is ever half done."""
-        transaction = self._transaction or self._stack.enter_context(self._store.transaction())
+        transaction = self._transaction or self._stack.enter_context(self._store.writing())
         self._transaction = None
         with self._stack as stack:
             yield transaction
@@ -119,13 +145,3 @@ class Batch:
     def commit(self) -> None:
         self._transaction = None
         self._stack.close()
-
-
-def _configure(connection: sqlite3.Connection, _: Any) -> None:
-    connection.isolation_level = None
-    connection.execute("PRAGMA busy_timeout = 30000")
-    # Readers do not wait for a crawl, and a commit outlives a killed process without an fsync.
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.execute("PRAGMA synchronous = NORMAL")
-    connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
-    connection.execute("PRAGMA cache_size = -32768")

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.chunks import chunks
 from chuisou.store.records import JUDGED, QueuedLink, State
 from chuisou.store.schema import links, pages
+from chuisou.store.session import Session, among
 
 Order = Literal["promise", "parent_cosine", "depth"]
 
@@ -18,12 +18,14 @@ _SELECT = sa.select(*(links.c[name] for name in QueuedLink._fields))
 _BEST = (
     _SELECT.where(*(links.c[name] == sa.bindparam(name) for name in ("state", "host", "pattern")))
     .order_by(links.c.priority.desc(), links.c.id)
-    .limit(sa.bindparam("limit"))
+    .limit(sa.bindparam("limit", type_=sa.Integer))
 )
 _KNOWN = sa.select(
     links.c.url, links.c.id, links.c.state, links.c.priority, links.c.pattern, links.c.depth
-).where(links.c.url.in_(sa.bindparam("urls", expanding=True)))
-_INSERT = links.insert()
+).where(among(links.c.url, "urls"))
+_BY_URL = _SELECT.where(links.c.url == sa.bindparam("url"))
+_BY_ID = _SELECT.where(links.c.id == sa.bindparam("id"))
+_INSERT = links.insert().inline()
 _UPDATE = links.update().where(links.c.id == sa.bindparam("link"))
 _PROMOTE = _UPDATE.values(
     state=sa.case((links.c.state == int(State.HELD), int(State.QUEUED)), else_=links.c.state)
@@ -50,97 +52,104 @@ class LaneSummary(NamedTuple):
 
 
 class Frontier:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._execute = connection.execute
+    def __init__(self, session: Session) -> None:
+        self._sql = session
 
     def known(self, urls: Sequence[str]) -> dict[str, Known]:
-        rows = (row for batch in chunks(urls) for row in self._execute(_KNOWN, {"urls": batch}))
+        rows = self._sql.rows(_KNOWN, {"urls": list(urls)}) if urls else ()
         return {row[0]: Known._make(row[1:]) for row in rows}
 
     def add(self, new: Iterable[QueuedLink], state: State) -> None:
         fields = QueuedLink._fields[:-1]  # The database gives the id.
-        if rows := [dict(zip(fields, link, strict=False), state=state) for link in new]:
-            self._execute(_INSERT, rows)
+        rows = [dict(zip(fields, link, strict=False), state=int(state)) for link in new]
+        self._sql.run_each(_INSERT, rows)
 
     def promote(self, better: Iterable[QueuedLink]) -> None:
         """Rank links by a better way to them. One that was held as too deep waits again."""
         rows = [
             {name: getattr(link, name) for name in _RANKING} | {"link": link.id} for link in better
         ]
-        if rows:
-            self._execute(_PROMOTE, rows)
+        self._sql.run_each(_PROMOTE, rows)
 
     def make_seed(self, seed: QueuedLink) -> None:
         self.promote([seed])
-        self._execute(_UPDATE, {"link": seed.id, "parent": None, "anchor": ""})
+        self._sql.run(_UPDATE, {"link": seed.id, "parent": None, "anchor": ""})
 
     def best(self, state: State, host: str, pattern: str, limit: int) -> list[QueuedLink]:
-        values = {"state": state, "host": host, "pattern": pattern, "limit": limit}
-        return list(map(QueuedLink._make, self._execute(_BEST, values)))
+        return self._links(_BEST, state=int(state), host=host, pattern=pattern, limit=limit)
 
     def set_state(self, link: int, state: State, reward: float | None = None) -> None:
         """Without a reward, any earlier one stands."""
         values = {} if reward is None else {"reward": reward}
-        self._execute(_UPDATE, {"link": link, "state": state, **values})
+        self._sql.run(_UPDATE, {"link": link, "state": int(state), **values})
 
     def requeue_held(self) -> None:
-        self._execute(links.update().where(links.c.state == State.HELD).values(state=State.QUEUED))
+        self._move(links.c.state == int(State.HELD), State.QUEUED)
 
     def requeue_hosts(self, hosts: Iterable[str]) -> None:
-        self._execute(links.update().where(links.c.host.in_(hosts)).values(state=State.QUEUED))
+        self._move(among(links.c.host, hosts), State.QUEUED)
 
     def requeue_barred(self, hosts: Sequence[str], reasons: Sequence[str]) -> None:
         """The hosts' pages that were refused for these reasons, or redirected to one that was."""
         barrier = pages.alias()
-        barriers = sa.select("to " + barrier.c.url).where(barrier.c.reason.in_(reasons))
-        is_barred = pages.c.reason.in_(reasons) | pages.c.detail.in_(barriers)
-        barred = sa.select(pages.c.url).where(pages.c.host.in_(hosts), is_barred)
-        self._execute(links.update().where(links.c.url.in_(barred)).values(state=State.QUEUED))
+        barriers = sa.select("to " + barrier.c.url).where(among(barrier.c.reason, reasons))
+        is_barred = among(pages.c.reason, reasons) | pages.c.detail.in_(barriers)
+        barred = sa.select(pages.c.url).where(among(pages.c.host, hosts), is_barred)
+        self._move(links.c.url.in_(barred), State.QUEUED)
 
     def start_revisit(self) -> None:
         """Mark every page with a text to be fetched again, unless a revisit is under way."""
         if not self.count(State.REVISIT):
-            read = sa.select(pages.c.url).where(pages.c.status.in_(JUDGED))
-            self._execute(links.update().where(links.c.url.in_(read)).values(state=State.REVISIT))
+            read = sa.select(pages.c.url).where(among(pages.c.status, JUDGED))
+            self._move(links.c.url.in_(read), State.REVISIT)
 
     def end_revisit(self) -> None:
-        self._execute(links.update().where(links.c.state == State.REVISIT).values(state=State.DONE))
+        self._move(links.c.state == int(State.REVISIT), State.DONE)
 
     def reorder(self, order: Order) -> None:
         priority = -links.c.depth if order == "depth" else links.c[order]
-        self._execute(links.update().values(priority=priority))
+        self._sql.run(links.update().values(priority=priority))
 
     def count(self, *states: State) -> int:
-        query = sa.select(sa.func.count()).where(links.c.state.in_(states))
-        return int(self._execute(query).scalar_one())
+        query = sa.select(sa.func.count()).where(among(links.c.state, map(int, states)))
+        return int(self._sql.value(query))
 
-    def lanes(self, state: State) -> Iterator[LaneSummary]:
+    def waiting_hosts(self, state: State) -> dict[str, float]:
+        """Each with the priority of its best link."""
+        query = sa.select(links.c.host, sa.func.max(links.c.priority)).group_by(links.c.host)
+        return dict(self._sql.rows(query.where(links.c.state == int(state))))
+
+    def lanes(self, state: State, hosts: Sequence[str] | None = None) -> Iterator[LaneSummary]:
         query = sa.select(
             links.c.host,
             links.c.pattern,
             sa.func.count(links.c.reward),
             sa.func.sum(sa.case((links.c.reward.is_(None), 0), else_=links.c.promise)),
             sa.func.coalesce(sa.func.sum(links.c.reward), 0),
-            sa.func.max(sa.case((links.c.state == state, links.c.priority))),
+            sa.func.max(sa.case((links.c.state == int(state), links.c.priority))),
         ).group_by(links.c.host, links.c.pattern)
-        return map(LaneSummary._make, self._execute(query.order_by(sa.func.min(links.c.id))))
+        if hosts is not None:  # The index starts with the state.
+            query = query.where(among(links.c.state, map(int, State)), among(links.c.host, hosts))
+        return map(LaneSummary._make, self._sql.rows(query.order_by(sa.func.min(links.c.id))))
 
     def outcomes(self, limit: int) -> list[tuple[str, float]]:
         """The anchor text and reward of the latest links that were followed."""
         query = sa.select(links.c.anchor, links.c.reward).where(links.c.reward.is_not(None))
-        rows = self._execute(query.order_by(links.c.id.desc()).limit(limit))
-        return [(anchor, reward) for anchor, reward in rows]
+        return self._sql.rows(query.order_by(links.c.id.desc()).limit(limit))
 
     def starting_points(self) -> list[QueuedLink]:
         """The seeds, and the addresses that they redirect to."""
-        query = _SELECT.where(links.c.depth == 0).order_by(links.c.id)
-        return list(map(QueuedLink._make, self._execute(query)))
+        return self._links(_SELECT.where(links.c.depth == 0).order_by(links.c.id))
 
     def trail(self, url: str, limit: int) -> list[QueuedLink]:
         """The link to a page, the link to the page that held it, and so on back to a seed."""
-        trail: list[QueuedLink] = []
-        row = self._execute(_SELECT.where(links.c.url == url)).first()
-        while row is not None and len(trail) < limit:
-            trail.append(QueuedLink._make(row))
-            row = self._execute(_SELECT.where(links.c.id == row.parent)).first()
+        trail = self._links(_BY_URL, url=url)
+        while 0 < len(trail) < limit and (parent := self._links(_BY_ID, id=trail[-1].parent)):
+            trail += parent
         return trail
+
+    def _links(self, query: sa.ClauseElement, **values: object) -> list[QueuedLink]:
+        return list(map(QueuedLink._make, self._sql.rows(query, values)))
+
+    def _move(self, which: sa.ColumnElement[bool], state: State) -> None:
+        self._sql.run(links.update().where(which).values(state=int(state)))

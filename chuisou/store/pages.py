@@ -7,108 +7,127 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
-from chuisou.store.chunks import chunks
 from chuisou.store.records import Body, Page, Status, Validators, Verdict
-from chuisou.store.schema import pages, texts
-from chuisou.urls import host_of
+from chuisou.store.schema import imprints, pages, texts
+from chuisou.store.session import Row, Session, among
+from chuisou.urls import host_of, site_of
 
-# Statements on the path of every page are built once: that takes longer than running them.
-_SELECT = sa.select(pages, *(texts.c[name] for name in Body._fields)).outerjoin(
-    texts, texts.c.page == pages.c.id
-)
+_PAGES_AT_ONCE = 200
+_FINGERPRINTS_AT_ONCE = 100_000
+
+_VERDICT = Verdict.__slots__
+_WITH_TEXTS = pages.outerjoin(texts, texts.c.page == pages.c.id)
+_SELECT = sa.select(
+    *(pages.c[name] for name in ("id", "url", *_VERDICT, *Validators._fields)),
+    *(texts.c[name] for name in Body._fields),
+).select_from(_WITH_TEXTS)
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
-_BY_IDS = _SELECT.where(pages.c.id.in_(sa.bindparam("ids", expanding=True)))
+_BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
+_HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
-_NEXT_REVISION = _LATEST.scalar_subquery() + 1
-_INSERT = pages.insert().values(revision=_NEXT_REVISION)
-_INSERT_TEXT = texts.insert()
+_LAST_ID = sa.select(sa.func.coalesce(sa.func.max(pages.c.id), 0))
+_CHANGES = (
+    sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
+    .where(pages.c.revision > sa.bindparam("after"))
+    .order_by(pages.c.revision)
+    .limit(sa.bindparam("limit", type_=sa.Integer))
+)
+_MARKS = sa.select(pages.c.id, pages.c.fingerprint, texts.c["items"]).select_from(_WITH_TEXTS)
+_MARKS_BY_IDS = _MARKS.where(among(pages.c.id, "ids")).order_by(pages.c.id)
+_INSERT, _INSERT_TEXT, _INSERT_IMPRINT = pages.insert(), texts.insert(), imprints.insert()
 _UPDATE = pages.update().where(pages.c.id == sa.bindparam("page"))
-_REVISE = _UPDATE.values(revision=_NEXT_REVISION)
 _DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
-
+_DELETE_IMPRINT = imprints.delete().where(imprints.c.page == sa.bindparam("id"))
 
 _other = pages.alias()
-_COMPANY = sa.select(
-    pages.c.id,
+_IN_COMPANY = _BY_IDS.add_columns(
     sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
     sa.exists().where(
         _other.c.title_key == pages.c.title_key,
         _other.c.id != pages.c.id,
-        _other.c.duplicate_of.is_(None),
+        _other.c.status != Status.DUPLICATE,
     ),
-).where(pages.c.id.in_(sa.bindparam("ids", expanding=True)))
+)
 
 
 class Company(NamedTuple):
-    """How a page stands to the others."""
+    """A page, and how it stands to the others."""
 
+    page: Page
     copies: int
     shares_title: bool
 
 
-def _page(row: sa.Row[Any]) -> Page:
-    verdict = Verdict(
-        Status(row.status), row.reason, row.detail, row.cosine, row.duplicate_of, row.fingerprint
-    )
-    validators = Validators(row.etag, row.last_modified)
-    body = Body() if row.text is None else Body._make(row[-len(Body._fields) :])
-    return Page(row.id, row.url, verdict, body, validators)
+def _page(row: Row) -> Page:
+    body = Body() if row[10] is None else Body._make(row[10:15])
+    return Page(row[0], row[1], Verdict(Status(row[2]), *row[3:8]), body, Validators(*row[8:10]))
 
 
 def _columns(verdict: Verdict) -> dict[str, Any]:
-    return {name: getattr(verdict, name) for name in verdict.__slots__}
+    return {name: getattr(verdict, name) for name in _VERDICT}
 
 
 class Pages:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._execute = connection.execute
+    def __init__(self, session: Session) -> None:
+        self._sql = session
+        # No other transaction's writes show within this one, so it can do the counting.
+        self._revision: int | None = None
+        self._last_id: int | None = None
 
     def find(self, url: str) -> Page | None:
-        row = self._execute(_BY_URL, {"url": url}).first()
-        return _page(row) if row else None
+        return next(map(_page, self._sql.rows(_BY_URL, {"url": url})), None)
 
     def get(self, ids: Sequence[int]) -> Iterator[Page]:
         """In the order given, reading a batch at a time."""
-        for batch in chunks(ids):
-            found = {row.id: _page(row) for row in self._execute(_BY_IDS, {"ids": batch})}
-            yield from (found[each] for each in batch if each in found)
+        return map(_page, self._in_order(_BY_IDS, ids))
+
+    def in_company(self, ids: Sequence[int]) -> Iterator[Company]:
+        rows = self._in_order(_IN_COMPANY, ids)
+        return (Company(_page(row), row[-2], bool(row[-1])) for row in rows)
+
+    def sites(self, ids: Sequence[int]) -> dict[int, str]:
+        return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}
 
     def ids(
         self, statuses: Iterable[Status] = Status, hosts: Iterable[str] | None = None
     ) -> list[int]:
-        query = sa.select(pages.c.id).where(pages.c.status.in_(statuses)).order_by(pages.c.id)
-        if hosts is not None:
-            query = query.where(pages.c.host.in_(hosts))
-        return list(self._execute(query).scalars())
+        query = sa.select(pages.c.id).where(among(pages.c.status, statuses)).order_by(pages.c.id)
+        return self._sql.column(query if hosts is None else query.where(among(pages.c.host, hosts)))
+
+    def any_kept(self) -> bool:
+        return bool(self._sql.value(sa.select(sa.exists().where(pages.c.status == Status.KEPT))))
 
     def copies(self, url: str) -> list[int]:
         query = sa.select(pages.c.id).where(pages.c.duplicate_of == url).order_by(pages.c.id)
-        return list(self._execute(query).scalars())
+        return self._sql.column(query)
 
     def fingerprints(self) -> Iterator[tuple[int, bytes]]:
         """Of the kept pages."""
         query = sa.select(pages.c.id, pages.c.fingerprint).where(pages.c.status == Status.KEPT)
-        return ((key, bits) for key, bits in self._execute(query.order_by(pages.c.id)) if bits)
+        query, last = query.order_by(pages.c.id).limit(_FINGERPRINTS_AT_ONCE), 0
+        while rows := self._sql.rows(query.where(pages.c.id > last)):
+            yield from rows
+            last = rows[-1][0]
 
-    def lists(self) -> Iterator[tuple[int, bytes]]:
-        """The items of the kept list pages."""
+    def lists(self) -> list[Row]:
+        """The id and items of the kept list pages."""
         items = texts.c["items"]
-        query = sa.select(pages.c.id, items).join(texts, texts.c.page == pages.c.id)
+        query = sa.select(pages.c.id, items).select_from(_WITH_TEXTS)
         query = query.where(pages.c.status == Status.KEPT, sa.func.length(items) > 0)
-        return ((key, packed) for key, packed in self._execute(query.order_by(pages.c.id)))
+        return self._sql.rows(query.order_by(pages.c.id))
 
-    def company(self, ids: Sequence[int]) -> dict[int, Company]:
-        rows = (row for batch in chunks(ids) for row in self._execute(_COMPANY, {"ids": batch}))
-        return {key: Company(copies, shares_title) for key, copies, shares_title in rows}
+    def marks(self, ids: Sequence[int]) -> list[Row]:
+        """The id, fingerprint and items of these pages."""
+        return self._sql.rows(_MARKS_BY_IDS, {"ids": list(ids)})
 
     def revision(self) -> int:
-        return int(self._execute(_LATEST).scalar_one())
+        if self._revision is None:
+            self._revision = int(self._sql.value(_LATEST))
+        return self._revision
 
-    def changes(self, after: int, limit: int) -> list[tuple[int, int, bool]]:
+    def changes(self, after: int, limit: int) -> list[Row]:
         """The revision and id of pages that changed since a revision, and whether each is kept."""
-        query = sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
-        query = query.where(pages.c.revision > after).order_by(pages.c.revision).limit(limit)
-        return [(revision, key, kept) for revision, key, kept in self._execute(query)]
+        return self._sql.rows(_CHANGES, {"after": after, "limit": limit})
 
     def save(
         self,
@@ -117,38 +136,54 @@ class Pages:
         verdict: Verdict,
         body: Body,
         validators: Validators,
+        imprint: str = "",
     ) -> int:
         """Store a page that was just read, in place of any earlier version. Returns its id."""
-        values = _columns(verdict) | validators._asdict() | {"fetched_at": time.time()}
-        values["title_key"] = xxh3_64_intdigest(f"{host_of(url)} {body.title}".encode()) >> 1
+        host, values = host_of(url), _columns(verdict) | validators._asdict()
+        values["fetched_at"] = time.time()
+        values["title_key"] = xxh3_64_intdigest(f"{host} {body.title}".encode()) >> 1
+        has_new_body = earlier is None or earlier.body != body
         if earlier is None:
-            result = self._execute(_INSERT, values | {"url": url, "host": host_of(url)})
-            key: int = result.inserted_primary_key[0]  # type: ignore[index]
+            key = self._last_id = (self._last_id or int(self._sql.value(_LAST_ID))) + 1
+            self._sql.run(_INSERT, values | {"id": key, "url": url, "host": host} | self._revise())
         else:
             key = earlier.id
-            if earlier.body == body:
-                self._update(earlier, values)
-                return key
-            self._execute(_REVISE, values | {"page": key})
-            self._execute(_DELETE_TEXT, {"id": key})
-        if any(body):
-            self._execute(_INSERT_TEXT, body._asdict() | {"page": key})
+            self._update(earlier, values, has_new_body)
+            self._sql.run(_DELETE_IMPRINT, {"id": key})
+            if has_new_body:
+                self._sql.run(_DELETE_TEXT, {"id": key})
+        if has_new_body and any(body):
+            self._sql.run(_INSERT_TEXT, body._asdict() | {"page": key})
+        if host and (imprint or any(body)):  # An empty one shows that the others are not site-wide.
+            self._sql.run(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
         return key
 
     def set_verdict(self, page: Page, verdict: Verdict) -> None:
         if verdict != page.verdict:
-            self._update(page, _columns(verdict))
+            self._update(page, _columns(verdict), False)
 
     def forget_failures(self, is_past: Callable[[str], bool]) -> None:
         """Delete the failed rows whose URLs pass a test."""
         query = sa.select(pages.c.id, pages.c.url).where(pages.c.status == Status.FAILED)
-        if past := [{"page": key} for key, url in self._execute(query) if is_past(url)]:
+        if past := [key for key, url in self._sql.rows(query) if is_past(url)]:
             latest = self.revision()
-            self._execute(pages.delete().where(pages.c.id == sa.bindparam("page")), past)
+            self._sql.run(pages.delete().where(among(pages.c.id, past)))
             # The latest revision must not fall, or the index would miss the next changes.
-            newest = pages.c.revision == self.revision()
-            self._execute(pages.update().where(newest).values(revision=latest))
+            newest = pages.c.revision == self._sql.value(_LATEST)
+            self._sql.run(pages.update().where(newest).values(revision=latest))
 
-    def _update(self, page: Page, values: dict[str, Any]) -> None:
-        same_status = values["status"] == page.verdict.status
-        self._execute(_UPDATE if same_status else _REVISE, values | {"page": page.id})
+    def _in_order(self, query: sa.ClauseElement, ids: Sequence[int]) -> Iterator[Row]:
+        for start in range(0, len(ids), _PAGES_AT_ONCE):
+            batch = list(ids[start : start + _PAGES_AT_ONCE])
+            found = {row[0]: row for row in self._sql.rows(query, {"ids": batch})}
+            yield from (found[each] for each in batch if each in found)
+
+    def _revise(self) -> dict[str, int]:
+        self._revision = self.revision() + 1
+        return {"revision": self._revision}
+
+    def _update(self, page: Page, values: dict[str, Any], has_new_body: bool) -> None:
+        indexed = ("status", "cosine", "fingerprint")
+        if has_new_body or any(values[name] != getattr(page.verdict, name) for name in indexed):
+            values |= self._revise()
+        self._sql.run(_UPDATE, values | {"page": page.id})

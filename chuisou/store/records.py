@@ -47,6 +47,8 @@ class Body(NamedTuple):
     headline: str = ""
     items: bytes = b""
     """Hashes of what a list page lists."""
+    published: str = ""
+    """The date that the page states, as YYYY-MM-DD."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,12 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 1
+FORMAT = 2
 """The number of the last migration."""
 
 metadata = MetaData()
+
+_LINK_ID = BigInteger().with_variant(Integer, "sqlite")
 
 facts = Table(
     "facts",
@@ -54,12 +56,22 @@ texts = Table(
     Column("headline", Text, nullable=False),
     Column("items", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
+    Column("published", Text, nullable=False, server_default=""),
+)
+
+# The lines of a page that may say who runs its site.
+imprints = Table(
+    "imprints",
+    metadata,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("site", Text, nullable=False, index=True),
+    Column("lines", Text, nullable=False),
 )
 
 links = Table(
     "links",
     metadata,
-    Column("id", Integer, primary_key=True),
+    Column("id", _LINK_ID, primary_key=True),
     Column("url", Text, nullable=False, unique=True),
     Column("host", Text, nullable=False),
     Column("pattern", Text, nullable=False),
@@ -70,8 +82,26 @@ links = Table(
     Column("depth", Integer, nullable=False),
     Column("redirects", SmallInteger, nullable=False),
     Column("idle", Integer, nullable=False),
-    Column("parent", Integer),  # The link whose page first led here; none for a seed.
+    Column("parent", _LINK_ID),  # The link whose page first led here; none for a seed.
     Column("anchor", Text, nullable=False),
     Column("reward", Double),
 )
 Index("ix_links_lane", links.c.state, links.c.host, links.c.pattern, links.c.priority.desc())
+
+# These two hold rows only in a store that workers share.
+workers = Table(
+    "workers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("alive_until", Double, nullable=False),
+)
+
+hosts = Table(
+    "hosts",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("waiting", Double, index=True),  # The best priority that no worker has taken up.
+    Column("worker", Text, index=True),
+    Column("free_at", Double, nullable=False),
+    Column("delay", Double, nullable=False),
+)

@@ -1,13 +1,33 @@
 """Counts over the whole store."""
 
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from chuisou.store.records import Status
-from chuisou.store.schema import links, pages
+from chuisou.store.schema import imprints, links, pages, texts
+from chuisou.store.session import Row, Session
 
 _KEPT = sa.func.count(sa.case((pages.c.status == Status.KEPT, 1)))
+
+_DISTINCT = (
+    sa.select(imprints.c.lines, sa.func.count().label("pages"))
+    .add_columns(sa.func.min(imprints.c.page).label("first"))
+    .where(imprints.c.site == sa.bindparam("site"))
+    .group_by(imprints.c.lines)
+    .order_by(sa.desc("pages"), "first")
+    .limit(sa.bindparam("limit", type_=sa.Integer))
+    .subquery()
+)
+_IMPRINTS = (
+    sa.select(pages.c.url, sa.func.coalesce(texts.c.title, ""), _DISTINCT.c.lines)
+    .add_columns(_DISTINCT.c.pages)
+    .join_from(_DISTINCT, pages, pages.c.id == _DISTINCT.c.first)
+    .outerjoin(texts, texts.c.page == pages.c.id)
+    .order_by(pages.c.id)
+)
 
 
 class ReasonCount(NamedTuple):
@@ -31,14 +51,22 @@ class Hub(NamedTuple):
     """How many kept pages were first found through it."""
 
 
+class Stretch(NamedTuple):
+    """Pages that were first fetched one after another."""
+
+    ended: float
+    pages: int
+    kept: int
+
+
 class Statistics:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._execute = connection.execute
+    def __init__(self, session: Session) -> None:
+        self._sql = session
 
     def reasons(self) -> list[ReasonCount]:
         count = sa.func.count()
         query = sa.select(pages.c.status, pages.c.reason, count, sa.func.min(pages.c.url))
-        rows = self._execute(query.group_by(pages.c.status, pages.c.reason).order_by(count.desc()))
+        rows = self._sql.rows(query.group_by(pages.c.status, pages.c.reason).order_by(count.desc()))
         found = [ReasonCount(Status(status), reason, n, url) for status, reason, n, url in rows]
         return sorted(found, key=lambda row: list(Status).index(row.status))
 
@@ -54,7 +82,7 @@ class Statistics:
             hosts, hosts.c.first == pages.c.id
         )
         return list(
-            map(HostCount._make, self._execute(query.order_by(hosts.c.kept.desc(), pages.c.host)))
+            map(HostCount._make, self._sql.rows(query.order_by(hosts.c.kept.desc(), pages.c.host)))
         )
 
     def hubs(self, limit: int) -> list[Hub]:
@@ -67,4 +95,28 @@ class Statistics:
             .group_by(hub.c.url)
             .order_by(sa.func.count().desc(), hub.c.url)
         )
-        return list(map(Hub._make, self._execute(query.limit(limit))))
+        return list(map(Hub._make, self._sql.rows(query.limit(limit))))
+
+    def imprints(self, site: str, limit: int) -> list[Row]:
+        """A site's commonest: the URL and title of its first page, its lines, and its pages."""
+        return self._sql.rows(_IMPRINTS, {"site": site, "limit": limit})
+
+    def harvest(self, stretches: int) -> list[Stretch]:
+        """All pages in order of first fetch, in at most this many stretches."""
+        size = int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) // stretches + 1
+        query = sa.select(sa.func.max(pages.c.fetched_at), sa.func.count(), _KEPT)
+        query = query.group_by((pages.c.id - 1) // size).order_by(sa.func.min(pages.c.id))
+        return list(map(Stretch._make, self._sql.rows(query)))
+
+    def cosines(self, edges: Sequence[float]) -> list[int]:
+        """How many lie from each ascending edge up to the next, or on from the last."""
+        reaching = (sa.func.count(sa.case((pages.c.cosine >= edge, 1))) for edge in edges)
+        (counts,) = self._sql.rows(sa.select(*reaching))
+        return [count - beyond for count, beyond in pairwise([*counts, 0])]
+
+    def beside(self, threshold: float, limit: int) -> tuple[list[int], list[int]]:
+        """The ids of the pages just below a cosine, and of those just above. Nearest first."""
+        query = sa.select(pages.c.id).where(pages.c.status != Status.DUPLICATE).limit(limit)
+        below = query.where(pages.c.cosine < threshold).order_by(pages.c.cosine.desc(), pages.c.id)
+        above = query.where(pages.c.cosine >= threshold).order_by(pages.c.cosine, pages.c.id)
+        return self._sql.column(below), self._sql.column(above)

@@ -93,8 +93,8 @@ def _terms(title: str, text: str, places: Ints) -> list[str]:
 
 
 @cache
-def _general_idf_table() -> memoryview:
+def _general_idf_table() -> Floats:
     def build() -> bytes:
-        return term_table(general_idf()).tobytes()
+        return bytes(term_table(general_idf()))
 
     return memoryview(cached("idf", Path(vectors.__file__).read_bytes(), build)).cast("d")

@@ -50,13 +50,13 @@ def _table_size(terms: int) -> int:
     return size
 
 
-def term_table(values: Mapping[str, float]) -> memoryview:
+def term_table(values: Mapping[str, float]) -> Floats:
     table = array("d", bytes(8 * _table_size(len(values))))
     for term, value in values.items():
         key = _key(as_ints(utf32(term)), 0, len(term))
         slot = _slot(table, key)
         table[slot], table[slot + 1] = key, value
-    return memoryview(table).cast("B").cast("d")
+    return memoryview(table)
 
 
 @step

@@ -1,16 +1,25 @@
 """What a workspace can say about itself and about one page."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from chuisou.errors import InputError
-from chuisou.store import JUDGED, Page, QueuedLink, Status, Transaction
-from chuisou.store.statistics import HostCount, ReasonCount
+from chuisou.errors import InputError, UnavailableError
+from chuisou.store import JUDGED, Page, QueuedLink, State, Status, Transaction
+from chuisou.store.statistics import HostCount, ReasonCount, Stretch
 from chuisou.topic import Relevance
 from chuisou.urls import absolute, canonical
+from chuisou.workspace.contents import Contents
 from chuisou.workspace.rules import Rules
 
+WHOOSH_PAGES = 20_000
+
+_WHOOSH_BYTES = 200_000_000
 _LONGEST_TRAIL = 50
+_STRETCHES = 60
+_PAGES_BESIDE_R = 10
+_BINS_PER_DOUBLING, _DOUBLINGS = 3, 5
+_USUAL_R = 0.01
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +28,26 @@ class Overview:
     hosts: list[HostCount]
     queued: int
     store_bytes: int
-    index_bytes: int
+    index_bytes: int | None
+    """None while its server does not answer."""
+
+    @property
+    def outgrows_whoosh(self) -> bool:
+        return self.count(Status.KEPT) > WHOOSH_PAGES or (self.index_bytes or 0) > _WHOOSH_BYTES
 
     def count(self, status: Status) -> int:
         return sum(row.pages for row in self.reasons if row.status is status)
+
+
+@dataclass(frozen=True, slots=True)
+class Course:
+    threshold: float
+    harvest: list[Stretch]
+    histogram: list[tuple[float, int]]
+    """Each bin's lowest cosine, and its pages. The first starts at 0, and r starts one."""
+    just_below: list[Page]
+    just_above: list[Page]
+    """These two start nearest to r."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +61,32 @@ class Explanation:
     trail: list[QueuedLink]
     """The link to it first, and a seed last."""
     copies: list[str]
+
+
+def overview(contents: Contents) -> Overview:
+    index_bytes = None
+    with suppress(UnavailableError):
+        index_bytes = contents.index.size()
+    with contents.store.reading() as transaction:
+        counts, queued = (
+            transaction.statistics,
+            transaction.frontier.count(State.QUEUED, State.HELD),
+        )
+        return Overview(
+            counts.reasons(), counts.hosts(), queued, contents.store.size(), index_bytes
+        )
+
+
+def course(transaction: Transaction, threshold: float) -> Course:
+    """Cosines spread over orders of magnitude, so the bins widen by a constant factor."""
+    counts, reach = transaction.statistics, _BINS_PER_DOUBLING * _DOUBLINGS
+    steps = (2 ** (step / _BINS_PER_DOUBLING) for step in range(-reach, reach + 1))
+    edges = [0.0, *(edge for step in steps if (edge := (threshold or _USUAL_R) * step) <= 1)]
+    below, above = (
+        list(transaction.pages.get(keys)) for keys in counts.beside(threshold, _PAGES_BESIDE_R)
+    )
+    histogram = list(zip(edges, counts.cosines(edges), strict=True))
+    return Course(threshold, counts.harvest(_STRETCHES), histogram, below, above)
 
 
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:

@@ -22,6 +22,7 @@ class Rules:
     topic: Topic
     threshold: float
     dedup: bool
+    domain_only: bool
     words: dict[str, int]
     stop_words: frozenset[str]
 
@@ -35,17 +36,18 @@ class Rules:
         if settings.topic not in BUILT_IN_TOPICS:
             words = missing_words(topic.weights) | words
         threshold = topic.threshold if settings.threshold is None else settings.threshold
-        return cls(topic, threshold, settings.dedup, words, frozenset(stops))
+        return cls(topic, threshold, settings.dedup, settings.domain_only, words, frozenset(stops))
 
     def digest(self) -> str:
-        """The same for any rules that give the same verdicts."""
+        """The same for any rules that give the same verdicts and index terms."""
         parts: tuple[Iterable[Any], ...] = (
             self.topic.weights.items(),
             self.topic.idf.items(),
             self.words.items(),
             self.stop_words,
         )
-        return xxh3_64_hexdigest(ascii([self.threshold, self.dedup, *map(sorted, parts)]).encode())
+        switches = self.threshold, self.dedup, self.domain_only
+        return xxh3_64_hexdigest(ascii([*switches, *map(sorted, parts)]).encode())
 
     def scorer(self) -> Scorer:
         segmenter = Segmenter(dictionary=Dictionary(self.words))

@@ -1,7 +1,6 @@
 """Checking a document against the pages of a workspace."""
 
 import math
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from heapq import nsmallest
@@ -14,7 +13,6 @@ from chuisou.dedup.passages import Passage, shared_passages
 from chuisou.dedup.sample import END, START
 from chuisou.dedup.simhash import near
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.search import Results
 from chuisou.store import Pages
 
 _PROBE_WORDS = 5
@@ -35,20 +33,20 @@ class Resemblance:
 
 
 def find_similar(
-    text: str, pages: Pages, search: Callable[[str], Results], dictionary: Dictionary, limit: int
+    text: str,
+    pages: Pages,
+    holders: Callable[[list[str]], list[int]],
+    dictionary: Dictionary,
+    limit: int,
 ) -> list[Resemblance]:
     """Fingerprints find pages that are alike as a whole, and the index those that share a part."""
     document = Sample("", text, dictionary)
     wanted = _CANDIDATES_FOR_EACH_RESULT * limit
     distances = ((distance(document.fingerprint, bits), key) for key, bits in pages.fingerprints())
     close = [key for bits, key in nsmallest(wanted, distances) if bits <= near(len(document))]
-    candidates = {page.url: page for page in pages.get(close)}
-    sharing = Counter(hit.url for probe in _probes(document) for hit in search(probe).hits)
-    for url, _ in sharing.most_common(wanted):
-        if page := pages.find(url):
-            candidates[url] = page
+    candidates = dict.fromkeys([*close, *holders(_probes(document))[:wanted]])
     found = []
-    for page in candidates.values():
+    for page in pages.get(list(candidates)):
         other = Sample("", page.text, dictionary)
         passages = shared_passages(document, other)
         if passages or page.id in close:
@@ -71,5 +69,4 @@ def _probes(document: Sample) -> list[str]:
     count = min(math.ceil(len(starts) / _PROBE_WORDS), _MOST_PROBES)
     firsts = np.linspace(0, max(len(starts) - _PROBE_WORDS, 0), count).astype(int).tolist()
     places = ((starts[i] - 1, ends[min(i + _PROBE_WORDS, len(ends)) - 1] - 1) for i in firsts)
-    unquoted = str.maketrans(dict.fromkeys('"“”＂「」『』', "，"))
-    return [f'"{document.text[a:b][:200].translate(unquoted)}"' for a, b in places]
+    return [document.text[a:b][:200] for a, b in places]

@@ -1,69 +1,107 @@
 """The right to change a workspace, and keeping its index level while one does."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from chuisou.errors import UnavailableError, WorkspaceError
+from chuisou.files import file_lock
+from chuisou.progress import Tally
+from chuisou.settings import Settings
+from chuisou.store import Store, Transaction
+from chuisou.workspace.contents import Contents
+from chuisou.workspace.rules import Rules
 
-from chuisou.errors import WorkspaceError
-
-_SHORTEST_PAUSE = 5.0
-_PAUSE_FOR_EACH_SECOND_OF_WORK = 10
-
-
-@contextmanager
-def sole_writer(folder: Path) -> Iterator[None]:
-    """The system drops these locks when a process dies, however it dies."""
-    writer = FileLock(folder / ".writer.lock", timeout=0)
-    try:
-        writer.acquire()
-    except Timeout:
-        raise WorkspaceError(
-            f"Another chuisou command is changing {folder}. Wait for it to finish, or stop it. "
-            "Searching works meanwhile."
-        ) from None
-    try:
-        with FileLock(folder / ".index.lock"):  # A search may be mending the index; wait for it.
-            yield
-    finally:
-        writer.release()
-
-
-def mend_if_idle(folder: Path, mend: Callable[[], None]) -> None:
-    """Unless a writer is at work, or the folder is read-only."""
-    lock = FileLock(folder / ".index.lock", timeout=0)
-    try:
-        lock.acquire()
-    except OSError:
-        return
-    try:
-        mend()
-    finally:
-        lock.release()
+_LONGEST_OUTAGE = 600
 
 
 @contextmanager
-def repeatedly(work: Callable[[], None]) -> Iterator[None]:
-    """Do some work now and then in another thread. Slow work is done less often."""
-    stop = threading.Event()
-
-    def loop() -> None:
-        pause = _SHORTEST_PAUSE
-        # The caller does the same work once more at the end, and meets any lasting error then.
-        with suppress(WorkspaceError):
-            while not stop.wait(pause):
-                started = time.thread_time()
-                work()
-                spent = time.thread_time() - started
-                pause = max(_SHORTEST_PAUSE, _PAUSE_FOR_EACH_SECOND_OF_WORK * spent)
-
-    thread = threading.Thread(target=loop, daemon=True)
-    thread.start()
-    try:
+def sole_writer(folder: Path, *, is_shared: bool = False) -> Iterator[None]:
+    """In a shared store any number may write, since the database makes them take turns."""
+    with ExitStack() as locks:
+        if not is_shared and not locks.enter_context(
+            file_lock(folder / ".writer.lock", wait=False)
+        ):
+            (folder / ".writer.lock").touch()  # If the folder is read-only, say that instead.
+            raise WorkspaceError(
+                f"Another chuisou command is changing {folder}. Wait for it to finish, or stop it. "
+                "Searching works meanwhile."
+            )
+        # This keeps searches from indexing. One may be at it now; wait for that.
+        locks.enter_context(file_lock(folder / ".index.lock", wait=not is_shared))
         yield
-    finally:
-        stop.set()
-        thread.join()
+
+
+def mend_if_idle(folder: Path, contents: Contents, settings: Settings) -> None:
+    """Unless a writer is at work, or the folder is read-only."""
+    with file_lock(folder / ".index.lock", wait=False) as is_idle:
+        if is_idle:
+            contents.level(settings, wait=False)
+
+
+def adopt_rules(store: Store, rules: Rules) -> bool:
+    """Returns whether the stored verdicts were reached under these very rules."""
+    digest = rules.digest()
+    with store.writing() as transaction:
+        is_unused = not transaction.pages.revision() and not _has_workers(store, transaction)
+        verdicts_stand = is_unused or transaction.fact("rules") == digest
+        if store.is_shared and not verdicts_stand:
+            raise WorkspaceError(
+                f"This worker's topic, threshold or dictionary is not the one in use in "
+                f"{store.name}. Give it the same settings and files as the others, or apply "
+                "these to all pages with `chuisou reindex`."
+            )
+        transaction.set_fact("rules", digest if verdicts_stand else "")
+    store.expected_rules = digest if store.is_shared else ""
+    return verdicts_stand
+
+
+def _has_workers(store: Store, transaction: Transaction) -> bool:
+    if not store.is_shared:
+        return False
+    from chuisou.store.leases import Leases
+
+    return Leases(transaction.session).workers() > 0
+
+
+@contextmanager
+def indexing(
+    folder: Path, contents: Contents, settings: Settings, rules: Rules, tally: Tally, *, much: bool
+) -> Iterator[None]:
+    """Pages are stored whether or not an index server answers."""
+    from chuisou.workspace.follower import following
+
+    wait = not contents.store.is_shared
+    try:
+        if contents.store.is_empty() or contents.has_other_engine(settings):
+            with contents.index.changing(wait=wait) as is_mine:
+                if is_mine:
+                    contents.rebuild(settings, rules)
+        contents.level(settings, wait=wait)
+    except UnavailableError as error:
+        tally.announce(f"{error} Going on; the index will catch up.")
+    with following(folder, at_once=much):
+        yield
+    try:
+        contents.level(settings, wait=wait)
+    except UnavailableError as error:
+        tally.notes.append(f"{error} The pages are stored, and the next command indexes them.")
+
+
+def despite_outages(store: Store, tally: Tally, work: Callable[[], None]) -> None:
+    """Start the work again whenever the store comes back."""
+    while True:
+        try:
+            return work()
+        except UnavailableError as error:
+            tally.announce(f"{error} Waiting up to {_LONGEST_OUTAGE // 60} minutes for it.")
+        deadline = time.monotonic() + _LONGEST_OUTAGE
+        while True:
+            time.sleep(1)
+            try:
+                store.is_empty()
+                break
+            except UnavailableError:
+                if time.monotonic() > deadline:
+                    raise

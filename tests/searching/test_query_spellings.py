@@ -72,7 +72,7 @@ def test_a_ligature_before_a_match_does_not_shift_the_highlight(shop):
     assert marked(shop.search("法兰盘").hits[0]) == ["法兰盘"]
 
 
-@pytest.mark.parametrize("query", ["CNC", "62062z"])
+@pytest.mark.parametrize("query", ['"CNC"', "62062z"])
 def test_a_circled_number_is_no_part_of_the_word_after_it(shop, query):
     assert shop.search(query).full_matches == 1
 

@@ -51,12 +51,12 @@ def kill_at(tmp_path):
 @pytest.mark.parametrize(
     ("moment", "stored"),
     [
-        ("chuisou.store:Transaction set_fact 1", 0),
+        ("chuisou.index:Index rebuild 1", 0),
         ("chuisou.store:Pages save 8", 5),
         ("whoosh.index:TOC write 2", 12),
         ("chuisou.index:Index _publish 2", 12),
     ],
-    ids=["making the store", "storing", "before the index commits", "after the index commits"],
+    ids=["making the index", "storing", "before the index commits", "after the index commits"],
 )
 def test_after_a_killed_add_search_and_a_rerun_catch_up(kill_at, jsonl, tmp_path, moment, stored):
     path = jsonl(**PARTS)
@@ -110,9 +110,11 @@ def test_a_damaged_index_is_mended_or_names_the_remedy(stocked, run, pattern, da
     assert run("search", "轴承").stdout == before
 
 
-def test_the_index_of_a_deleted_store_is_not_used(stocked, jsonl, run):
+def test_a_missing_store_is_named_and_its_index_is_not_used(stocked, jsonl, run):
     stocked.close()
     (stocked.folder / "store.sqlite").unlink()
+    assert "Restore it from a backup" in run("search", "轴承", status=1).stderr
+    (stocked.folder / "store.sqlite").touch()
     assert run("search", "轴承").stdout == "No matches.\n"
     run("add", jsonl(die="锻造模具钢"))
     assert run("search", "轴承").stdout == "No matches.\n"
@@ -146,7 +148,7 @@ def test_a_newer_store_format_is_refused(stocked):
     with closing(sqlite3.connect(stocked.folder / "store.sqlite")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = ?", [schema.FORMAT + 1])
     with pytest.raises(WorkspaceError, match="newer version: upgrade"):
-        Workspace(stocked.folder)
+        Workspace(stocked.folder).search("车床")
 
 
 def test_migrations_make_exactly_the_schema(tmp_path):

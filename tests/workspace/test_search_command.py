@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-FIELDS = ["url", "title", "snippet", "score", "match", "copies"]
+FIELDS = ["url", "title", "snippet", "score", "match", "copies", "site", "date", "cosine"]
 
 
 @pytest.fixture(autouse=True)
@@ -30,7 +30,7 @@ def test_text_output_counts_and_marks_the_matches(run):
 
 def test_no_hits_is_no_failure(run):
     assert run("search", "红烧肉").stdout == "No matches.\n"
-    assert searched(run, "红烧肉") == {"total": 0, "hits": []}
+    assert [searched(run, "红烧肉")[name] for name in ("total", "hits")] == [0, []]
 
 
 def test_json_output_has_the_total_and_the_limited_hits(run):

@@ -59,11 +59,11 @@ def test_a_bad_setting_gives_one_message(stocked, write, run, command):
     assert "line 1: unknown setting `treshold`" in message
 
 
-def test_a_bad_setting_does_not_stop_a_search(stocked, write, run):
-    write("chuisou-workspace/chuisou.toml", "treshold = 0.1")
+def test_a_missing_word_list_does_not_stop_a_search(stocked, write, run):
+    write("chuisou-workspace/chuisou.toml", 'dictionaries = ["gone.txt"]')
     done = run("search", "车床")
     assert done.stdout.startswith("1 full")
-    assert "treshold" in done.stderr
+    assert "gone.txt" in done.stderr
 
 
 @pytest.mark.parametrize("value", ["1.5", "-1", "nan", "high"])

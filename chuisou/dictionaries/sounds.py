@@ -1,0 +1,103 @@
+"""Words by their pinyin, for people who type it or pick the wrong character for it."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+from itertools import islice, product
+from typing import NamedTuple
+
+from chuisou.dictionaries.cache import cached
+from chuisou.dictionaries.general import general_words
+from chuisou.dictionaries.wordlists import DEFAULT_COUNT, domain_terms
+
+LONGEST_SOUNDED_WORD = 8
+
+_READINGS_PER_CHARACTER = 2
+_READINGS_PER_WORD = 8
+_RAREST = 5
+_TRADE_COUNT = 100 * DEFAULT_COUNT  # People here mean 轴承 before any everyday word.
+_BLURRED = re.compile("(?<=[zcs])h|(?<=n)g")
+
+
+class Sounded(NamedTuple):
+    word: str
+    pinyin: str
+    occurrences: int
+
+
+def blurred(pinyin: str) -> str:
+    """Many speakers say z for zh, c for ch, s for sh and n for ng."""
+    return _BLURRED.sub("", pinyin.replace("v", "u"))
+
+
+class _SortedLines:
+    """Found by bisection, so that loading takes no time."""
+
+    def __init__(self, data: bytes | memoryview) -> None:
+        self._data = bytes(data)
+
+    def starting(self, prefix: str) -> Iterator[list[str]]:
+        wanted = prefix.encode()
+        at = bisect_left(range(len(self._data)), wanted, key=self._line_at)
+        while at < len(self._data) and (line := self._line_at(at)).startswith(wanted):
+            yield line.decode().split(" ")
+            at += len(line) + 1
+
+    def _line_at(self, at: int) -> bytes:
+        return self._data[self._data.rfind(b"\n", 0, at) + 1 : self._data.index(b"\n", at)]
+
+
+def _table(lines: Iterable[str]) -> bytes:
+    return "".join(sorted({f"{line}\n" for line in lines})).encode()
+
+
+def _build_characters() -> bytes:
+    from pypinyin.pinyin_dict import pinyin_dict
+
+    def toneless(readings: str) -> list[str]:
+        letters = unicodedata.normalize("NFD", readings).encode("ascii", "ignore").decode()
+        return list(dict.fromkeys(letters.split(",")))[:_READINGS_PER_CHARACTER]
+
+    return _table(" ".join([chr(code), *toneless(each)]) for code, each in pinyin_dict.items())
+
+
+@cache
+def _characters() -> _SortedLines:
+    return _SortedLines(cached("readings", b"", _build_characters))
+
+
+@cache
+def _syllables(character: str) -> list[str]:
+    return next(_characters().starting(f"{character} "), [""])[1:]
+
+
+def readings(word: str) -> list[str]:
+    """The likeliest first. None unless it is all Chinese."""
+    return list(map("".join, islice(product(*map(_syllables, word)), _READINGS_PER_WORD)))
+
+
+class Sounds:
+    def __init__(self, own_words: Iterable[str]) -> None:
+        self._own_words = sorted(own_words)
+
+    def words(self, pinyin: str, *, or_longer: bool = False) -> Iterator[Sounded]:
+        """Those that sound so, or nearly."""
+        for _, exact, word, count in self._lines.starting(blurred(pinyin) + " " * (not or_longer)):
+            yield Sounded(word, exact, int(count))
+
+    @cached_property
+    def _lines(self) -> _SortedLines:
+        def build() -> bytes:
+            counts = general_words()
+            for term in (*domain_terms(), *self._own_words):
+                counts[term] = counts.get(term, 0) + _TRADE_COUNT
+            return _table(
+                f"{blurred(pinyin)} {pinyin} {word} {count}"
+                for word, count in counts.items()
+                if count >= _RAREST and len(word) <= LONGEST_SOUNDED_WORD
+                for pinyin in readings(word)
+            )
+
+        return _SortedLines(cached("sounds", ascii(self._own_words).encode(), build))

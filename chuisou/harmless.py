@@ -1,0 +1,34 @@
+"""Text from pages, made so that it can neither steer a terminal nor compute in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+CONTROLS = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+# Formulas, and phone numbers whose first 0 Excel would drop.
+_NOT_TAKEN_AS_TEXT = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]|0\d{9,11}\Z")
+_LONGEST_CELL = 32_700
+
+
+def plain(text: str) -> str:
+    return CONTROLS.sub("", text)
+
+
+def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """The file must not translate line ends."""
+    file.write("\ufeff")  # Without it Excel reads the local code page.
+    writer = csv.writer(file)
+    writer.writerow(header)
+    writer.writerows(map(_cell, row) for row in rows)
+
+
+def _cell(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    text = plain(value)
+    # Excel spills a longer cell into the rows below, where a piece could start a formula.
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
+    return f"'{text}" if _NOT_TAKEN_AS_TEXT.match(text) else text

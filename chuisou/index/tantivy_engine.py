@@ -1,0 +1,144 @@
+"""The engine for large collections on one machine."""
+
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+import tantivy
+from tantivy import Occur, Query
+
+from chuisou.files import folder_size, stamp
+from chuisou.index.engine import (
+    FIELDS,
+    POSITIONAL_FIELDS,
+    AllOf,
+    AnyOf,
+    Change,
+    Condition,
+    Loader,
+    Match,
+    Matches,
+    Order,
+    Phrase,
+    Ranking,
+)
+
+_WRITER_BYTES = 256_000_000
+_MOST_BUCKETS = 50_000
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("key", indexed=True, fast=True)
+    for field in FIELDS:
+        detail = "position" if field in POSITIONAL_FIELDS else "freq"
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
+    builder.add_text_field("site", fast=True, tokenizer_name="raw", index_option="basic")
+    return builder.add_float_field("topic", fast=True).add_float_field("date", fast=True).build()
+
+
+class TantivyEngine:
+    def __init__(self, folder: Path, *, create: bool) -> None:
+        self._folder = folder
+        self._meta = str(folder / "meta.json")
+        path = str(folder)
+        self._index = tantivy.Index(_schema(), path) if create else tantivy.Index.open(path)
+        self._index.config_reader("manual")  # Otherwise a commit shows up to half a second late.
+        self._lock = threading.Lock()
+        self._latest: tuple[object, _Snapshot] | None = None
+
+    def update(self, changes: Iterable[Change], load: Loader) -> None:
+        last_key = self.snapshot().last_key()
+        # One thread keeps documents in order, and keeps up with any caller in Python.
+        writer = self._index.writer(_WRITER_BYTES, num_threads=1)
+        try:
+            for change in changes:
+                key = change if isinstance(change, int) else change.key
+                if key <= last_key:
+                    writer.delete_documents_by_term("key", key)
+                if not isinstance(change, int):
+                    document = tantivy.Document()
+                    document.add_integer("key", key)
+                    for field in (*FIELDS, "site"):
+                        document.add_text(field, getattr(change, field))
+                    document.add_float("topic", change.topic)
+                    document.add_float("date", change.date)
+                    writer.add_document(document)
+            writer.commit()
+        finally:
+            writer.wait_merging_threads()  # This also gives up Tantivy's lock.
+
+    def snapshot(self) -> "_Snapshot":
+        with self._lock:
+            commit = stamp(self._meta)
+            if self._latest is None or self._latest[0] != commit:
+                self._index.reload()
+                self._latest = commit, _Snapshot(self._index.searcher(), self._index.schema)
+            return self._latest[1]
+
+    def size(self) -> int:
+        return folder_size(self._folder)
+
+    def close(self) -> None:
+        self._latest = None
+
+
+class _Snapshot:
+    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
+        self._searcher = searcher
+        self._schema = schema
+        self._size = searcher.num_docs
+
+    def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
+        clauses = [(Occur.Must, Query.const_score_query(self._query(condition), 0))]
+        if order == "relevance":
+            clauses += (
+                (Occur.Should, Query.boost_query(self._query(phrase), weight))
+                for phrase, weight in ranking.items()
+            )
+        found = self._searcher.search(
+            Query.boolean_query(clauses),
+            max(min(limit, self._size), 1),  # It reserves room for them all, and panics at 0.
+            order_by_field=None if order == "relevance" else order,
+        )
+        hits = found.hits[:limit]
+        keys = self._searcher.fast_field_values("key", [address for _, address in hits])
+        best = list(map(Match, keys, (value for value, _ in hits)))  # type: ignore[arg-type]
+        return Matches(found.count, best)  # type: ignore[attr-defined]
+
+    def count(self, condition: Condition) -> int:
+        # Quicker than a search, which scores even when it need not.
+        request = {"all": {"value_count": {"field": "key"}}}
+        return int(self._searcher.aggregate(self._query(condition), request)["all"]["value"])
+
+    def count_by_site(self, condition: Condition) -> dict[str, int]:
+        # Paged, since Tantivy refuses to return more than 65,000 buckets.
+        counts: dict[str, int] = {}
+        request = {"sites": {"terms": {"field": "site", "size": _MOST_BUCKETS}}}
+        query = self._query(condition)
+        while True:
+            found = self._searcher.aggregate(query, request)["sites"]
+            counts |= {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
+            if not found["sum_other_doc_count"]:
+                return counts
+            query = query.and_must_not_match(Query.term_set_query(self._schema, "site", [*counts]))
+
+    def words(self, prefix: str, limit: int) -> list[str]:
+        return [word for word, _ in self._searcher.terms_with_prefix("words", prefix, limit=limit)]
+
+    def last_key(self) -> int:
+        hits = self._searcher.search(Query.all_query(), 1, order_by_field="key").hits
+        return int(hits[0][0]) if hits else -1
+
+    def _query(self, condition: Condition) -> Query:
+        match condition:
+            case Phrase(field, (term,)):
+                return Query.term_query(self._schema, field, term, "freq")
+            case Phrase(field, terms):
+                return Query.phrase_query(self._schema, field, list(terms))
+            case AnyOf(parts):
+                return Query.boolean_query([(Occur.Should, self._query(part)) for part in parts])
+            case AllOf(parts, unwanted):
+                clauses = [(Occur.Must, self._query(part)) for part in parts]
+                clauses += ((Occur.MustNot, self._query(part)) for part in unwanted)
+                return Query.boolean_query(clauses)

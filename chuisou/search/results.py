@@ -1,0 +1,106 @@
+"""What a search gives back."""
+
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from chuisou.search.snippets import Span
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+    from chuisou.contacts import Contacts, Fact
+
+Table: TypeAlias = tuple[list[str], list[list[Any]]]
+"""A header and rows."""
+
+HITS_PER_SUPPLIER = 3
+
+_HIT_FIELDS = ["url", "title", "snippet", "score", "match", "copies", "site", "date", "cosine"]
+_FACTS = ("company", "province", "phone", "email")
+
+
+@dataclass(slots=True)
+class Hit:
+    url: str
+    title: str
+    snippet: str
+    score: float
+    """Never rises down the list: 1 or more for a full match, less for a partial one."""
+    match: Literal["full", "partial"]
+    copies: int
+    site: str
+    """Empty for a file or a record with a bare id."""
+    date: str
+    """The one that the page states, as YYYY-MM-DD, or else empty."""
+    cosine: float
+    title_highlights: list[Span]
+    snippet_highlights: list[Span]
+
+    def as_record(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in _HIT_FIELDS}
+
+
+@dataclass(slots=True)
+class Results:
+    total: int
+    full_matches: int
+    """With one hit for each site, these two count sites."""
+    hits: list[Hit]
+    sites: dict[str, int] = field(default_factory=dict)
+    """If asked for: the full matches of each, or failing any, the partial ones. Most first."""
+    suggestion: str | None = None
+    """What the query may have meant."""
+
+    def as_record(self) -> dict[str, Any]:
+        return _record(self) | {"hits": [hit.as_record() for hit in self.hits]}
+
+    def as_table(self) -> Table:
+        return _HIT_FIELDS, [list(hit.as_record().values()) for hit in self.hits]
+
+
+@dataclass(slots=True)
+class Supplier:
+    site: str
+    pages: int
+    """Its full matches."""
+    contacts: "Contacts"
+    hits: list[Hit]
+
+    @property
+    def facts(self) -> dict[str, "Fact | None"]:
+        return {name: getattr(self.contacts, name) for name in _FACTS}
+
+    def as_record(self) -> dict[str, Any]:
+        contacts = {name: fact and fact._asdict() for name, fact in self.facts.items()}
+        return _record(self) | {
+            "contacts": contacts,
+            "hits": [hit.as_record() for hit in self.hits],
+        }
+
+
+@dataclass(slots=True)
+class Suppliers:
+    total: int
+    suppliers: list[Supplier]
+    siteless_pages: int
+    """Matches that are files or bare records, and so belong to no supplier."""
+    suggestion: str | None = None
+
+    def as_record(self) -> dict[str, Any]:
+        return _record(self) | {"suppliers": [each.as_record() for each in self.suppliers]}
+
+    def as_table(self) -> Table:
+        header = ["site", "pages", *_FACTS, *(f"{name}_source" for name in _FACTS)]
+        for number in range(1, HITS_PER_SUPPLIER + 1):
+            header += f"title_{number}", f"url_{number}"
+        rows = []
+        for each in self.suppliers:
+            values, sources = zip(*(fact or ("", "") for fact in each.facts.values()), strict=True)
+            row = [each.site, each.pages, *values, *sources]
+            row += (cell for hit in each.hits for cell in (hit.title, hit.url))
+            rows.append(row + [""] * (len(header) - len(row)))
+        return header, rows
+
+
+def _record(result: "DataclassInstance") -> dict[str, Any]:
+    return {each.name: getattr(result, each.name) for each in fields(result)}

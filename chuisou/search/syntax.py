@@ -1,0 +1,72 @@
+"""Reading what people type. Whatever is not one of the few operators is text, never an error."""
+
+import re
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+from chuisou.dictionaries.characters import fold
+from chuisou.errors import InputError
+from chuisou.urls import typed_site
+
+LONGEST_QUERY = 1000
+
+# A minus before a small number or a temperature is its sign, and a " after a digit means inches.
+_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度]))"
+_QUOTED = r'(?:(?<!\d)"|[“「『])(?P<quoted>[^"“”「」『』]+)["”」』]'
+_PLAIN = rf"(?P<plain>(?:(?!{_QUOTED.replace('?P<quoted>', '?:')})\S)+)"
+_PART = re.compile(
+    rf"(?P<minus>{_MINUS})?(?:(?<![^\s-])(?P<field>site|title): ?)?(?:{_QUOTED}|{_PLAIN})"
+)
+
+
+class Part(NamedTuple):
+    text: str
+    """Folded. For a site, its name."""
+    start: int
+    end: int
+    field: Literal["", "title", "site"] = ""
+    is_quoted: bool = False
+
+
+class Parsed(NamedTuple):
+    groups: list[list[Part]]
+    """A page must have one part of each group."""
+    excluded: list[Part]
+
+
+def parse(query: str) -> Parsed:
+    if len(query) > LONGEST_QUERY:
+        raise InputError(f"A query may have {LONGEST_QUERY:,} characters; this has {len(query):,}.")
+    found = [
+        (bool(match["minus"]) and query[match.start()] in "-－−", _part(match))
+        for match in _PART.finditer(fold(query))
+        if any(map(str.isalnum, match[0]))
+    ]
+    if len(found) == 1 and found[0][1].text[0].isascii() and not found[0][1].field:
+        return Parsed([[found[0][1]]], [])  # Alone, -132M is the tail of a model number.
+    parsed, is_alternative = Parsed([], []), False
+    for i, (is_excluded, part) in enumerate(found):
+        is_between = 0 < i < len(found) - 1 and not (found[i - 1][0] or found[i + 1][0])
+        is_or = query[part.start : part.end] in ("OR", "ＯＲ") and not (
+            part.is_quoted or part.field
+        )
+        if is_excluded:
+            parsed.excluded.append(part)
+        elif is_alternative:
+            parsed.groups[-1].append(part)
+            is_alternative = False
+        elif is_or and is_between:
+            is_alternative = True
+        else:
+            parsed.groups.append([part])
+    return parsed
+
+
+def _part(match: re.Match[str]) -> Part:
+    kind = "plain" if match["plain"] else "quoted"
+    part = Part(match[kind], *match.span(kind), is_quoted=kind == "quoted")
+    if match["field"] == "site":
+        with suppress(InputError):
+            return part._replace(text=typed_site(part.text), field="site")
+        return Part(match.string[match.start("field") : part.end], match.start("field"), part.end)
+    return part._replace(field="title") if match["field"] else part

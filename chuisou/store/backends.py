@@ -1,0 +1,102 @@
+"""All that differs between SQLite and PostgreSQL: connecting, locking, and naming faults."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any, Protocol
+
+import sqlalchemy as sa
+
+from chuisou.errors import UnavailableError, WorkspaceError
+
+_LONGEST_STALL = "60s"
+
+
+class Backend(Protocol):
+    name: str
+    """For messages. It holds no password."""
+    engine: sa.Engine
+    is_shared: bool
+    begin_reading: str
+    begin_writing: str
+    begin_migrating: str
+
+    def explain(self, error: BaseException | None) -> WorkspaceError | None:
+        """None unless the error is the world's doing, such as a full disk."""
+
+    def size(self) -> int: ...
+
+
+class Sqlite:
+    is_shared = False
+    begin_reading = "BEGIN DEFERRED"
+    begin_writing = begin_migrating = "BEGIN IMMEDIATE"
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        url = sa.URL.create("sqlite", database=self.name)
+        self.engine = sa.create_engine(url, paramstyle="named", pool_size=16, max_overflow=-1)
+        sa.event.listen(self.engine, "connect", self._configure)
+
+    def explain(self, error: BaseException | None) -> WorkspaceError | None:
+        if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
+            return None
+        return WorkspaceError(f"Cannot use the store {self.name}: {error}.")
+
+    def size(self) -> int:
+        files = map(Path, (self.name, f"{self.name}-wal"))
+        return sum(file.stat().st_size for file in files if file.exists())
+
+    @staticmethod
+    def _configure(connection: sqlite3.Connection, _: Any) -> None:
+        connection.isolation_level = None  # Left to itself, it would begin only at the first write.
+        connection.execute("PRAGMA busy_timeout = 30000")
+        # Readers do not wait for a crawl, and a commit outlives a killed process without an fsync.
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
+        connection.execute("PRAGMA cache_size = -32768")
+
+
+class Postgres:
+    is_shared = True
+    begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+    # A worker that freezes or is cut off while it holds the writers' lock is thrown out.
+    begin_writing = (
+        "BEGIN ISOLATION LEVEL READ COMMITTED; "
+        f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_STALL}'"
+    )
+    begin_migrating = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
+
+    def __init__(self, address: str) -> None:
+        try:
+            import psycopg
+        except ModuleNotFoundError:
+            raise WorkspaceError(
+                "A PostgreSQL store needs the extra `postgresql`: pip install '.[postgresql]'."
+            ) from None
+        self._driver = psycopg
+        url = sa.make_url(address).set(drivername="postgresql+psycopg")
+        self.name = sa.URL.create(
+            "postgresql", url.username, None, url.host, url.port, url.database
+        ).render_as_string()
+        patience = {"connect_timeout": "10", "keepalives_idle": "20", "tcp_user_timeout": "60000"}
+        self.engine = sa.create_engine(
+            url.set(query={**patience, **url.query, "client_encoding": "utf8"}),
+            isolation_level="AUTOCOMMIT",
+            pool_pre_ping=True,
+            max_overflow=-1,
+        )
+
+    def explain(self, error: BaseException | None) -> WorkspaceError | None:
+        errors = self._driver.errors
+        if not isinstance(error, errors.Error):
+            return None
+        cause = str(error).partition("\n")[0].rstrip(".")
+        # No state at all, or one of these classes: the connection is gone.
+        is_away = (error.sqlstate or "08").startswith(("08", "57P", "25P03"))
+        kind = UnavailableError if is_away else WorkspaceError
+        return kind(f"Cannot use the store {self.name}: {cause}.")
+
+    def size(self) -> int:
+        with self.engine.connect() as connection:
+            return int(connection.scalar(sa.text("SELECT pg_database_size(current_database())")))

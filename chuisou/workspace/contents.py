@@ -1,0 +1,85 @@
+"""A workspace's store and index, opened where its settings say they are."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from chuisou.errors import WorkspaceError
+from chuisou.index import Index
+from chuisou.index.shelves import MANIFEST, FolderShelf, Shelf
+from chuisou.settings import INDEX_FOLDER, STORE_FILE, Settings
+from chuisou.store import Store
+from chuisou.workspace.rules import Rules
+
+
+def whereabouts(settings: Settings) -> tuple[str, ...]:
+    """While these stay the same, what is open can stay open."""
+    server = (settings.opensearch, settings.opensearch_certificates)
+    return settings.store, *(server if settings.engine == "opensearch" else ())
+
+
+class Contents:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self._folder = folder
+        self.whereabouts = whereabouts(settings)
+        self.store = _open_store(folder, settings)
+        self.index = Index(_shelf(folder, settings, self.store), self.store)
+
+    def level(self, settings: Settings, *, wait: bool, linger: Callable[[], bool] = bool) -> None:
+        """Bring the index level with the store, unless another process is at it."""
+        with self.index.changing(wait=wait) as is_mine:
+            if is_mine and self.index.lag() is None:
+                self.rebuild(settings, Rules.read(settings, self._folder))
+            elif is_mine:
+                self.index.catch_up(linger)
+
+    def rebuild(self, settings: Settings, rules: Rules) -> None:
+        self.index.rebuild(settings.engine, rules.words, domain_only=rules.domain_only)
+
+    def has_other_engine(self, settings: Settings) -> bool:
+        manifest = self.index.manifest()
+        return manifest is not None and manifest.engine != settings.engine
+
+    def close(self) -> None:
+        """Both open again when they are next used."""
+        self.index.close()
+        self.store.close()
+
+
+def _open_store(folder: Path, settings: Settings) -> Store:
+    own = folder / STORE_FILE
+    if not settings.store:
+        if not own.exists() and (folder / INDEX_FOLDER / MANIFEST).exists():
+            raise WorkspaceError(
+                f"The store {own} is missing, and the index cannot stand in for it. Restore it "
+                f"from a backup, or delete {folder / INDEX_FOLDER} to start afresh."
+            )
+        return Store(own)
+    store = Store(settings.store)
+    if own.exists() and store.is_empty() and not _is_empty(own):
+        store.close()
+        raise WorkspaceError(
+            f"{store.name} is empty, and this workspace's pages are in {own}. "
+            "`chuisou move` takes them there."
+        )
+    return store
+
+
+def _is_empty(path: Path) -> bool:
+    store = Store(path)
+    try:
+        return store.is_empty()
+    finally:
+        store.close()
+
+
+def _shelf(folder: Path, settings: Settings, store: Store) -> Shelf:
+    if settings.engine != "opensearch":
+        return FolderShelf(folder / INDEX_FOLDER)
+    from chuisou.index.opensearch_shelf import OpenSearchShelf
+
+    certificates = settings.opensearch_certificates
+    return OpenSearchShelf(
+        settings.opensearch,
+        folder / Path(certificates).expanduser() if certificates else None,
+        store,
+    )

@@ -1,0 +1,218 @@
+"""All that can be asked of a workspace without changing its pages. Threads may share one."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from chuisou.dictionaries.stack import Dictionary
+from chuisou.errors import InputError, WorkspaceError
+from chuisou.files import Watched
+from chuisou.index.analysis import Analyser
+from chuisou.index.engine import Order, Snapshot
+from chuisou.search import Hit, Results, Searcher, Suppliers
+from chuisou.search.likeness import holding_most
+from chuisou.search.suggestions import Suggester
+from chuisou.search.synonyms import read_synonyms
+from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
+from chuisou.store import Page, Status, Transaction
+from chuisou.store.statistics import Hub
+from chuisou.workspace import reports
+from chuisou.workspace.contents import Contents, whereabouts
+from chuisou.workspace.rules import Rules
+from chuisou.workspace.writing import mend_if_idle
+
+if TYPE_CHECKING:
+    from chuisou.segmenter.mining import Proposal
+    from chuisou.workspace.similar import Resemblance
+
+_Result = TypeVar("_Result")
+
+
+class ReadableWorkspace:
+    def __init__(self, folder: str | PathLike[str], *, create: bool = False) -> None:
+        """With `create`, a missing workspace is made by the first call that writes to it."""
+        self.folder = Path(folder)
+        self._settings_file = self.folder / SETTINGS_FILE
+        self._settings = Watched(self._settings_file, _settings_if_any)
+        self._synonyms = Watched(self.folder / SYNONYMS_FILE, read_synonyms)
+        self._contents: Contents | None = None
+        self._opening = threading.Lock()
+        if not create and not self._settings_file.is_file():
+            raise WorkspaceError(
+                f"No workspace in {self.folder}. Name one with -w, or start one with "
+                "`chuisou crawl URL` or `chuisou add PATH`."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._contents:
+            self._contents.close()
+
+    @property
+    def settings(self) -> Settings:
+        return self._settings.value() or Settings()
+
+    def rules(self) -> Rules:
+        return Rules.read(self.settings, self.folder)
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        exact: bool = False,
+        offset: int = 0,
+        order: Order = "relevance",
+        site: str | None = None,
+        one_per_site: bool = False,
+        count_sites: bool = False,
+        suggest: bool = True,
+    ) -> Results:
+        """Full matches first. `exact` leaves out the partial ones.
+
+        `site` is one of `Results.sites`. Unlike `site:` in the query, it takes in no subdomains.
+        """
+        _check_range(offset, limit)
+
+        def run(searcher: Searcher) -> Results:
+            if one_per_site:
+                return searcher.one_per_site(offset, limit, exact=exact)
+            return searcher.pages(offset, limit, exact=exact, count_sites=count_sites)
+
+        return self._searching(run, query, order, site, suggest=suggest)
+
+    def suppliers(
+        self, query: str, limit: int | None = None, *, offset: int = 0, order: Order = "relevance"
+    ) -> Suppliers:
+        """Each site that has a full match, with the contact details that it publishes."""
+        _check_range(offset, limit or 0)
+        return self._searching(lambda searcher: searcher.suppliers(offset, limit), query, order)
+
+    def complete(self, typed: str, limit: int = 8) -> list[str]:
+        """The text with its last word finished, from the words of the kept pages."""
+        _check_range(0, limit)
+        return self._level().index.read(lambda *index: Suggester(*index).complete(typed, limit))
+
+    def page(self, url: str) -> Page | None:
+        """Whatever its verdict."""
+        with self._reading() as transaction:
+            return transaction.pages.find(url)
+
+    def copies(self, url: str) -> list[Page]:
+        with self._reading() as transaction:
+            return list(transaction.pages.get(transaction.pages.copies(url)))
+
+    def pages(self, statuses: Iterable[Status] = (Status.KEPT,)) -> Iterator[Page]:
+        """In order of first fetch."""
+        with self._reading() as transaction:
+            yield from transaction.pages.get(transaction.pages.ids(statuses))
+
+    def overview(self) -> reports.Overview:
+        return reports.overview(self._open())
+
+    def course(self) -> reports.Course:
+        """How the crawl has gone: its harvest over time, and the cosines around r."""
+        with self._reading() as transaction:
+            return reports.course(transaction, self.rules().threshold)
+
+    def hubs(self, limit: int) -> list[Hub]:
+        """The pages that led to the most kept ones."""
+        with self._reading() as transaction:
+            return transaction.statistics.hubs(limit)
+
+    def explain(self, url: str) -> reports.Explanation:
+        with self._reading() as transaction:
+            return reports.explain(transaction, url, self.rules())
+
+    def similar(self, text: str, limit: int = 5) -> list["Resemblance"]:
+        """The kept pages that are near a text or share passages with it, most shared first."""
+        from chuisou.workspace.similar import find_similar
+
+        def holders(phrases: list[str]) -> list[int]:
+            return self._level().index.read(partial(holding_most, phrases))
+
+        dictionary = Dictionary(self.rules().words)
+        with self._reading() as transaction:
+            return find_similar(text, transaction.pages, holders, dictionary, limit)
+
+    def related(self, url: str, limit: int = 5) -> list[Hit]:
+        """The kept pages on the same subject as a stored one."""
+        _check_range(0, limit)
+        if (page := self.page(url)) is None:
+            raise InputError(f"This workspace has no page {url}.")
+        return self._searching(lambda searcher: searcher.related(page, limit), "", "relevance")
+
+    def mine_terms(self, least_count: int = 3) -> list["Proposal"]:
+        """Terms in the kept pages that the dictionary lacks, the likeliest first."""
+        from chuisou.segmenter.mining import mine
+
+        scorer = self.rules().scorer()
+
+        def read_texts() -> Iterator[str]:
+            return (f"{page.title}\n{page.text}" for page in self.pages())
+
+        return mine(read_texts, scorer.segmenter, scorer.stop_words, least_count)
+
+    def needs_reindex(self) -> bool:
+        """Whether any stored verdict, or the index, predates today's settings."""
+        with self._reading() as transaction:
+            has_pages, rules = transaction.pages.revision() > 0, transaction.fact("rules")
+        is_stale = rules != self.rules().digest() or self._open().has_other_engine(self.settings)
+        return has_pages and is_stale
+
+    def _searching(
+        self,
+        work: Callable[[Searcher], _Result],
+        query: str,
+        order: Order,
+        site: str | None = None,
+        *,
+        suggest: bool = True,
+    ) -> _Result:
+        contents, synonyms = self._level(), self._synonyms.value()
+
+        def run(snapshot: Snapshot, analyser: Analyser) -> _Result:
+            with contents.store.reading() as transaction:
+                parts = snapshot, analyser, transaction, synonyms
+                return work(Searcher(*parts, query, order, site, suggest=suggest))
+
+        return contents.index.read(run)
+
+    def _level(self) -> Contents:
+        contents = self._open()
+        if contents.index.lag() != 0:  # After a killed command, or during a running one.
+            mend_if_idle(self.folder, contents, self.settings)
+        return contents
+
+    def _reading(self) -> AbstractContextManager[Transaction]:
+        return self._open().store.reading()
+
+    def _open(self, settings: Settings | None = None) -> Contents:
+        if (settings := settings or self._settings.value()) is None:
+            raise WorkspaceError(f"No workspace in {self.folder} yet. Crawl or add something.")
+        with self._opening:
+            if self._contents is None or self._contents.whereabouts != whereabouts(settings):
+                self.close()
+                self._contents = Contents(self.folder, settings)
+                weakref.finalize(self, self._contents.close)
+            return self._contents
+
+
+def _settings_if_any(path: Path) -> Settings | None:
+    return read_settings(path) if path.exists() else None
+
+
+def _check_range(offset: int, limit: int) -> None:
+    for name, value in (("offset", offset), ("limit", limit)):
+        if value < 0:
+            raise InputError(f"The {name} must be 0 or more, not {value}.")
