@@ -6,10 +6,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
+
+import psutil
 
 HERE = Path(__file__).parent
 CHUISOU = [sys.executable, "-m", "chuisou"]
@@ -31,6 +34,25 @@ def json_lines(path: Path) -> list[dict[str, Any]]:
         return list(map(json.loads, file))
 
 
+def news(corpus: Path, folder: Path, count: int, length: int | None = None) -> Path:
+    """A file of the first articles, or of the first pieces of this length cut from them."""
+    pieces = (
+        {
+            "id": f"{each['id']}-{start}",
+            "url": f"https://site{number % 500}.example/{each['id']}-{start}",
+            "title": each["text"][start : start + len(each["title"])],
+            "text": each["text"][start : start + (length or len(each["text"]))],
+        }
+        if length
+        else each
+        for number, each in enumerate(json_lines(corpus / "news.jsonl"))
+        for start in range(0, len(each["text"]), length or len(each["text"]))
+    )
+    lines = [json.dumps(piece, ensure_ascii=False) + "\n" for piece in islice(pieces, count)]
+    (folder / f"news{count}.jsonl").write_text("".join(lines), "utf-8")
+    return folder / f"news{count}.jsonl"
+
+
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The best of some runs."""
     times = []
@@ -39,6 +61,25 @@ def seconds(work: Callable[[], object], repeats: int = 1) -> float:
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def watched(command: list[object]) -> tuple[float, int, str]:
+    """Seconds, the peak memory in MB of a process and its children together, and its output."""
+    started, peak = time.perf_counter(), 0
+    with TemporaryFile("w+", encoding="utf-8") as output:
+        words = list(map(str, command))
+        with psutil.Popen(words, stdout=output, stderr=subprocess.DEVNULL) as process:
+            while True:
+                with suppress(psutil.TimeoutExpired):
+                    if process.wait(0.1):
+                        raise SystemExit(f"Failed: {' '.join(words)}")
+                    break
+                with suppress(psutil.Error):
+                    family = [process, *process.children()]
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+        took = time.perf_counter() - started
+        output.seek(0)
+        return took, peak // 10**6, output.read()
 
 
 def chuisou(*words: object) -> str:

@@ -6,11 +6,9 @@ import subprocess
 import sys
 import time
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-from common import CHUISOU, HERE, TEST_NETWORK, arguments, chuisou, exported, served_web
+from common import CHUISOU, HERE, TEST_NETWORK, arguments, chuisou, exported, served_web, watched
 from testweb import page_of
 
 from chuisou import Workspace
@@ -42,20 +40,6 @@ def on_pages(web: Path) -> set[str]:
 def all_seeds(web: Path) -> Path:
     (web / "all.txt").write_text((web / "seeds.txt").read_text() + (web / "sites.txt").read_text())
     return web / "all.txt"
-
-
-def watched(command: list[str]) -> tuple[float, int, str]:
-    """Seconds, peak memory in MB, and output."""
-    started, peak = time.perf_counter(), 0
-    with psutil.Popen(
-        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as process:
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children()]
-                peak = max(peak, sum(each.memory_info().rss for each in family))
-            time.sleep(0.1)
-        return time.perf_counter() - started, peak // 10**6, process.stdout.read()
 
 
 def harvest(corpus: Path) -> None:

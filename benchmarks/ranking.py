@@ -1,4 +1,4 @@
-"""How well search ranks: judged queries, model numbers, and text copied from a page.
+"""How well search ranks: judged queries, model numbers, and the domain-only index.
 
     python benchmarks/ranking.py CORPUS
 
@@ -13,12 +13,19 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from chuisou import Workspace
+import jieba
+from common import json_lines
 
+from chuisou import Workspace
+from chuisou.dictionaries.wordlists import domain_terms
+from chuisou.urls import host_of, site_of
+
+ENGINES = ("whoosh", "tantivy")
 DEPTH = 10
 COPIED_RUNS = 1000
 
@@ -27,9 +34,9 @@ _UNIT = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ\u0370-\u03ff.．]+|.")
 
 
 @contextmanager
-def indexed(source: Path) -> Iterator[Workspace]:
+def indexed(source: Path, **settings: object) -> Iterator[Workspace]:
     with TemporaryDirectory() as folder, Workspace(folder, create=True) as workspace:
-        workspace.add(source, threshold=0, dedup=False)
+        workspace.add(source, threshold=0, dedup=False, **settings)
         yield workspace
 
 
@@ -62,39 +69,67 @@ def right_product_first(workspace: Workspace, products: Iterable[tuple[str, str]
 
 
 def copied_runs(workspace: Workspace) -> Iterator[tuple[str, str]]:
-    """A page's URL, and 2 to 12 units from one of its lines."""
+    """A page's URL, and 1 to 12 units from one of its lines."""
     pages, chance = list(workspace.pages()), random.Random(0)
     while True:
         page = chance.choice(pages)
         units = _UNIT.findall(chance.choice(page.text.splitlines()))
         start = chance.randrange(len(units) + 1)
-        run = "".join(units[start : start + chance.randint(2, 12)])
+        run = "".join(units[start : start + chance.randint(1, 12)])
         if any(map(str.isalnum, run)):
-            yield page.url, run
+            yield page.url, chance.choice([run, f'"{run}"'])
 
 
 def full_match_rate(workspace: Workspace) -> float:
-    return fmean(
-        url in (hit.url for hit in workspace.search(run, 10**6, exact=True).hits)
-        for _, (url, run) in zip(range(COPIED_RUNS), copied_runs(workspace), strict=False)
-    )
+    def is_found(url: str, run: str) -> bool:
+        hits = workspace.search(run, 10**6, exact=True, site=site_of(host_of(url))).hits
+        if url not in (hit.url for hit in hits):
+            print(f"  not found: {run}")
+        return url in (hit.url for hit in hits)
+
+    return fmean(is_found(*each) for each in islice(copied_runs(workspace), COPIED_RUNS))
+
+
+def domain_only(corpus: Path) -> None:
+    """What the smaller index saves, and how many of the full index's matches it still finds."""
+    source, chance = corpus / "articles.jsonl", random.Random(0)
+    for engine in ENGINES:
+        with (
+            indexed(source, engine=engine) as whole,
+            indexed(source, engine=engine, domain_only=True) as small,
+        ):
+            sizes = (each.overview().index_bytes / 1e6 for each in (whole, small))
+            print("{}: index {:.1f} MB, domain only {:.1f} MB".format(engine, *sizes))
+            if engine != ENGINES[-1]:
+                continue
+            texts = [each["text"] for each in json_lines(source) if each["label"] == "on"]
+            words = [w for text in chance.sample(texts, 300) for w in jieba.cut(text) if len(w) > 1]
+            words = [word for word in words if word.isalpha()]
+            terms = [word for word in words if word in domain_terms()]
+            for label, pool in (("domain terms", terms), ("any words", words)):
+                counts = [
+                    [each.search(f'"{word}"', 0).full_matches for each in (small, whole)]
+                    for word in chance.sample(pool, 300)
+                ]
+                print(f"{fmean(a / b for a, b in counts if b):.3f}  recall, {label} from the pages")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("corpus", type=Path)
     corpus = parser.parse_args().corpus
-    for name in ("captions", "keywords"):
-        folder = corpus / "retrieval" / name
-        with indexed(folder / "docs.jsonl") as workspace:
-            print(f"{ndcg(workspace, folder):.3f}  nDCG@{DEPTH}, {name}")
-            if name == "keywords":
-                print(f"{full_match_rate(workspace):.3f}  full match, {COPIED_RUNS:,} copied runs")
     printed = [(file, model) for file, model, _ in rows(corpus / "catalogue.tsv")]
     joined = [(file, re.sub("[-/]", "", model)) for file, model in printed]
-    with indexed(corpus / "catalogue") as workspace:
-        for label, products in (("as printed", printed), ("without - and /", joined)):
-            print(f"{right_product_first(workspace, products):.3f}  right product first, {label}")
+    for engine in ENGINES:
+        print(f"== {engine}")
+        for name in ("captions", "keywords"):
+            folder = corpus / "retrieval" / name
+            with indexed(folder / "docs.jsonl", engine=engine) as workspace:
+                print(f"{ndcg(workspace, folder):.3f}  nDCG@{DEPTH}, {name}")
+        with indexed(corpus / "catalogue", engine=engine) as workspace:
+            for label, products in (("as printed", printed), ("without - and /", joined)):
+                print(f"{right_product_first(workspace, products):.3f}  product first, {label}")
+    domain_only(corpus)
 
 
 if __name__ == "__main__":

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from chuisou.extract import Content, NotReadable
 from chuisou.extract.sources import Entry, file_url, read_file
-from chuisou.pipeline import Pipeline, verdict_on
+from chuisou.pipeline import Appraisal, Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.store import Pages, Status, Store, Verdict
 from chuisou.urls import host_of
 
 _PAGES_PER_COMMIT = 200
+_CHARACTERS_PER_COMMIT = 1_000_000
 _SECONDS_PER_COMMIT = 1
 
 
@@ -25,7 +26,7 @@ def import_files(
     seen: dict[str, int] = {}
     failed: set[str] = set()
 
-    def record(pages: Pages, source: str, entry: Entry) -> Verdict:
+    def record(pages: Pages, source: str, entry: Entry, appraisal: Appraisal | None) -> Verdict:
         url, content = entry.url, entry.content
         if is_blocked(host_of(url)):
             return pipeline.reject(pages, url, Verdict(Status.SKIPPED, "site removed"))
@@ -36,7 +37,7 @@ def import_files(
             url = source + entry.fragment
             verdict = pipeline.reject(pages, url, Verdict(Status.FAILED, "repeated id", detail))
         else:
-            verdict = pipeline.record(pages, url, content)
+            verdict = pipeline.record(pages, url, content, appraisal=appraisal)
         if verdict.status is Status.FAILED:
             failed.add(url)
         return verdict
@@ -44,9 +45,12 @@ def import_files(
     sources = {file_url(file): file for file in files}
     entries = ((source, entry) for source, file in sources.items() for entry in read_file(file))
     for batch in _batches(entries):
+        texts = [(each.url, each.content) for _, each in batch if isinstance(each.content, Content)]
+        appraisals = iter(pipeline.appraise(texts))
         with store.writing() as transaction:
             for source, entry in batch:
-                tally.count_read(record(transaction.pages, source, entry), entry.place)
+                appraisal = next(appraisals) if isinstance(entry.content, Content) else None
+                tally.count_read(record(transaction.pages, source, entry, appraisal), entry.place)
     with store.writing() as transaction:  # Lines that were mended since an earlier run.
         transaction.pages.forget_failures(
             lambda url: url not in failed and url.partition("#")[0] in sources
@@ -55,12 +59,14 @@ def import_files(
 
 def _batches(entries: Iterable[tuple[str, Entry]]) -> Iterator[list[tuple[str, Entry]]]:
     """Files are read between transactions, so that no other writer waits for a slow one."""
-    batch, started = [], time.monotonic()
-    for entry in entries:
-        batch.append(entry)
-        if len(batch) == _PAGES_PER_COMMIT or time.monotonic() > started + _SECONDS_PER_COMMIT:
+    batch, characters, started = [], 0, time.monotonic()
+    for source, entry in entries:
+        batch.append((source, entry))
+        characters += len(entry.content.text) if isinstance(entry.content, Content) else 0
+        is_full = len(batch) == _PAGES_PER_COMMIT or characters > _CHARACTERS_PER_COMMIT
+        if is_full or time.monotonic() > started + _SECONDS_PER_COMMIT:
             yield batch
-            batch, started = [], time.monotonic()
+            batch, characters, started = [], 0, time.monotonic()
     yield batch
 
 

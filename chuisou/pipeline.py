@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from chuisou.dedup import BITS, Originals, Sample, site_of_page
 from chuisou.dedup.lists import Lists, names_a_product, pack_items
@@ -17,6 +18,14 @@ _CHANGES_AT_ONCE = 10_000
 def verdict_on(problem: NotReadable) -> Verdict:
     status = Status.FAILED if problem.broken else Status.SKIPPED
     return Verdict(status, problem.reason, problem.detail)
+
+
+class Appraisal(NamedTuple):
+    """What a page's own text decides."""
+
+    cosine: float
+    sample: Sample | None
+    """None if the cosine is below r."""
 
 
 @dataclass(slots=True)
@@ -67,8 +76,25 @@ class Pipeline:
             *(term for term in self.scorer.topic.weights if len(term) > 1),
         }
 
+    def appraise(self, texts: Sequence[tuple[str, Content | Body]]) -> list[Appraisal]:
+        """Of URLs with their content. A stage at a time keeps the processor's caches warm."""
+        cuts = [self.segmenter.offsets(f"{page.title}\n{page.text}") for _, page in texts]
+        cosines = [
+            self.scorer.cosine(page.title, page.text, offsets)
+            for (_, page), offsets in zip(texts, cuts, strict=True)
+        ]
+        return [
+            Appraisal(cosine, self._sample(*text, offsets) if cosine >= self.threshold else None)
+            for text, offsets, cosine in zip(texts, cuts, cosines, strict=True)
+        ]
+
     def record(
-        self, pages: Pages, url: str, content: Content, validators: Validators = _NO_VALIDATORS
+        self,
+        pages: Pages,
+        url: str,
+        content: Content,
+        validators: Validators = _NO_VALIDATORS,
+        appraisal: Appraisal | None = None,
     ) -> Verdict:
         """Judge and store what was read at a URL, in place of any earlier version."""
         if content.garbled:
@@ -92,7 +118,9 @@ class Pipeline:
         if content.obstacle and not self.scorer.cosine("", body.text):
             verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
         else:
-            verdict, sample = self._judge(pages, url, earlier.id if earlier else None, body)
+            verdict, sample = self._judge(
+                pages, url, earlier.id if earlier else None, body, appraisal
+            )
         # An empty answer erases nothing.
         if verdict.status is not Status.SKIPPED or not was_judged:
             self._save(pages, url, earlier, verdict, body, validators, sample, content.imprint)
@@ -157,16 +185,20 @@ class Pipeline:
         return self._memory
 
     def _judge(
-        self, pages: Pages, url: str, key: int | None, body: Body
+        self,
+        pages: Pages,
+        url: str,
+        key: int | None,
+        body: Body,
+        appraisal: Appraisal | None = None,
     ) -> tuple[Verdict, Sample | None]:
         """The sample comes back only for a page that is kept."""
         if not any(map(str.isalnum, body.text)):
             return Verdict(Status.SKIPPED, "no text"), None
-        cosine = self.scorer.cosine(body.title, body.text)
-        if cosine < self.threshold:
+        cosine, sample = appraisal or self.appraise([(url, body)])[0]
+        if sample is None:
             return Verdict(Status.OFF_TOPIC, "cosine below r", cosine=cosine), None
         originals, lists = (memory := self._kept(pages)).originals, memory.lists
-        sample = self._sample(url, body)
 
         def stored(other: int) -> Page:
             return next(pages.get([other]))
@@ -192,5 +224,8 @@ class Pipeline:
             Status.DUPLICATE, reason, detail, cosine, stored(original).url, sample.fingerprint
         ), None
 
-    def _sample(self, url: str, body: Body) -> Sample:
-        return Sample(body.title, body.text, self.segmenter.dictionary, site_of_page(url))
+    def _sample(
+        self, url: str, body: Content | Body, offsets: Sequence[int] | None = None
+    ) -> Sample:
+        offsets = offsets or self.segmenter.offsets(f"{body.title}\n{body.text}")
+        return Sample(body.title, body.text, self.segmenter.dictionary, site_of_page(url), offsets)

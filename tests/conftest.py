@@ -1,12 +1,24 @@
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 from hypothesis import settings
 
+pytest_plugins = ["servers.opensearch", "servers.postgresql"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs the browser and the servers, so there nothing may skip."""
+    report = yield
+    if report.skipped and os.environ.get("CHUISOU_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which CI forbids: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -61,4 +61,7 @@ def main() -> None:
     logging.getLogger().addHandler(logging.NullHandler())  # Problems are counted and listed.
     # The default sweeps the large, long-lived tables of a crawl again and again for no garbage.
     gc.set_threshold(50_000, 20, 100)
-    chuisou(prog_name="chuisou")
+    try:
+        chuisou(prog_name="chuisou")
+    finally:
+        gc.freeze()  # Nor need the exit sweep them.

@@ -1,6 +1,7 @@
 """List and tag pages, which repeat each other when they list much the same items."""
 
 import re
+import struct
 from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple, Protocol
 
@@ -35,7 +36,7 @@ class Repeat(NamedTuple):
 def pack_items(items: Iterable[str]) -> bytes:
     """A list's items as the store keeps them."""
     hashes = sorted({xxh3_64_intdigest(item.encode()) for item in items})
-    return np.array(hashes, "<u8").tobytes()
+    return struct.pack(f"<{len(hashes)}Q", *hashes)
 
 
 def _unpack(items: bytes) -> Hashes:

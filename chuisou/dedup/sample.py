@@ -8,7 +8,7 @@ from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, charac
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step, utf32
 from chuisou.segmenter.atoms import classify, gap_strengths
-from chuisou.segmenter.matching import reverse_match
+from chuisou.segmenter.matching import offsets_of, reverse_match
 from chuisou.urls import host_of, site_of
 
 HASH, CHECK, START, END, NATURE = range(5)
@@ -30,14 +30,10 @@ _WORK_PER_CHARACTER = 3  # As against segmenting.
 
 
 @step
-def _find_words(codes: Ints, cuts: Ints) -> Ints:
+def _find_words(codes: Ints, offsets: Ints) -> Ints:
     """Without spaces and punctuation."""
-    ends, count = new_ints(len(cuts)), 0
-    for i in range(1, len(cuts)):
-        ends[count] = i
-        count += cuts[i]
-    words, size, start = new_ints(WORD_INTS * count), 0, 0
-    for end in ends[:count]:
+    words, size, start = new_ints(WORD_INTS * len(offsets)), 0, 0
+    for end in offsets[1:]:
         value, check, kinds = 0, 1, 0
         for i in range(start, end):
             value = mix(value, codes[i] & CODE_MASK)
@@ -82,11 +78,16 @@ def _fingerprint(words: Ints, first: int) -> Ints:
 
 @Kernel
 def _read(
-    data: bytes, title_length: int, characters: Ints, layers: Ints
+    data: bytes, title_length: int, characters: Ints, layers: Ints, offsets: Ints
 ) -> tuple[Ints, Ints, int, Ints]:
     text = as_ints(data)
     codes = classify(text, characters)
-    words = _find_words(codes, reverse_match(layers, codes, gap_strengths(text, codes)))
+    if offsets is None:
+        words = _find_words(
+            codes, offsets_of(reverse_match(layers, codes, gap_strengths(text, codes)))
+        )
+    else:
+        words = _find_words(codes, offsets)
     _mark_passing(words)
     first = 0
     while first < len(words) and words[first + START] < title_length:
@@ -104,12 +105,24 @@ class Sample:
 
     __slots__ = ("codes", "fingerprint", "first", "site", "text", "title", "words")
 
-    def __init__(self, title: str, text: str, dictionary: Dictionary, site: str = "") -> None:
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        dictionary: Dictionary,
+        site: str = "",
+        offsets: Sequence[int] | None = None,
+    ) -> None:
+        """`offsets` are the segmenter's, if the caller has them."""
         self.title, self.text, self.site = title, text, site
         read = _read.sized(_WORK_PER_CHARACTER * len(text))
         # `first` is where the words of the text start, after those of the title.
         codes, words, self.first, fingerprint = read(
-            utf32(f"{title}\n{text}"), len(title), character_table(), dictionary.reverse_layers
+            utf32(f"{title}\n{text}"),
+            len(title),
+            character_table(),
+            dictionary.reverse_layers,
+            offsets,
         )
         self.codes: bytes = codes.tobytes()
         self.words: bytes = words.tobytes()

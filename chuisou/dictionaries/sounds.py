@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.general import general_words
-from chuisou.dictionaries.wordlists import DEFAULT_COUNT, domain_terms
+from chuisou.dictionaries.wordlists import domain_terms
 
 LONGEST_SOUNDED_WORD = 8
+TRADE_COUNT = 10**6
+"""Added to a trade term's occurrences: people here mean 轴承 before any everyday word."""
 
 _READINGS_PER_CHARACTER = 2
 _READINGS_PER_WORD = 8
 _RAREST = 5
-_TRADE_COUNT = 100 * DEFAULT_COUNT  # People here mean 轴承 before any everyday word.
 _BLURRED = re.compile("(?<=[zcs])h|(?<=n)g")
 
 
@@ -92,7 +93,7 @@ class Sounds:
         def build() -> bytes:
             counts = general_words()
             for term in (*domain_terms(), *self._own_words):
-                counts[term] = counts.get(term, 0) + _TRADE_COUNT
+                counts[term] = counts.get(term, 0) + TRADE_COUNT
             return _table(
                 f"{blurred(pinyin)} {pinyin} {word} {count}"
                 for word, count in counts.items()

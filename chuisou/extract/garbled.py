@@ -6,7 +6,10 @@ from functools import cache
 _SAMPLE = 4000
 _FOREIGN = re.compile("[^\0-\x7f\u3000-\u303f\uff00-\uffef]")
 # Lost bytes, private use, and what Chinese looks like in a Western single-byte encoding.
-_DEBRIS = re.compile("[\ufffd\ue000-\uf8ff]|[\xa1-\xffŒ-ƒˆ˜‚„†‡‰‹›€]{4,}")
+_LOST, _WESTERN = "\ufffd\ue000-\uf8ff", "\xa1-\xffŒ-ƒˆ˜‚„†‡‰‹›€"
+_DEBRIS = re.compile(f"[{_LOST}]|[{_WESTERN}]{{4,}}")
+_SUSPECT = re.compile(f"[{_LOST}{_WESTERN}]")  # Five times as quick to rule out.
+_LEAST_DEBRIS = 6
 _HAN = re.compile("[\u4e00-\u9fff]")
 
 
@@ -24,8 +27,9 @@ def _everyday_characters() -> frozenset[str]:
 
 def is_garbled(text: str, encoding: str = "utf-8") -> bool:
     sample = text[:_SAMPLE]
-    debris = sum(map(len, _DEBRIS.findall(sample)))
-    if debris >= 6 and debris > 0.5 * len(_FOREIGN.findall(sample)):
+    is_suspect = len(_SUSPECT.findall(sample)) >= _LEAST_DEBRIS
+    debris = sum(map(len, _DEBRIS.findall(sample))) if is_suspect else 0
+    if debris >= _LEAST_DEBRIS and debris > 0.5 * len(_FOREIGN.findall(sample)):
         return True
     if encoding.startswith("utf"):  # Other encodings make characters, rare ones, of any bytes.
         return False

@@ -10,7 +10,14 @@ from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
 
-from chuisou.dictionaries.characters import KIND_SHIFT, NUMERAL, character_table, normalize
+from chuisou.dictionaries.characters import (
+    KIND_SHIFT,
+    LAST_CODE,
+    NUMERAL,
+    character_table,
+    fold,
+    normalize,
+)
 from chuisou.dictionaries.sounds import Sounds
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.index.engine import Document
@@ -32,7 +39,7 @@ _WORK_PER_CHARACTER = 3  # As against segmenting.
 
 
 def is_han(atom: str) -> bool:
-    return len(atom) == 1 and character_table()[ord(atom)] >> KIND_SHIFT <= NUMERAL
+    return len(atom) == 1 and character_table()[min(ord(atom), LAST_CODE)] >> KIND_SHIFT <= NUMERAL
 
 
 def is_model_number(compacted: str) -> bool:
@@ -77,6 +84,8 @@ def _spelled_out(text: str) -> bytes:
 
 def atoms_of(text: str) -> list[str]:
     """For queries, which are too short to be worth a compiler."""
+    if all(map(is_han, text)):
+        return list(fold(text))
     atoms, _, _ = write_terms.interpreted(_spelled_out(text), character_table(), None, None, 0)
     return from_utf32(atoms).split()
 

@@ -66,13 +66,6 @@ class Index:
         self._remembered = (stamp, found) if found else None
         return found
 
-    def lag(self) -> int | None:
-        """How many revisions the index is behind, or None if it must be built anew."""
-        manifest = self.manifest()
-        with self._store.reading() as transaction:
-            latest = transaction.pages.revision()
-        return latest - manifest.revision if manifest and manifest.revision <= latest else None
-
     @contextmanager
     def changing(self, *, wait: bool) -> Iterator[bool]:
         """Hold this around `catch_up` and `rebuild`. It gives False if another process has it."""

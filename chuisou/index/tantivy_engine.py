@@ -90,14 +90,8 @@ class _Snapshot:
         self._size = searcher.num_docs
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
-        clauses = [(Occur.Must, Query.const_score_query(self._query(condition), 0))]
-        if order == "relevance":
-            clauses += (
-                (Occur.Should, Query.boost_query(self._query(phrase), weight))
-                for phrase, weight in ranking.items()
-            )
         found = self._searcher.search(
-            Query.boolean_query(clauses),
+            self._ranked(condition, ranking if order == "relevance" else {}),
             max(min(limit, self._size), 1),  # It reserves room for them all, and panics at 0.
             order_by_field=None if order == "relevance" else order,
         )
@@ -130,6 +124,25 @@ class _Snapshot:
         hits = self._searcher.search(Query.all_query(), 1, order_by_field="key").hits
         return int(hits[0][0]) if hits else -1
 
+    def _ranked(self, condition: Condition, ranking: Ranking) -> Query:
+        """Optional clauses cost a pass over all their postings, so as few as can be are optional."""
+        scored = {
+            phrase: Query.boost_query(self._query(phrase), weight)
+            for phrase, weight in ranking.items()
+        }
+        if isinstance(condition, AnyOf) and scored.keys() >= set(condition.parts):
+            either = [
+                (Occur.Should, scored.pop(each)) for each in ranking if each in condition.parts
+            ]
+            required = [Query.boolean_query(either)]
+        else:
+            is_flat = isinstance(condition, AllOf) and not condition.unwanted
+            parts = condition.parts if isinstance(condition, AllOf) and is_flat else [condition]
+            required = [Query.boost_query(self._query(part), 0) for part in parts]
+            required += (scored.pop(each) for each in _implied(condition) if each in scored)
+        clauses = [(Occur.Must, query) for query in required]
+        return Query.boolean_query(clauses + [(Occur.Should, query) for query in scored.values()])
+
     def _query(self, condition: Condition) -> Query:
         match condition:
             case Phrase(field, (term,)):
@@ -142,3 +155,11 @@ class _Snapshot:
                 clauses = [(Occur.Must, self._query(part)) for part in parts]
                 clauses += ((Occur.MustNot, self._query(part)) for part in unwanted)
                 return Query.boolean_query(clauses)
+
+
+def _implied(condition: Condition) -> list[Phrase]:
+    """Terms that every match has."""
+    if isinstance(condition, Phrase):
+        return [Phrase(condition.field, (term,)) for term in condition.terms]
+    parts = condition.parts if isinstance(condition, AllOf) else ()
+    return [term for part in parts for term in _implied(part)]

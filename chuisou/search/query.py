@@ -19,10 +19,9 @@ _PARTICLES = frozenset([(each,) for each in "的吗呢吧啊"])
 _SHORTEST_STEM = 3
 _MOST_RANKED = 200
 
-# Each character weighs 1. A phrase's IDF is the sum of its characters', so it needs less.
+# Each character weighs 1. The characters of a word or phrase have been counted already.
 _MODEL_WEIGHT = 2.0
 _WORD_WEIGHT = 0.5
-_RUN_WEIGHT = 0.25
 _SYNONYM_WEIGHT = 0.5
 
 
@@ -44,6 +43,8 @@ class Query:
     """What the full and the partial matches have."""
     ranking: dict[Phrase, float]
     marks: Marks
+    has_stray_characters: bool = False
+    """Some make no word with their neighbours, as after a slip of the input method."""
 
 
 def any_of(parts: Iterable[Condition]) -> Condition:
@@ -75,9 +76,8 @@ def plan(text: str, analyser: Analyser, synonyms: Synonyms, site: str | None = N
     unwanted = [each for part in parsed.excluded if (each := planner.unwanted(part))]
     full = all_of([*required, *limits], unwanted)
     ranking = dict(list(planner.ranking.items())[:_MOST_RANKED])
-    if not required:
-        return Query(full, full, ranking, planner.marks)
-    return Query(full, all_of([any_of(planner.telling), *limits], unwanted), ranking, planner.marks)
+    near = all_of([any_of(planner.telling), *limits], unwanted) if required else full
+    return Query(full, near, ranking, planner.marks, planner.has_stray_characters)
 
 
 def pieces(atoms: Sequence[str], analyser: Analyser) -> Iterator[list[Atoms]]:
@@ -97,6 +97,7 @@ class _Planner:
         self.telling: list[Condition] = []
         """Each is enough for a partial match, and every full match has one of them."""
         self.marks = Marks()
+        self.has_stray_characters = False
 
     def wanted(self, part: Part) -> Condition | None:
         if part.field == "site":
@@ -107,6 +108,7 @@ class _Planner:
         runs = list(pieces(atoms, self._analyser))
         words = [word for run in runs for word in run]
         self._rank(atoms, words)
+        self.has_stray_characters |= any(len(run) > 1 and min(map(len, run)) == 1 for run in runs)
         if part.is_quoted:
             self.telling.append(whole := self._holding(atoms, where))
             return whole
@@ -156,7 +158,7 @@ class _Planner:
         return Phrase("text", atoms)
 
     def _rank(self, atoms: Atoms, words: list[Atoms]) -> None:
-        """Score by characters, by words and by pairs: each finds what the others miss."""
+        """Score by characters, by words and by their order: each finds what the others miss."""
         ranking, scored = self.ranking, self._scored
         for atom in atoms:
             if atom != BREAK:
@@ -174,10 +176,12 @@ class _Planner:
             elif len(word) > 1:
                 ranking[term] = _WORD_WEIGHT
                 self.telling += [term] * self._analyser.domain_only
-        for run in (*pairwise(atoms), atoms):
-            # A word of two characters is such a pair already, and quicker to find.
-            if run not in words and (len(run) > 2 or BREAK not in run):
-                ranking.setdefault(scored(run), _RUN_WEIGHT)
+        # Inside a word, a pair that matters is itself a word, which is far quicker to find.
+        for pair in (pair for word in words if is_han(word[0]) for pair in pairwise(word)):
+            ranking.setdefault(Phrase("words", ("".join(pair),)), _WORD_WEIGHT)
+        seams = [(left[-1], right[0]) for left, right in pairwise(words)]
+        for run in (*seams, atoms) if seams or not is_han(atoms[0]) else ():
+            ranking.setdefault(scored(run), _WORD_WEIGHT)
         self._mark(atoms, words)
 
     def _mark(self, atoms: Atoms, words: list[Atoms]) -> None:

@@ -17,7 +17,6 @@ from chuisou.urls import host_of, site_of
 
 ORDERS: tuple[Order, ...] = get_args(Order)
 
-_FEW_MATCHES = 3  # With more than this, a slip is unlikely.
 _IMPRINTS_READ = 200
 _FEWEST_GROUPED = 200
 
@@ -49,15 +48,14 @@ class Searcher:
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, snapshot, end = self._query, self._snapshot, offset + limit
         full, best = snapshot.best(query.full, query.ranking, self._order, end)
-        hits, total = self._hits(best[offset:], is_full=True), full
-        if not exact and query.near != query.full:
-            if full >= end:
-                total = max(snapshot.count(query.near), full)
-            else:
-                partial = all_of([query.near], [query.full])
-                more, best = snapshot.best(partial, query.ranking, self._order, end - full)
-                hits += self._hits(best[max(offset - full, 0) :], is_full=False)
-                total += more
+        total, partial = full, []
+        if not exact and query.near != query.full and full >= end:
+            total = max(snapshot.count(query.near), full)
+        elif not exact and query.near != query.full:
+            total, near = snapshot.best(query.near, query.ranking, self._order, end)
+            known = dict(best)  # These are all the full matches.
+            partial = [match for match in near if match.key not in known][: end - full]
+        hits = self._hits(best[offset:], partial[max(offset - full, 0) :])
         sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
         return Results(total, full, hits, sites, self._suggestion(full))
 
@@ -65,13 +63,14 @@ class Searcher:
         query, end = self._query, offset + limit
         full = self._sites(query.full)
         near = full if exact else self._sites(query.near)
-        best = self._best_of_sites(query.full, full, end, 1)
-        hits = self._hits([first for (first,) in best.values()][offset:], is_full=True)
+        best, partial = self._best_of_sites(query.full, full, end, 1), {}
         if len(full) < end and (others := {k: n for k, n in near.items() if k not in full}):
-            partial = all_of([query.near], [_on_sites(full)])
-            best = self._best_of_sites(partial, others, end - len(full), 1)
-            firsts = [first for (first,) in best.values()]
-            hits += self._hits(firsts[max(offset - len(full), 0) :], is_full=False)
+            elsewhere = all_of([query.near], [_on_sites(full)])
+            partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
+        hits = self._hits(
+            [first for (first,) in best.values()][offset:],
+            [first for (first,) in partial.values()][max(offset - len(full), 0) :],
+        )
         return Results(
             len(near), len(full), hits, full or near, self._suggestion(sum(full.values()))
         )
@@ -89,13 +88,13 @@ class Searcher:
         for site, matches in list(best.items())[offset:]:
             imprints = self._transaction.statistics.imprints(site, _IMPRINTS_READ)
             contacts = identify(list(map(Imprint._make, imprints)))
-            found.append(Supplier(site, counts[site], contacts, self._hits(matches, is_full=True)))
+            found.append(Supplier(site, counts[site], contacts, self._hits(matches)))
         return Suppliers(len(counts), found, siteless, suggestion)
 
     def related(self, page: Page, limit: int) -> list[Hit]:
         query = query_like(page, self._snapshot, self._analyser)
         _, best = self._snapshot.best(query.full, query.ranking, "relevance", limit + 1)
-        return self._hits([match for match in best if match.key != page.id][:limit], is_full=True)
+        return self._hits([match for match in best if match.key != page.id][:limit])
 
     def _plan(self, text: str) -> Query:
         return plan(text, self._analyser, self._synonyms, self._site)
@@ -133,18 +132,19 @@ class Searcher:
             limit += limit // 2
 
     def _suggestion(self, full_matches: int) -> str | None:
-        if full_matches > _FEW_MATCHES or not self._suggest:
+        if not (self._suggest and (self._query.has_stray_characters or not full_matches)):
             return None
         return Suggester(self._snapshot, self._analyser).correct(
             self._text, full_matches, lambda text: self._snapshot.count(self._plan(text).full)
         )
 
-    def _hits(self, matches: Sequence[Match], *, is_full: bool) -> list[Hit]:
-        values, hits = dict(matches), []
+    def _hits(self, full: Sequence[Match], partial: Sequence[Match] = ()) -> list[Hit]:
+        values, full_keys, hits = dict([*full, *partial]), dict(full), []
         for page, copies, shares_title in self._transaction.pages.in_company(list(values)):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
+            is_full = page.id in full_keys
             title = page.full_title if shares_title else page.title
             snippet, marks = self._highlighter.snippet(page.text)
             hits.append(

@@ -6,7 +6,7 @@ from heapq import nlargest
 from itertools import accumulate
 
 from chuisou.dictionaries.characters import fold
-from chuisou.dictionaries.sounds import LONGEST_SOUNDED_WORD, Sounded, readings
+from chuisou.dictionaries.sounds import LONGEST_SOUNDED_WORD, TRADE_COUNT, Sounded, readings
 from chuisou.index.analysis import Analyser, atoms_of, is_han
 from chuisou.index.engine import Phrase, Snapshot
 from chuisou.search.syntax import parse
@@ -40,7 +40,11 @@ class Suggester:
         for run in sorted(runs, key=lambda run: -run.start()):
             if "OR" in query[run.start() : run.end()].split():
                 continue
-            options = self._spell(run[0]) if run[0].isascii() else self._respell(run[0])
+            # What some page says is corrected only to a trade term, and never if it is Latin.
+            if run[0].isascii():
+                options = [] if matches else list(self._spell(run[0]))
+            else:
+                options = self._respell(run[0], TRADE_COUNT if matches else 0)
             found, better = max(((count(each), each) for each in options), default=(0, ""))
             if found and found >= _GAIN * count(run[0]):
                 corrected = corrected[: run.start()] + better + corrected[run.end() :]
@@ -85,7 +89,7 @@ class Suggester:
         sounds = self._analyser.sounds.words(pinyin)
         return self._present(nlargest(_MOST_TRIED, sounds, lambda s: (s.pinyin == pinyin, s[2])))
 
-    def _respell(self, run: str) -> list[str]:
+    def _respell(self, run: str, rarest: int) -> list[str]:
         """The run with one stretch replaced by a word that sounds the same and looks much alike."""
         options: dict[str, tuple[int, int, int]] = {}
         for start in range(len(run) - 1):
@@ -95,7 +99,11 @@ class Suggester:
                     s for each in readings(typed) for s in self._analyser.sounds.words(each)
                 ):
                     slips = sum(a != b for a, b in zip(typed, sound.word, strict=False))
-                    if len(sound.word) == len(typed) and 0 < slips <= 2:
+                    if (
+                        len(sound.word) == len(typed)
+                        and 0 < slips <= 2
+                        and sound.occurrences >= rarest
+                    ):
                         option = run[:start] + sound.word + run[end:]
                         worth = len(typed) - 2 * slips, -slips, sound.occurrences
                         options[option] = max(worth, options.get(option, worth))

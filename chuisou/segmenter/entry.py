@@ -8,7 +8,7 @@ from chuisou.dictionaries.characters import CODE_MASK
 from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
 from chuisou.segmenter.atoms import classify, gap_strengths
 from chuisou.segmenter.correcting import corrected, restore_terms
-from chuisou.segmenter.matching import forward_match, reverse_match, settle
+from chuisou.segmenter.matching import forward_match, offsets_of, reverse_match, settle
 
 SEPARATOR = "\0"
 
@@ -32,12 +32,7 @@ def _cuts(text: Ints, codes: Ints, reverse: Ints, forward: Ints, model: Ints) ->
 @Kernel
 def offsets(data: bytes, characters: Ints, reverse: Ints, forward: Ints, model: Ints) -> Ints:
     text = as_ints(data)
-    cuts = _cuts(text, classify(text, characters), reverse, forward, model)
-    found, count = new_ints(len(cuts)), 0
-    for i in range(len(cuts)):
-        found[count] = i  # Written at every gap and kept at cuts: a branch here is hard to predict.
-        count += cuts[i]
-    return found[:count]
+    return offsets_of(_cuts(text, classify(text, characters), reverse, forward, model))
 
 
 @Kernel

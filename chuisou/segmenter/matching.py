@@ -8,7 +8,7 @@ from chuisou.dictionaries.layers import (
     span_cost,
     word_cost,
 )
-from chuisou.kernels import Ints, new_bytes, step
+from chuisou.kernels import Ints, new_bytes, new_ints, step
 from chuisou.segmenter.atoms import FIXED, FREE
 
 
@@ -51,6 +51,15 @@ def mirror(values: Ints) -> Ints:
     for i in range(len(values)):
         mirrored[i] = values[len(values) - 1 - i]
     return mirrored
+
+
+@step
+def offsets_of(cuts: Ints) -> Ints:
+    found, count = new_ints(len(cuts)), 0
+    for i in range(len(cuts)):
+        found[count] = i  # Written at every gap and kept at cuts: a branch here is hard to predict.
+        count += cuts[i]
+    return found[:count]
 
 
 @step

@@ -1,12 +1,15 @@
 """All that differs between SQLite and PostgreSQL: connecting, locking, and naming faults."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 
 from chuisou.errors import UnavailableError, WorkspaceError
+from chuisou.files import file_lock
 
 _LONGEST_STALL = "60s"
 
@@ -24,6 +27,8 @@ class Backend(Protocol):
         """None unless the error is the world's doing, such as a full disk."""
 
     def size(self) -> int: ...
+
+    def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]: ...
 
 
 class Sqlite:
@@ -46,6 +51,9 @@ class Sqlite:
         files = map(Path, (self.name, f"{self.name}-wal"))
         return sum(file.stat().st_size for file in files if file.exists())
 
+    def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]:
+        return file_lock(Path(self.name).with_name(".engine.lock"), wait=wait)
+
     @staticmethod
     def _configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.isolation_level = None  # Left to itself, it would begin only at the first write.
@@ -55,6 +63,7 @@ class Sqlite:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
         connection.execute("PRAGMA cache_size = -32768")
+        connection.execute("PRAGMA mmap_size = 1073741824")  # A third off reading a page of hits.
 
 
 class Postgres:
@@ -100,3 +109,17 @@ class Postgres:
     def size(self) -> int:
         with self.engine.connect() as connection:
             return int(connection.scalar(sa.text("SELECT pg_database_size(current_database())")))
+
+    @contextmanager
+    def index_lock(self, *, wait: bool) -> Iterator[bool]:
+        take = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+        connection = self.engine.raw_connection()
+        try:
+            cursor = connection.cursor()
+            cursor.execute(f"SELECT {take}(hashtext('chuisou index'))")
+            is_mine = cursor.fetchall()[0][0] is not False
+            if is_mine:
+                connection.detach()  # The lock ends with the connection, whatever has happened.
+            yield is_mine
+        finally:
+            connection.close()

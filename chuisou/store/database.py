@@ -68,6 +68,12 @@ class Store:
                 )
             yield Transaction(session)
 
+    @contextmanager
+    def index_lock(self, *, wait: bool) -> Iterator[bool]:
+        """The right to change an index that all users of this store share."""
+        with self._explained(), self._backend.index_lock(wait=wait) as is_mine:
+            yield is_mine
+
     def is_empty(self) -> bool:
         with self.reading() as transaction:
             return not transaction.pages.revision()

@@ -1,7 +1,7 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -14,12 +14,12 @@ from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.kernels import Floats, Ints, utf32
 from chuisou.segmenter import Segmenter
 from chuisou.topic import vectors
-from chuisou.topic.vectors import term_table, weigh
+from chuisou.topic.vectors import spans, term_table, weigh
 
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
 
-_WORK_PER_CHARACTER = 3  # As against segmenting.
+_WORK_PER_CHARACTER = 2  # As against segmenting.
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,27 +69,32 @@ class Scorer:
             float(max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF),
         )
 
-    def cosine(self, title: str, text: str) -> float:
-        return self._weigh(title, text)[0]
+    def cosine(self, title: str, text: str, offsets: Sequence[int] | None = None) -> float:
+        """`offsets` are the segmenter's for `title + "\\n" + text`, if the caller has them."""
+        return self._weigh(title, text, offsets)[0]
 
     def read(self, title: str, text: str) -> Relevance:
         """The cosine with its evidence."""
-        cosine, places, _, shares = self._weigh(title, text)
-        terms = zip(_terms(title, text, places), shares.tolist(), strict=True)
+        cosine, features, _, shares = self._weigh(title, text)
+        terms = zip(_terms(title, text, features), shares.tolist(), strict=True)
         return Relevance(cosine, {term: share for term, share in terms if share})
 
     def vector_of(self, title: str, text: str) -> dict[str, float]:
-        _, places, weights, _ = self._weigh(title, text)
-        return dict(zip(_terms(title, text, places), weights.tolist(), strict=True))
+        _, features, weights, _ = self._weigh(title, text)
+        return dict(zip(_terms(title, text, features), weights.tolist(), strict=True))
 
-    def _weigh(self, title: str, text: str) -> tuple[float, Ints, Floats, Floats]:
-        page = f"{text}\n{title}"
-        return weigh.sized(_WORK_PER_CHARACTER * len(page))(utf32(page), len(text), *self._tables)
+    def _weigh(
+        self, title: str, text: str, offsets: Sequence[int] | None = None
+    ) -> tuple[float, Ints, Floats, Floats]:
+        page = f"{title}\n{text}"
+        return weigh.sized(_WORK_PER_CHARACTER * len(page))(
+            utf32(page), len(title), offsets or self.segmenter.offsets(page), *self._tables
+        )
 
 
-def _terms(title: str, text: str, places: Ints) -> list[str]:
-    folded = fold(f"{text}\n{title}")
-    return [folded[a:b] for a, b in zip(places[::2].tolist(), places[1::2].tolist(), strict=True)]
+def _terms(title: str, text: str, features: Ints) -> list[str]:
+    folded = fold(f"{title}\n{text}")
+    return [folded[start:end] for start, end in spans(features)]
 
 
 @cache

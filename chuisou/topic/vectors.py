@@ -7,14 +7,15 @@ from collections.abc import Mapping
 from chuisou.dictionaries.characters import CODE_MASK, KIND_SHIFT, LETTER
 from chuisou.dictionaries.layers import LONGEST_WORD, span_cost
 from chuisou.kernels import Floats, Ints, Kernel, as_ints, new_floats, new_ints, step, utf32
-from chuisou.segmenter.atoms import classify, gap_strengths
-from chuisou.segmenter.matching import reverse_match
+from chuisou.segmenter.atoms import classify
 
 _LONGEST_INNER_WORD = 8
 _TITLE_REPEATS = 3  # A product page may say little beyond its title.
-_KEY_PRIME = 2**42 - 11  # A float holds such a key exactly.
-_START, _END, _WORD = range(3)
-_FEATURE_INTS = 3
+_KEY_MASK = 2**42 - 1  # A float holds such a key exactly.
+
+# A feature is a word or a part of one. Once they are tallied, it stands for all of its term.
+_START, _END, _WORD, _COUNT = range(4)
+_INTS = 4
 
 
 @step
@@ -22,17 +23,21 @@ def _key(codes: Ints, start: int, end: int) -> int:
     """Never 0, which marks an empty slot."""
     key = 0
     for i in range(start, end):
-        key = (key * 1_000_003 + (codes[i] & CODE_MASK)) % _KEY_PRIME
+        key = (key * 1_000_003 + (codes[i] & CODE_MASK)) & _KEY_MASK
     return key + 1
+
+
+@step
+def _first_slot(table: Floats, key: int) -> int:
+    return (((key ^ key >> 21) & 0x7FFFFFFF) * 0x9E3779B1 >> 24) & len(table) - 2
 
 
 @step
 def _slot(table: Floats, key: int) -> int:
     """Where a key is or belongs, in a hash table of keys each followed by its value."""
-    mask = len(table) - 2
-    slot = (((key ^ key >> 21) & 0x7FFFFFFF) * 0x9E3779B1 >> 24) & mask
+    slot = _first_slot(table, key)
     while table[slot] != key and table[slot] != 0:
-        slot = (slot + 2) & mask
+        slot = (slot + 2) & len(table) - 2
     return slot
 
 
@@ -43,15 +48,17 @@ def _value(table: Floats, key: int) -> float:
 
 
 @step
-def _table_size(terms: int) -> int:
+def _table_size(slots: int) -> int:
     size = 16
-    while size < 3 * terms:
+    while size < 2 * slots:
         size *= 2
     return size
 
 
 def term_table(values: Mapping[str, float]) -> Floats:
-    table = array("d", bytes(8 * _table_size(len(values))))
+    """A small table is left nearly empty, so that most misses end at once."""
+    slots = max(3 * len(values) // 2, min(6 * len(values), 1 << 15))
+    table = array("d", bytes(8 * _table_size(slots)))
     for term, value in values.items():
         key = _key(as_ints(utf32(term)), 0, len(term))
         slot = _slot(table, key)
@@ -62,41 +69,83 @@ def term_table(values: Mapping[str, float]) -> Floats:
 @step
 def _note(features: Ints, size: int, start: int, end: int, word: int) -> int:
     features[size + _START], features[size + _END], features[size + _WORD] = start, end, word
-    return size + _FEATURE_INTS
+    return size + _INTS
 
 
 @step
-def _features(text: Ints, codes: Ints, layers: Ints, stops: Floats, direction: Floats) -> Ints:
+def _find_features(
+    codes: Ints, offsets: Ints, layers: Ints, stops: Floats, direction: Floats, features: Ints
+) -> int:
     """Each word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
-    cuts = reverse_match(layers, codes, gap_strengths(text, codes))
-    features, size = new_ints(_FEATURE_INTS * (_LONGEST_INNER_WORD // 2) * len(codes)), 0
-    start, is_alphabetic, is_ascii = 0, True, True
-    for end in range(1, len(cuts)):
-        is_alphabetic = is_alphabetic and codes[end - 1] >> KIND_SHIFT <= LETTER
-        is_ascii = is_ascii and codes[end - 1] & CODE_MASK < 128
-        if not cuts[end]:
-            continue
-        key, length = _key(codes, start, end), end - start
+    size = 0
+    for word in range(1, len(offsets)):
+        start, end = offsets[word - 1], offsets[word]
+        key, length, kind, highest = _key(codes, start, end), end - start, 0, 0
+        for i in range(start, end):
+            kind, highest = max(kind, codes[i] >> KIND_SHIFT), max(highest, codes[i] & CODE_MASK)
         # Numbers and lone characters would only lengthen the vector.
-        has_subject = is_alphabetic and 1 < length <= LONGEST_WORD and not _value(stops, key)
-        if has_subject or _value(direction, key):
-            size = _note(features, size, start, end, end)
-        if is_alphabetic and not is_ascii and 1 < length <= _LONGEST_INNER_WORD:
+        is_wordlike = kind <= LETTER and 1 < length <= LONGEST_WORD
+        if (is_wordlike and not _value(stops, key)) or _value(direction, key):
+            size = _note(features, size, start, end, word)
+        if is_wordlike and highest > 127 and length <= _LONGEST_INNER_WORD:
             for part in range(2, length):
                 for at in range(start, end - part + 1):
                     is_word = span_cost(layers, codes, at, at + part) > 0
                     if is_word and not _value(stops, _key(codes, at, at + part)):
-                        size = _note(features, size, at, at + part, end)
+                        size = _note(features, size, at, at + part, word)
             if _value(direction, _key(codes, end - 1, end)):  # The head of a noun: 泵, 阀.
-                size = _note(features, size, end - 1, end, end)
-        start, is_alphabetic, is_ascii = end, True, True
-    return features[:size]
+                size = _note(features, size, end - 1, end, word)
+    return size
+
+
+@step
+def _tally(codes: Ints, features: Ints, title_length: int, places: Floats, keys: Floats) -> int:
+    """Move the first feature of each term to the front, and count the words that have it."""
+    for i in range(len(places)):
+        places[i] = 0
+    terms = 0
+    for at in range(0, len(features), _INTS):
+        start, end, word = features[at + _START], features[at + _END], features[at + _WORD]
+        key = _key(codes, start, end)
+        slot = _slot(places, key)
+        if places[slot] == 0:
+            places[slot], places[slot + 1], keys[terms] = key, terms * _INTS, key
+            _note(features, terms * _INTS, start, end, 0)
+            features[terms * _INTS + _COUNT] = 0
+            terms += 1
+        first = int(places[slot + 1])
+        if features[first + _WORD] != word:
+            features[first + _WORD] = word
+            features[first + _COUNT] += _TITLE_REPEATS if start < title_length else 1
+    return terms
+
+
+@step
+def _weigh_terms(
+    features: Ints, idf: Floats, unseen: float, direction: Floats, weights: Floats, shares: Floats
+) -> float:
+    """`shares` comes in holding the terms' keys."""
+    for term in range(len(shares)):  # With no branch, these cache misses overlap.
+        weights[term] = idf[_first_slot(idf, int(shares[term]))]
+    squares = cosine = 0.0
+    for term in range(len(shares)):
+        key, count = int(shares[term]), features[term * _INTS + _COUNT]
+        # The logarithm keeps one much-repeated word from deciding.
+        weights[term] = (_value(idf, key) or unseen) * (1 + math.log(count) if count > 1 else 1.0)
+        shares[term] = weights[term] * _value(direction, key)
+        squares += weights[term] * weights[term]
+    length = math.sqrt(squares)
+    for term in range(len(shares)):
+        shares[term] /= length
+        cosine += shares[term]
+    return min(max(cosine, 0.0), 1.0)
 
 
 @Kernel
 def weigh(
     data: bytes,
-    title_start: int,
+    title_length: int,
+    offsets: Ints,
     characters: Ints,
     layers: Ints,
     stops: Floats,
@@ -104,36 +153,16 @@ def weigh(
     idf: Floats,
     unseen_idf: float,
 ) -> tuple[float, Ints, Floats, Floats]:
-    """The cosine, and for each term its start and end, its weight and its share of the cosine."""
-    text = as_ints(data)
-    codes = classify(text, characters)
-    features = _features(text, codes, layers, stops, direction)
-    most = len(features) // _FEATURE_INTS
-    numbers = new_floats(_table_size(most))
-    for i in range(len(numbers)):
-        numbers[i] = 0
-    places, counts, last_word, terms = new_ints(2 * most), new_ints(most), new_ints(most), 0
-    for at in range(0, len(features), _FEATURE_INTS):
-        start, end = features[at + _START], features[at + _END]
-        key = _key(codes, start, end)
-        slot = _slot(numbers, key)
-        if numbers[slot] == 0:
-            numbers[slot], numbers[slot + 1] = key, terms
-            places[2 * terms], places[2 * terms + 1] = start, end
-            counts[terms] = last_word[terms] = 0
-            terms += 1
-        term = int(numbers[slot + 1])
-        if last_word[term] != features[at + _WORD]:
-            last_word[term] = features[at + _WORD]
-            counts[term] += _TITLE_REPEATS if start > title_start else 1
-    weights, shares, squares, cosine = new_floats(terms), new_floats(terms), 0.0, 0.0
-    for term in range(terms):
-        key = _key(codes, places[2 * term], places[2 * term + 1])
-        # The logarithm keeps one much-repeated word from deciding.
-        weights[term] = (1 + math.log(counts[term])) * (_value(idf, key) or unseen_idf)
-        shares[term] = weights[term] * _value(direction, key)
-        squares += weights[term] * weights[term]
-    for term in range(terms):
-        shares[term] /= math.sqrt(squares)
-        cosine += shares[term]
-    return min(max(cosine, 0.0), 1.0), places[: 2 * terms], weights, shares
+    """The cosine, and for each term its feature, its weight and its share of the cosine."""
+    codes = classify(as_ints(data), characters)
+    features = new_ints(_INTS * (_LONGEST_INNER_WORD // 2) * len(codes))
+    most = _find_features(codes, offsets, layers, stops, direction, features) // _INTS
+    places, keys = new_floats(_table_size(2 * most)), new_floats(most)
+    terms = _tally(codes, features[: most * _INTS], title_length, places, keys)
+    weights, shares = new_floats(terms), keys[:terms]
+    cosine = _weigh_terms(features, idf, unseen_idf, direction, weights, shares)
+    return cosine, features[: terms * _INTS], weights, shares
+
+
+def spans(features: Ints) -> list[tuple[int, int]]:
+    return list(zip(features[_START::_INTS].tolist(), features[_END::_INTS].tolist(), strict=True))

@@ -24,10 +24,17 @@ class Contents:
         self.store = _open_store(folder, settings)
         self.index = Index(_shelf(folder, settings, self.store), self.store)
 
+    def lag(self) -> int | None:
+        """How many revisions the index is behind, or None if it must be built anew."""
+        manifest = self.index.manifest()
+        with self.store.reading() as transaction:
+            latest = transaction.pages.revision()
+        return latest - manifest.revision if manifest and manifest.revision <= latest else None
+
     def level(self, settings: Settings, *, wait: bool, linger: Callable[[], bool] = bool) -> None:
         """Bring the index level with the store, unless another process is at it."""
         with self.index.changing(wait=wait) as is_mine:
-            if is_mine and self.index.lag() is None:
+            if is_mine and self.lag() is None:
                 self.rebuild(settings, Rules.read(settings, self._folder))
             elif is_mine:
                 self.index.catch_up(linger)

@@ -179,18 +179,23 @@ class ReadableWorkspace:
         *,
         suggest: bool = True,
     ) -> _Result:
-        contents, synonyms = self._level(), self._synonyms.value()
+        contents, synonyms = self._open(), self._synonyms.value()
 
-        def run(snapshot: Snapshot, analyser: Analyser) -> _Result:
-            with contents.store.reading() as transaction:
-                parts = snapshot, analyser, transaction, synonyms
-                return work(Searcher(*parts, query, order, site, suggest=suggest))
+        def run(transaction: Transaction, snapshot: Snapshot, analyser: Analyser) -> _Result:
+            parts = snapshot, analyser, transaction, synonyms
+            return work(Searcher(*parts, query, order, site, suggest=suggest))
 
-        return contents.index.read(run)
+        with contents.store.reading() as transaction:
+            if (
+                seen := contents.index.manifest()
+            ) and seen.revision == transaction.pages.revision():
+                return contents.index.read(partial(run, transaction))
+        with self._level().store.reading() as transaction:
+            return contents.index.read(partial(run, transaction))
 
     def _level(self) -> Contents:
         contents = self._open()
-        if contents.index.lag() != 0:  # After a killed command, or during a running one.
+        if contents.lag() != 0:  # After a killed command, or during a running one.
             mend_if_idle(self.folder, contents, self.settings)
         return contents
 

@@ -1,0 +1,88 @@
+"""Indexing and searching beside Whoosh with jieba: speed, memory, size, and copied text."""
+
+import json
+import random
+import re
+import statistics
+import subprocess
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import jieba
+import usual_search
+from common import CHUISOU, HERE, arguments, news, scratch, seconds, watched
+from ranking import full_match_rate
+
+from chuisou import Workspace
+
+USUAL = [sys.executable, HERE / "usual_search.py"]
+SIZES = {"articles": (20_000, None), "10k": (10_000, 200), "100k": (100_000, 200)}
+RUNS = 5
+
+
+def queries(source: Path) -> dict[str, list[str]]:
+    """Words as jieba cuts them, so that the usual stack finds them."""
+    chance = random.Random(0)
+    lines = chance.sample(source.read_text("utf-8").split("\n")[:-1], 400)
+    texts = [jieba.lcut(json.loads(line)["text"]) for line in lines]
+    texts = [[word for word in text if re.fullmatch("[一-鿿]+", word)] for text in texts]
+    longer = [[word for word in text if len(word) > 1] for text in texts]
+    common = Counter(word for text in longer for word in set(text)).most_common(50)
+    lone = [word for text in texts for word in text if len(word) == 1]
+    return {
+        "two words": [" ".join(chance.sample(text, 2)) for text in longer if len(text) > 1],
+        "common word": [word for word, _ in common],
+        "one character": chance.sample(lone, 50),
+    }
+
+
+def latencies(search: Callable[[str], object], kinds: dict[str, list[str]]) -> str:
+    search("预热")
+    shown = []
+    for kind, batch in kinds.items():
+        times = statistics.quantiles([seconds(partial(search, each)) for each in batch], n=20)
+        shown.append(f"{kind} {1000 * times[9]:.2f} / {1000 * times[18]:.2f}")
+    return "p50 / p95 ms: " + ", ".join(shown)
+
+
+def new_process(command: list[object]) -> str:
+    run = partial(subprocess.run, list(map(str, command)), capture_output=True, check=True)
+    return f"new process {seconds(run, RUNS):.2f} s, {watched(command)[1]} MB"
+
+
+def megabytes(folder: Path) -> str:
+    return f"{sum(file.stat().st_size for file in folder.rglob('*')) / 1e6:.1f} MB"
+
+
+def measure(corpus: Path, count: int, length: int | None) -> None:
+    with scratch() as folder:
+        source = news(corpus, folder, count, length)
+        kinds = queries(source)
+        query = kinds["two words"][0]
+        for processes in (2, 1):
+            usual = folder / f"usual{processes}"
+            took, memory, _ = watched([*USUAL, "index", usual, source, processes])
+            print(f"usual, {processes} processes: {count / took:,.0f} a second, {memory} MB")
+        print(f"  index with its texts {megabytes(usual)}")
+        print(" ", latencies(usual_search.searcher(str(usual)), kinds))
+        print(" ", new_process([*USUAL, "search", usual, query]))
+        for engine, runs in (("whoosh", 1), ("tantivy", RUNS)):
+            add = [*CHUISOU, "add", source, "--threshold", 0, "--engine", engine, "-w"]
+            adds = sorted(watched([*add, folder / f"{engine}{run}"]) for run in range(runs))
+            home, rates = folder / f"{engine}0", [round(count / took) for took, _, _ in adds]
+            print(f"{engine}: {statistics.median(rates):,} a second {rates}, {adds[0][1]} MB")
+            with Workspace(home) as workspace:
+                store = workspace.overview().store_bytes / 1e6
+                print(f"  index {megabytes(home / 'index')}, store {store:.1f} MB")
+                print(" ", latencies(workspace.search, kinds))
+                print(" ", new_process([*CHUISOU, "search", query, "-w", home]))
+                print(f"  copied text found: {full_match_rate(workspace):.1%}")
+
+
+corpus_folder, chosen = arguments(__doc__, *SIZES)
+for name in chosen:
+    print(f"== {name}")
+    measure(corpus_folder, *SIZES[name])
