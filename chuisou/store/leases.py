@@ -11,6 +11,7 @@ from chuisou.store.session import Session, among
 _NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
 _HAS_WORK = hosts.c.waiting.is_not(None) | hosts.c.worker.is_not(None)
 _ME = sa.bindparam("me", type_=sa.Text)
+_WAIT = sa.bindparam("wait", type_=sa.Double)
 _LATER = _NOW + sa.bindparam("seconds", type_=sa.Double)
 
 _new_host = insert(hosts).values(free_at=0).inline()
@@ -25,7 +26,7 @@ _SIGN_IN = _SIGN_IN.on_conflict_do_update(
 _MINE = hosts.update().where(hosts.c.worker == _ME)
 _RENEW = _MINE.values(free_at=_LATER + hosts.c.delay).returning(hosts.c.name)
 _ONE = _MINE.where(hosts.c.name == sa.bindparam("host"))
-_SLOW_DOWN = _ONE.values(delay=sa.bindparam("wait"), free_at=_LATER + sa.bindparam("wait"))
+_SLOW_DOWN = _ONE.values(delay=_WAIT, free_at=_LATER + _WAIT)
 _RELEASE = _ONE.values(worker=None, free_at=_LATER)
 _FREE = (
     sa.select(hosts.c.name)
@@ -36,7 +37,7 @@ _FREE = (
 _CLAIM = (
     hosts.update()
     .where(among(hosts.c.name, "names"))
-    .values(worker=_ME, waiting=None, free_at=_LATER + sa.bindparam("delay"))
+    .values(worker=_ME, waiting=None, delay=_WAIT, free_at=_LATER + _WAIT)
 )
 _WORKERS = sa.select(sa.func.count()).where(workers.c.alive_until > _NOW)
 _BUSY = sa.select(hosts.c.name).where(_HAS_WORK).limit(sa.bindparam("limit", type_=sa.Integer))
@@ -60,7 +61,7 @@ class Leases:
     def claim(self, me: str, limit: int, seconds: float, delay: float) -> list[str]:
         """The best free hosts that have links waiting, and those of dead workers."""
         if names := self._sql.column(_FREE, {"limit": limit}):
-            self._sql.run(_CLAIM, {"me": me, "names": names, "seconds": seconds, "delay": delay})
+            self._sql.run(_CLAIM, {"me": me, "names": names, "seconds": seconds, "wait": delay})
         return names
 
     def slow_down(self, me: str, host: str, seconds: float, wait: float) -> None:
