@@ -3,14 +3,14 @@
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.errors import InputError, WorkspaceError
+from chuisou.errors import InputError, UnavailableError, WorkspaceError
 from chuisou.files import Watched
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Order, Snapshot
@@ -167,7 +167,9 @@ class ReadableWorkspace:
         """Whether any stored verdict, or the index, predates today's settings."""
         with self._reading() as transaction:
             has_pages, rules = transaction.pages.revision() > 0, transaction.fact("rules")
-        is_stale = rules != self.rules().digest() or self._open().has_other_engine(self.settings)
+        is_stale = rules != self.rules().digest()
+        with suppress(UnavailableError):  # Advice is no reason for a command to fail.
+            is_stale = is_stale or self._open().has_other_engine(self.settings)
         return has_pages and is_stale
 
     def _searching(
