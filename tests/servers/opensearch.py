@@ -3,10 +3,13 @@ import os
 import shutil
 import socket
 import subprocess
+import threading
 import time
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from socketserver import TCPServer, ThreadingMixIn
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -114,6 +117,76 @@ class OpenSearch:
         if response.status >= 300:
             raise RuntimeError(f"{method} {path} gave {response.status}: {answer.decode()}")
         return json.loads(answer)
+
+
+class Request(BaseHTTPRequestHandler):
+    """A fault answers one with `reply`, or leaves it to be passed on."""
+
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def forward(self):
+        with closing(HTTPConnection("127.0.0.1", self.server.target)) as connection:
+            connection.request(
+                self.command, self.path, self.body, {"Content-Type": "application/json"}
+            )
+            response = connection.getresponse()
+            return json.loads(response.read()), response.status
+
+    def reply(self, content, status=200, **headers):
+        """Header names are written with _ for -."""
+        body = (content if isinstance(content, str) else json.dumps(content)).encode()
+        self.send_response(status)
+        for name, value in {"Content_Length": len(body), **headers}.items():
+            self.send_header(name.replace("_", "-"), value)
+        self.end_headers()
+        self.wfile.write(body)
+        self._is_answered = True
+
+    def hang_up(self):
+        self.close_connection = self._is_answered = True
+
+    def do_GET(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self._is_answered = False
+        if fault := self.server.fault:
+            fault(self)
+        if not self._is_answered:
+            self.reply(*self.forward())
+
+    do_PUT = do_POST = do_DELETE = do_GET  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+class Proxy(ThreadingMixIn, HTTPServer):
+    daemon_threads = True
+    server_bind = TCPServer.server_bind  # Without a reverse look-up, which is slow on macOS.
+
+    def __init__(self, target):
+        super().__init__(("127.0.0.1", 0), Request)
+        self.target, self.fault, self.tls = target, None, None
+        self.place = f"127.0.0.1:{self.server_address[1]}"
+        self.url = f"http://{self.place}"
+
+    def finish_request(self, request, address):
+        with self.tls.wrap_socket(request, server_side=True) if self.tls else request as stream:
+            super().finish_request(stream, address)
+
+    def handle_error(self, *_):
+        """A client may hang up at any time."""
+
+
+@contextmanager
+def proxy_to(opensearch):
+    """On loopback, for faults that the real server cannot be told to have."""
+    with Proxy(opensearch.port) as proxy:
+        threading.Thread(target=proxy.serve_forever, args=[0.01], daemon=True).start()
+        try:
+            yield proxy
+        finally:
+            proxy.shutdown()
 
 
 @pytest.fixture(scope="session")
