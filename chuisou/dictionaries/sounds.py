@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import islice, product
@@ -16,7 +17,7 @@ LONGEST_SOUNDED_WORD = 8
 TRADE_COUNT = 10**6
 """Added to a trade term's occurrences: people here mean 轴承 before any everyday word."""
 
-_READINGS_PER_CHARACTER = 2
+_RAREST_READING = 0.1  # Of the phrases with that character.
 _READINGS_PER_WORD = 8
 _RAREST = 5
 _BLURRED = re.compile("(?<=[zcs])h|(?<=n)g")
@@ -26,6 +27,10 @@ class Sounded(NamedTuple):
     word: str
     pinyin: str
     occurrences: int
+
+    @property
+    def is_trade_term(self) -> bool:
+        return self.occurrences >= TRADE_COUNT
 
 
 def blurred(pinyin: str) -> str:
@@ -55,13 +60,26 @@ def _table(lines: Iterable[str]) -> bytes:
 
 
 def _build_characters() -> bytes:
+    """Each with its first reading, and a second that is in use: 模 is also mu, but 育 not zhou."""
+    from pypinyin.phrases_dict import phrases_dict
     from pypinyin.pinyin_dict import pinyin_dict
 
-    def toneless(readings: str) -> list[str]:
-        letters = unicodedata.normalize("NFD", readings).encode("ascii", "ignore").decode()
-        return list(dict.fromkeys(letters.split(",")))[:_READINGS_PER_CHARACTER]
+    @cache
+    def toneless(reading: str) -> str:
+        return unicodedata.normalize("NFD", reading).encode("ascii", "ignore").decode()
 
-    return _table(" ".join([chr(code), *toneless(each)]) for code, each in pinyin_dict.items())
+    uses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for phrase, syllables in phrases_dict.items():
+        for character, (reading, *_) in zip(phrase, syllables, strict=False):
+            uses[character][toneless(reading)] += 1
+
+    def line(character: str, listed: str) -> str:
+        first, counts = toneless(listed.partition(",")[0]), uses[character]
+        least = _RAREST_READING * counts.total()
+        others = [each for each, count in counts.most_common() if count >= least and each != first]
+        return " ".join([character, first, *others[:1]])
+
+    return _table(line(chr(code), listed) for code, listed in pinyin_dict.items())
 
 
 @cache
