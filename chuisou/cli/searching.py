@@ -121,6 +121,8 @@ def suppliers(
         _show_suppliers(found)
     else:
         show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
+    if 0 < len(found.suppliers) < found.total:
+        say(f"These are {len(found.suppliers):,} of {found.total:,} sites.")
     if found.siteless_pages:
         say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
     _suggest(found.suggestion)

@@ -47,6 +47,11 @@ def is_model_number(compacted: str) -> bool:
     return len(compacted) >= 5 or not compacted.replace(".", "").isdecimal()
 
 
+def is_bare_model(atom: str) -> bool:
+    """Bearings and steels go by a number alone: 6204, 304."""
+    return len(atom) >= 3 and atom.isdecimal()
+
+
 def own_site(site: str) -> str:
     """The term for one site without its subdomains."""
     return f"={site}"
@@ -122,4 +127,6 @@ class Analyser:
         atoms, codes, words = map(
             from_utf32, write(_spelled_out(text), *self._tables, shortest_word)
         )
+        if self.domain_only:  # Otherwise they are found as atoms.
+            words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))
         return atoms, " ".join(map(_model_numbers, codes.splitlines())), words

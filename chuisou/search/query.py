@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import TypeAlias
 
 from chuisou.errors import InputError
-from chuisou.index.analysis import Analyser, atoms_of, is_han, is_model_number
+from chuisou.index.analysis import Analyser, atoms_of, is_bare_model, is_han, is_model_number
 from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Phrase
 from chuisou.index.terms import BREAK, LONGEST_TERM
 from chuisou.search.synonyms import Synonyms
@@ -16,6 +16,7 @@ Atoms: TypeAlias = tuple[str, ...]
 
 NOTHING = AnyOf(())
 _PARTICLES = frozenset([(each,) for each in "的吗呢吧啊"])
+_UNMARKED = _PARTICLES | {(each,) for each in "有是在和与了"}
 _SHORTEST_STEM = 3
 _MOST_RANKED = 200
 
@@ -30,7 +31,7 @@ class Marks:
     """What a snippet highlights."""
 
     chinese: set[str] = field(default_factory=set)
-    """Pairs of characters, and words of one."""
+    """Words, and the pairs of characters that are likely to mean the same elsewhere."""
     codes: set[Atoms] = field(default_factory=set)
     characters: set[str] = field(default_factory=set)
     """For a page that has none of those."""
@@ -80,13 +81,16 @@ def plan(text: str, analyser: Analyser, synonyms: Synonyms, site: str | None = N
     return Query(full, near, ranking, planner.marks, planner.has_stray_characters)
 
 
+def _runs(atoms: Sequence[str]) -> Iterator[tuple[bool, Atoms]]:
+    """Each stretch of one script, and whether that is Chinese."""
+    groups = groupby(atoms, lambda atom: None if atom == BREAK else is_han(atom))
+    return ((is_chinese, tuple(run)) for is_chinese, run in groups if is_chinese is not None)
+
+
 def pieces(atoms: Sequence[str], analyser: Analyser) -> Iterator[list[Atoms]]:
     """Each run of Chinese as its words, and each Latin word or model number."""
-    for kind, group in groupby(atoms, lambda atom: None if atom == BREAK else is_han(atom)):
-        if kind:
-            yield list(map(tuple, analyser.segmenter.cut("".join(group))))
-        elif kind is not None:
-            yield [tuple(group)]
+    for is_chinese, run in _runs(atoms):
+        yield list(map(tuple, analyser.segmenter.cut("".join(run)))) if is_chinese else [run]
 
 
 class _Planner:
@@ -108,6 +112,8 @@ class _Planner:
         runs = list(pieces(atoms, self._analyser))
         words = [word for run in runs for word in run]
         self._rank(atoms, words)
+        for run in runs:
+            self._mark(run, is_whole_part=len(words) == 1)
         self.has_stray_characters |= any(len(run) > 1 and min(map(len, run)) == 1 for run in runs)
         if part.is_quoted:
             self.telling.append(whole := self._holding(atoms, where))
@@ -132,7 +138,9 @@ class _Planner:
         joined = "".join(atoms)[:LONGEST_TERM]
         is_code = BREAK not in atoms and not any(map(is_han, atoms)) and is_model_number(joined)
         if self._analyser.domain_only and where == "text":
-            is_indexed = joined in self._analyser.vocabulary or (is_code and not joined.isalpha())
+            is_mixed = is_code and not joined.isalpha()
+            is_model = is_mixed if len(atoms) > 1 else is_bare_model(joined)
+            is_indexed = is_model or joined in self._analyser.vocabulary
             return Phrase("words", (joined,)) if is_indexed else NOTHING
         ways = [Phrase(where, atoms)]
         if is_code:
@@ -147,7 +155,11 @@ class _Planner:
         others = self._synonyms.of(sum(words, ()))
         for other in others:
             self.ranking.setdefault(self._scored(other), _SYNONYM_WEIGHT)
-            self._mark(other, [word for run in pieces(other, self._analyser) for word in run])
+            for is_chinese, run in _runs(other):  # Whole: 生产 is no name for 厂家.
+                if is_chinese:
+                    self.marks.chinese.add("".join(run))
+                else:
+                    self.marks.codes.add(run)
         names = [self._holding(other, where) for other in others]
         self.telling += names
         return any_of([own, *names])
@@ -182,15 +194,19 @@ class _Planner:
         seams = [(left[-1], right[0]) for left, right in pairwise(words)]
         for run in (*seams, atoms) if seams or not is_han(atoms[0]) else ():
             ranking.setdefault(scored(run), _WORD_WEIGHT)
-        self._mark(atoms, words)
 
-    def _mark(self, atoms: Atoms, words: list[Atoms]) -> None:
-        self.marks.chinese.update(a + b for a, b in pairwise(atoms) if is_han(a) and is_han(b))
-        for word in words:
-            if not is_han(word[0]):
-                self.marks.codes.add(word)
-            elif len(word) == 1 and (word not in _PARTICLES or len(words) == 1):
-                self.marks.chinese.add(word[0])
+    def _mark(self, words: list[Atoms], *, is_whole_part: bool) -> None:
+        """Not the pairs that straddle words or their halves, as 控车 does in 数控车床."""
+        if not is_han(words[0][0]):
+            self.marks.codes.add(words[0])
+            return
+        for word in map("".join, words):
+            if len(word) > 1:
+                self.marks.chinese.update((word[:2], word[-2:], *[word] * (len(word) > 4)))
+            elif is_whole_part or (word,) not in _UNMARKED:
+                self.marks.chinese.add(word)
+        # A lone character may well be the rest of a word that the dictionary lacks.
+        self.marks.chinese.update(a[-1] + b[0] for a, b in pairwise(words) if 1 in (len(a), len(b)))
 
 
 def _needed(runs: list[list[Atoms]]) -> list[Atoms]:

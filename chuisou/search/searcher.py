@@ -146,7 +146,7 @@ class Searcher:
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
             is_full = page.id in full_keys
             title = page.full_title if shares_title else page.title
-            snippet, marks = self._highlighter.snippet(page.text)
+            snippet, marks = self._highlighter.snippet(page.text, page.body.headline or page.title)
             hits.append(
                 Hit(
                     url=page.url,

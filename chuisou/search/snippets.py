@@ -1,8 +1,10 @@
 """Finding a query's matches in the original text, and the stretch that shows them best."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cache
+from operator import itemgetter
 from typing import TypeAlias
 
 import numpy as np
@@ -58,16 +60,16 @@ def _code_pattern(atoms: Sequence[str]) -> str:
 
 class Highlighter:
     def __init__(self, marks: Marks) -> None:
-        self._pairs = [each for each in marks.chinese if len(each) == 2]
+        self._words = [each for each in marks.chinese if len(each) > 1]
         self._lone = [each for each in marks.chinese if len(each) == 1]
         self._characters = marks.characters
         longest_first = sorted(marks.codes, key=lambda atoms: -len("".join(atoms)))
         self._codes = marks.codes and re.compile("|".join(map(_code_pattern, longest_first)))
 
     def highlights(self, text: str, *, or_characters: bool = False) -> list[Span]:
-        """Ascending and apart. A lone character counts only where no pair of the query has it."""
+        """Ascending and apart. A lone character counts only where no word of the query has it."""
         folded = _fold(text)
-        needles = [pair for pair in self._pairs if pair in folded]
+        needles = [word for word in self._words if word in folded]
         if self._lone:
             needles += [each for each in self._lone if each not in "".join(needles)]
         spans = _occurrences(needles, folded)
@@ -84,10 +86,12 @@ class Highlighter:
                 merged[-1] = merged[-1][0], (reach := end)
         return merged
 
-    def snippet(self, text: str) -> tuple[str, list[Span]]:
+    def snippet(self, text: str, title: str = "") -> tuple[str, list[Span]]:
         """One line of the text, with the places of the matches in that line."""
         spans = self.highlights(text, or_characters=True)
-        start = max(min(_best_start(text, spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
+        shown = len(title) if text.startswith(title) else 0  # Many a text starts with its title.
+        fresh = spans[bisect_right(spans, shown, key=itemgetter(1)) :] if shown else spans
+        start = max(min(_best_start(text, fresh or spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
         end = start + SNIPPET_LENGTH
         lead = "…" if start else ""
         line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")

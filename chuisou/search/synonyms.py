@@ -32,6 +32,8 @@ def _read_groups(path: Path) -> Iterator[list[str]]:
             raise line_error(path, number, "synonyms work both ways; write commas for =>")
         cells = (_SEPARATOR if _SEPARATOR.search(line) else _LOOSE_SEPARATOR).split(line)
         names = [cell.strip(' "') for cell in cells if _key(cell)]
+        if not all(any(each.isalpha() or each.isdecimal() for each in name) for name in names):
+            raise line_error(path, number, "a name needs a character, a letter or a digit")
         if len(names) == 1:
             raise line_error(path, number, "write two names or more, with commas between")
         if len(names) > _MOST_NAMES or any(len(name) > _LONGEST_NAME for name in names):

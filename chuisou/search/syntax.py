@@ -10,8 +10,8 @@ from chuisou.urls import typed_site
 
 LONGEST_QUERY = 1000
 
-# A minus before a small number or a temperature is its sign, and a " after a digit means inches.
-_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度]))"
+# A minus before a small number or a measurement is its sign, and a " after a digit means inches.
+_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度%]|\.\d))"
 _QUOTED = r'(?:(?<!\d)"|[“「『])(?P<quoted>[^"“”「」『』]+)["”」』]'
 _PLAIN = rf"(?P<plain>(?:(?!{_QUOTED.replace('?P<quoted>', '?:')})\S)+)"
 _PART = re.compile(
@@ -42,8 +42,9 @@ def parse(query: str) -> Parsed:
         for match in _PART.finditer(fold(query))
         if any(map(str.isalnum, match[0]))
     ]
-    if len(found) == 1 and found[0][1].text[0].isascii() and not found[0][1].field:
-        return Parsed([[found[0][1]]], [])  # Alone, -132M is the tail of a model number.
+    if len(found) == 1 and not found[0][1].field:
+        # With nothing to leave it out of, -132M or -质谱法 is copied text that starts at a dash.
+        return Parsed([[found[0][1]]], [])
     parsed, is_alternative = Parsed([], []), False
     for i, (is_excluded, part) in enumerate(found):
         is_between = 0 < i < len(found) - 1 and not (found[i - 1][0] or found[i + 1][0])
