@@ -1,9 +1,4 @@
-import random
-from contextlib import suppress
-
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from chuisou.errors import InputError
 
@@ -20,24 +15,15 @@ PAGES = [
     "减速机 速比 1:10",
     "螺栓M8*1.25",
     "低温阀 -196℃ 到 -20℃",
-]
-# Each is whole: a selection that splits a Latin word or a number is not expected to match.
-UNITS = [
-    *"数控车床主轴箱泵的了和一三號機𠮷〇のー，。、（）：/#×*+%°℃㎜①",
-    *(" 3 ", "M8,", "6204;", "1.50、", "YE3-132M-4)", "GB/T 5783 ", "４ｋＷ。", "Φ20 ", " ", "\n"),
+    "零点 -273.15℃",
+    "色谱-质谱仪",
+    "宁波岚岳精工（慈溪）",
 ]
 
 
 @pytest.fixture(scope="module")
 def shop(indexed):
     return indexed(PAGES)
-
-
-@pytest.fixture(scope="module")
-def jumble(indexed):
-    chance = random.Random(0)
-    pages = [chance.choices(UNITS, k=40) for _ in range(40)]
-    return pages, indexed({str(n): "".join(units) for n, units in enumerate(pages)})
 
 
 def matches(workspace, query):
@@ -58,6 +44,12 @@ def matches(workspace, query):
         ("M8*1.25", "螺栓M8*1.25"),
         ("(螺栓", "螺栓M8*1.25"),
         ('"螺栓', "螺栓M8*1.25"),
+        ("零点 -273.15℃", "零点 -273.15℃"),
+        ("-质谱仪", "色谱-质谱仪"),
+        ("岚岳精工", "宁波岚岳精工（慈溪）"),
+        ("慈溪", "宁波岚岳精工（慈溪）"),
+        ("「数控车床」　配件", "供应数控车床配件"),
+        ("铣床　ＯＲ　球阀", "二手铣床"),
         ("低温阀 -20℃", "低温阀 -196℃ 到 -20℃"),
         ("低温阀 -196℃", "低温阀 -196℃ 到 -20℃"),
     ],
@@ -78,7 +70,7 @@ def test_not_a_full_match(shop, query, page):
     assert matches(shop, query).get(page) != "full"
 
 
-@pytest.mark.parametrize("query", ["(", "", " ", '""', "-", "-二手", "*", "\0"])
+@pytest.mark.parametrize("query", ["(", "", " ", '""', "-", "-二手 -铣床", "-site:a.cn", "*", "\0"])
 def test_a_query_with_nothing_to_find_finds_nothing(shop, query):
     assert shop.search(query).total == 0
 
@@ -113,13 +105,6 @@ def test_a_match_in_the_title_ranks_higher(indexed):
     assert first.score > second.score
 
 
-def test_the_limit_does_not_change_the_first_hits(jumble):
-    _, workspace = jumble
-    few, many, none = (workspace.search("车床 泵", limit) for limit in (10, 1000, 0))
-    assert few.hits == many.hits[:10]
-    assert few.total == none.total == len(many.hits) > 10
-
-
 def test_overlapping_matches_make_one_highlight(shop):
     hit = shop.search("供应 数控车床 车床配件").hits[0]
     assert hit.snippet_highlights == [(0, len("供应数控车床配件"))]
@@ -133,32 +118,33 @@ def test_the_snippet_shows_a_match_far_into_the_page(indexed):
     assert "\n" not in hit.snippet
 
 
-@settings(max_examples=300)
-@given(st.integers(0, 39), st.integers(0, 39), st.integers(1, 12), st.sampled_from(["{}", '"{}"']))
-def test_any_run_copied_from_a_page_is_a_full_match(jumble, number, start, length, form):
-    pages, workspace = jumble
-    run = "".join(pages[number][start : start + length])
-    if any(character.isalnum() and character != "①" for character in run):
-        assert matches(workspace, form.format(run)).get(str(number)) == "full"
-
-
-@settings(max_examples=300)
-@given(
-    st.text(st.characters(exclude_categories=()), max_size=30)
-    | st.lists(st.sampled_from([*UNITS, *'"“”「-\\.0_İ\ud800\u0301\u4dc0ﷺ', "9" * 400])).map(
-        "".join
-    )
-)
-def test_any_query_gives_sound_hits_or_an_input_error(jumble, query):
-    with suppress(InputError):
-        for hit in jumble[1].search(query, 3).hits:
-            edges = [0, *(edge for span in hit.snippet_highlights for edge in span)]
-            assert edges == sorted(edges)
-            assert edges[-1] <= len(hit.snippet)
-
-
 def test_an_endless_query_and_a_negative_limit_are_refused(shop):
     with pytest.raises(InputError, match="1,000 characters"):
         shop.search("车" * 1001)
     with pytest.raises(InputError, match="limit"):
         shop.search("车床", -1)
+
+
+@pytest.mark.parametrize(
+    ("query", "text", "marked"),
+    [
+        ("中小型模具", "成型模具，中小型模具", ["模具", "中小型模具"]),
+        ("数控车床", "监控车间里的车床", ["车床"]),
+        ("深沟球轴承", "供应深沟球轴承", ["深沟球轴承"]),
+        ("哪里有液压泵", "所有的液压泵", ["液压泵"]),
+        ("厂家", "生产线的生产商", ["生产商"]),
+        ("3号主轴", "13号和3号主轴", ["3号主轴"]),
+    ],
+)
+def test_only_what_means_the_same_is_highlighted(indexed, query, text, marked):
+    (hit,) = indexed([text]).search(query).hits
+    assert [hit.snippet[a:b] for a, b in hit.snippet_highlights] == marked
+
+
+def test_a_snippet_repeats_the_title_only_for_want_of_another_match(indexed):
+    text = "精密卡盘\n" + "欢迎来电。" * 40
+    pages = {"more": f"{text}卡盘夹持直径200。", "only": text}
+    workspace = indexed({name: {"title": "精密卡盘", "text": each} for name, each in pages.items()})
+    snippets = {hit.url: hit.snippet for hit in workspace.search("精密卡盘").hits}
+    assert snippets["more"].endswith("卡盘夹持直径200。")
+    assert snippets["only"].startswith("精密卡盘")

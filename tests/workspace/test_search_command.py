@@ -138,3 +138,114 @@ def test_a_closed_output_pipe_ends_the_command_quietly(chuisou, command):
     with subprocess.Popen(line, cwd=chuisou.folder, **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.fixture
+def _sites(workspace, jsonl):
+    pages = jsonl(
+        {"url": "http://a.cn/old", "title": "卡盘", "text": "卡盘和茶叶", "date": "2019-05-01"},
+        {"url": "http://www.a.cn/new", "text": "周末散步时看见一个卡盘", "date": "2024-02-03"},
+        {"url": "http://b.cn/", "text": "数控机床的主轴、轴承、刀具和液压卡盘"},
+        {"url": "http://c.cn/", "text": "刀盘", "date": "2025-01-01"},
+    )
+    workspace.add(pages, threshold=0, dedup=False)
+
+
+@pytest.mark.usefixtures("_sites")
+def test_each_order_keeps_partial_matches_last(run):
+    def urls(order):
+        return [hit["url"] for hit in searched(run, "卡盘", "--sort", order)["hits"]]
+
+    assert urls("date") == [
+        "http://www.a.cn/new",
+        "http://a.cn/old",
+        "http://b.cn/",
+        "http://c.cn/",
+    ]
+    assert urls("relevance")[::3] == ["http://a.cn/old", "http://c.cn/"]
+    assert urls("topic")[::3] == ["http://b.cn/", "http://c.cn/"]
+    assert "http://a.cn/old  2019-05-01" in run("search", "卡盘").stdout
+
+
+def test_a_later_page_goes_on_with_the_ranks(run):
+    shown = run("search", "数控车床", "--limit", "2", "--page", "2").stdout
+    assert shown.startswith("2 full and 1 partial matches\n\n3. (no title) (partial)\n")
+    beyond = searched(run, "数控车床", "--page", 10**30)
+    assert (beyond["total"], beyond["hits"]) == (3, [])
+
+
+@pytest.mark.usefixtures("_sites")
+def test_sites_are_grouped_and_counted(run):
+    shown = run("search", "卡盘", "--one-per-site").stdout
+    assert shown.startswith("2 sites with full matches and 1 with only partial ones\n")
+    assert "a.cn/old" in shown
+    assert "a.cn/new" not in shown
+    table = run("search", "卡盘", "--count-sites", "--limit", "0").stdout.splitlines()[2:]
+    assert list(map(str.split, table)) == [["Site", "Matches"], ["a.cn", "2"], ["b.cn", "1"]]
+    assert searched(run, "卡盘", "--count-sites")["sites"] == {"a.cn": 2, "b.cn": 1}
+
+
+def test_a_suggestion_stays_out_of_the_results(run):
+    done = run("search", "shukongchechuang")
+    assert (done.stdout, done.stderr) == ("No matches.\n", "Did you mean: 数控车床\n")
+    assert searched(run, "shukongchechuang")["suggestion"] == "数控车床"
+
+
+def test_a_bad_synonyms_line_is_named(run, workspace):
+    (workspace.folder / "synonyms.txt").write_text("马达, 电机\n车床\n", encoding="utf-8")
+    assert "synonyms.txt, line 2" in run("search", "车床", status=1).stderr
+
+
+@pytest.mark.parametrize("command", ["search", "suppliers"])
+@pytest.mark.parametrize("style", ["text", "json", "csv"])
+def test_a_page_can_neither_steer_the_terminal_nor_compute(run, workspace, jsonl, command, style):
+    controls = "\x1b]0;x\x07\x9b2J\u202e\x08"
+    page = {"url": "http://a.cn/", "title": f"=1+1{controls}卡盘", "text": f"@SUM(1){controls}卡盘"}
+    workspace.add(jsonl(page), threshold=0)
+    shown = run(command, "卡盘", "--format", style).stdout
+    assert "=1+1" in shown
+    assert not set(shown) & set("\x1b\x07\x9b\u202e\x08")
+    if style == "csv":
+        assert not [
+            cell for row in csv.reader(shown.splitlines()) for cell in row if cell[:1] in ("=", "@")
+        ]
+
+
+def engine_files(workspace):
+    return {path.suffix for path in workspace.folder.glob("index/*/*")} & {".trm", ".term"}
+
+
+def test_the_engine_is_switched_by_reindex_or_by_add(run, workspace, jsonl):
+    before = [(hit["url"], hit["match"]) for hit in searched(run, "数控车床")["hits"]]
+    run("reindex", "--engine", "tantivy")
+    assert engine_files(workspace) == {".term"}
+    assert [(hit["url"], hit["match"]) for hit in searched(run, "数控车床")["hits"]] == before
+    run("add", jsonl(more="立式车床"), "--engine", "whoosh")
+    assert engine_files(workspace) == {".trm"}
+    done = run("search", "车床")
+    assert (done.stdout[:6], done.stderr) == ("4 full", "")
+
+
+@pytest.mark.parametrize("name", ["meta.json", "*.term", "*.idx", "*.pos", "*.fast", "*.fieldnorm"])
+@pytest.mark.parametrize("damage", ["cut", "overwritten", "deleted"])
+def test_a_damaged_tantivy_file_is_met_with_advice(run, workspace, capfd, name, damage):
+    run("reindex", "--engine", "tantivy")
+    (path,) = workspace.folder.glob(f"index/*/{name}")
+    data = path.read_bytes()
+    path.unlink()
+    if damage != "deleted":
+        half = len(data) // 2
+        path.write_bytes(data[:half] if damage == "cut" else b"\xff" * half + data[half:])
+    assert "chuisou reindex" in run("search", "数控车床", status=1).stderr
+    if damage != "overwritten":  # Tantivy checks only a file's end, and Rust reports the rest too.
+        assert "panicked" not in capfd.readouterr().err
+    run("reindex")
+    assert searched(run, "数控车床")["total"] == 3
+
+
+def test_status_suggests_tantivy_once_whoosh_is_outgrown(run, monkeypatch):
+    assert "tantivy" not in run("status").stderr
+    monkeypatch.setattr("chuisou.workspace.reports.WHOOSH_PAGES", 2)
+    assert "reindex --engine tantivy" in run("status").stderr
+    run("reindex", "--engine", "tantivy")
+    assert "reindex" not in run("status").stderr
