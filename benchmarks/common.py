@@ -34,7 +34,7 @@ def json_lines(path: Path) -> list[dict[str, Any]]:
         return list(map(json.loads, file))
 
 
-def news(corpus: Path, folder: Path, count: int, length: int | None = None) -> Path:
+def news(corpus: Path, folder: Path, count: int, length: int | None = None, skip: int = 0) -> Path:
     """A file of the first articles, or of the first pieces of this length cut from them."""
     pieces = (
         {
@@ -45,7 +45,7 @@ def news(corpus: Path, folder: Path, count: int, length: int | None = None) -> P
         }
         if length
         else each
-        for number, each in enumerate(json_lines(corpus / "news.jsonl"))
+        for number, each in enumerate(json_lines(corpus / "news.jsonl")[skip:])
         for start in range(0, len(each["text"]), length or len(each["text"]))
     )
     lines = [json.dumps(piece, ensure_ascii=False) + "\n" for piece in islice(pieces, count)]
@@ -82,6 +82,16 @@ def watched(command: list[object]) -> tuple[float, int, str]:
         return took, peak // 10**6, output.read()
 
 
+def crawl_line(seeds: Path, workspace: Path, *options: object) -> list[str]:
+    places = ("--seeds", seeds, "-w", workspace, "--allow-network", TEST_NETWORK)
+    return ["crawl", *map(str, (*places, *options))]
+
+
+def all_seeds(web: Path) -> Path:
+    (web / "all.txt").write_text((web / "seeds.txt").read_text() + (web / "sites.txt").read_text())
+    return web / "all.txt"
+
+
 def chuisou(*words: object) -> str:
     done = subprocess.run([*CHUISOU, *map(str, words)], capture_output=True, encoding="utf-8")
     if done.returncode:
@@ -100,10 +110,13 @@ def scratch() -> Iterator[Path]:
 
 
 @contextmanager
-def served_web(corpus: Path, seed: int = 0, latency: float = 0) -> Iterator[Path]:
+def served_web(
+    corpus: Path, seed: int = 0, latency: float = 0, *, log: bool = False
+) -> Iterator[Path]:
     """Runs the test web. Yields a folder with its seeds.txt, sites.txt and labels.tsv."""
     with scratch() as folder:
         options = ["--seed", str(seed), "--latency", str(latency), "--port", "8801"]
+        options += ["--log", str(folder / "requests.log")] * log
         command = [sys.executable, str(HERE / "testweb.py"), str(corpus), str(folder), *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
             try:

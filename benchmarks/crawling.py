@@ -8,7 +8,17 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from common import CHUISOU, HERE, TEST_NETWORK, arguments, chuisou, exported, served_web, watched
+from common import (
+    CHUISOU,
+    HERE,
+    all_seeds,
+    arguments,
+    chuisou,
+    crawl_line,
+    exported,
+    served_web,
+    watched,
+)
 from testweb import page_of
 
 from chuisou import Workspace
@@ -19,27 +29,9 @@ QUERIES = "轴承 模具 机床 液压 主轴 齿轮 刀具 密封 油缸 活塞
 QUERIES += "电机 泵 加工 精度 压力 报警 设备 制造 钢筋 故障"
 
 
-def crawl_line(seeds: Path, workspace: Path, *options: object) -> list[str]:
-    return [
-        "crawl",
-        "--seeds",
-        str(seeds),
-        "-w",
-        str(workspace),
-        "--allow-network",
-        TEST_NETWORK,
-        *map(str, options),
-    ]
-
-
 def on_pages(web: Path) -> set[str]:
     rows = (line.split("\t") for line in (web / "labels.tsv").read_text("utf-8").splitlines())
     return {page for page, label, _ in rows if label == "on"}
-
-
-def all_seeds(web: Path) -> Path:
-    (web / "all.txt").write_text((web / "seeds.txt").read_text() + (web / "sites.txt").read_text())
-    return web / "all.txt"
 
 
 def harvest(corpus: Path) -> None:

@@ -143,9 +143,10 @@ class Pipeline:
         self._memory = _Memory(Originals(self._terms), Lists(), pages.revision())
         self._judge_again(pages, pages.ids(JUDGED), on_verdict)
 
-    def forget(self) -> None:
-        """After a transaction was rolled back, so that its pages are no originals."""
-        self._memory = None
+    def recall(self, pages: Pages) -> None:
+        """Read the kept pages afresh, forgetting any of a transaction that was rolled back."""
+        originals = Originals(self._terms, pages.fingerprints())
+        self._memory = _Memory(originals, Lists(pages.lists()), pages.revision())
 
     def _judge_again(
         self, pages: Pages, keys: Sequence[int], on_verdict: Callable[[Verdict], object] = id
@@ -179,8 +180,8 @@ class Pipeline:
 
     def _kept(self, pages: Pages) -> _Memory:
         if self._memory is None:
-            originals = Originals(self._terms, pages.fingerprints())
-            self._memory = _Memory(originals, Lists(pages.lists()), pages.revision())
+            self.recall(pages)
+        assert self._memory is not None
         self._memory.follow(pages)
         return self._memory
 

@@ -19,7 +19,7 @@ from chuisou.pipeline import Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.settings import Settings
 from chuisou.store import Batch, QueuedLink, State, Status, Store, Transaction, Verdict
-from chuisou.urls import absolute, canonical, host_of, origin_of
+from chuisou.urls import absolute, canonical, host_of, origin_of, typed_site
 
 MOST_REDIRECTS = 10
 ATTEMPTS = 3
@@ -60,17 +60,21 @@ class Crawl:
         self.territory = territory = (
             SharedTerritory(crawl.delay) if store.is_shared else Territory()
         )
+        state = State.REVISIT if revisit else State.QUEUED
         with store.writing() as transaction:
-            frontier, state = transaction.frontier, State.REVISIT if revisit else State.QUEUED
-            if territory.join(transaction, "refresh" if revisit else f"{crawl.strategy} crawl"):
-                frontier.requeue_held()
+            task = "refresh" if revisit else f"{crawl.strategy} crawl"
+            if is_first := territory.join(transaction, task):
+                transaction.frontier.requeue_held()
             plant(transaction, seeds, crawl.strategy)
-            self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
-            if revisit:
-                frontier.start_revisit()
-            else:
+            if not revisit:
                 self._ask_again(transaction, seeds)
-            territory.survey(transaction, state)
+            elif is_first:
+                transaction.frontier.start_revisit()
+            territory.survey(transaction, state, None if is_first else list(map(host_of, seeds)))
+        with store.reading() as transaction:  # Other workers need not wait for these scans.
+            frontier = transaction.frontier
+            pipeline.recall(transaction.pages)
+            self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             self._queue = Queue(
                 frontier, self._schedule, LinkJudge(pipeline), crawl.strategy, state, territory
             )
@@ -142,7 +146,7 @@ class Crawl:
         notes, limit = self._tally.notes, self.settings.max_pages_per_host
         is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
         budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
-        with self._store.writing() as transaction:
+        with self._store.reading() as transaction:
             left = transaction.frontier.count(State.REVISIT if self._revisit else State.QUEUED)
             if left and budget:
                 notes.append(
@@ -156,10 +160,11 @@ class Crawl:
                 notes.append(
                     "Every link has been fetched already. `chuisou refresh` revisits the pages."
                 )
-            if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
-                transaction.frontier.end_revisit()
             if self._tally.statuses and not transaction.pages.any_kept():
                 notes += self._advice(transaction, seeds)
+        if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
+            with self._store.writing() as transaction:
+                transaction.frontier.end_revisit()
 
     def _advice(self, transaction: Transaction, seeds: Sequence[str]) -> Iterator[str]:
         starts = [link.url for link in transaction.frontier.starting_points()]
@@ -184,7 +189,8 @@ class Crawl:
             verdict = (page := transaction.pages.find(url)) and page.verdict
             if verdict and (verdict.status is Status.FAILED or verdict.reason in _REFUSALS):
                 transaction.frontier.set_state(link.id, State.QUEUED)
-        if hosts := [prefix + site for site in self.scope.headers for prefix in ("", "www.")]:
+        sites = map(typed_site, self.settings.headers)
+        if hosts := [prefix + site for site in sites for prefix in ("", "www.")]:
             transaction.frontier.requeue_barred(hosts, _REFUSALS)
 
     def _may_visit(self, host: Host) -> bool:

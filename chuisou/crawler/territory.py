@@ -30,8 +30,8 @@ class Territory:
         """Returns whether this starts a run, as against helping with one."""
         return True
 
-    def survey(self, transaction: Transaction, state: State) -> None:
-        """The frontier is ready for the run."""
+    def survey(self, transaction: Transaction, state: State, hosts: Sequence[str] | None) -> None:
+        """These hosts, or any, may have had links queued before the run."""
 
     def holds(self, host: str) -> bool:
         return True
@@ -77,8 +77,8 @@ class SharedTerritory(Territory):
         leases.renew(self._name, LEASE_SECONDS)
         return not others
 
-    def survey(self, transaction: Transaction, state: State) -> None:
-        Leases(transaction.session).announce(transaction.frontier.waiting_hosts(state))
+    def survey(self, transaction: Transaction, state: State, hosts: Sequence[str] | None) -> None:
+        Leases(transaction.session).announce(transaction.frontier.waiting_hosts(state, hosts))
 
     def holds(self, host: str) -> bool:
         is_trusted = time.monotonic() < self._renewed + _TRUSTED_FOR

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, TypeVar
 
 import msgspec
+from xxhash import xxh3_64_hexdigest
 
 from chuisou.errors import ChuisouError, WorkspaceError
 from chuisou.index.analysis import Analyser
@@ -36,6 +37,15 @@ class Manifest(msgspec.Struct, frozen=True):
     domain_only: bool
     build: uuid.UUID
     revision: int
+    words: str
+    """A digest of the user's words, as they were when the build began."""
+
+    def is_made_with(self, words: Mapping[str, int], *, domain_only: bool) -> bool:
+        return (self.words, self.domain_only) == (_digest(words), domain_only)
+
+
+def _digest(words: Mapping[str, int]) -> str:
+    return xxh3_64_hexdigest(msgspec.json.encode(words, order="sorted"))
 
 
 class _Build(NamedTuple):
@@ -91,7 +101,11 @@ class Index:
                 revision = max(self._apply_changes(build, 0, bool), default=0)
             finally:
                 build.engine.close()
-            self._publish(Manifest(FORMAT, self._identity, engine, domain_only, name, revision))
+            self._publish(
+                Manifest(
+                    FORMAT, self._identity, engine, domain_only, name, revision, _digest(words)
+                )
+            )
             self.close()
             self._shelf.keep_only(name.hex)
 

@@ -114,9 +114,10 @@ class Frontier:
         query = sa.select(sa.func.count()).where(among(links.c.state, map(int, states)))
         return int(self._sql.value(query))
 
-    def waiting_hosts(self, state: State) -> dict[str, float]:
+    def waiting_hosts(self, state: State, hosts: Sequence[str] | None) -> dict[str, float]:
         """Each with the priority of its best link."""
         query = sa.select(links.c.host, sa.func.max(links.c.priority)).group_by(links.c.host)
+        query = query if hosts is None else query.where(among(links.c.host, hosts))
         return dict(self._sql.rows(query.where(links.c.state == int(state))))
 
     def lanes(self, state: State, hosts: Sequence[str] | None = None) -> Iterator[LaneSummary]:

@@ -42,9 +42,15 @@ class Contents:
     def rebuild(self, settings: Settings, rules: Rules) -> None:
         self.index.rebuild(settings.engine, rules.words, domain_only=rules.domain_only)
 
-    def has_other_engine(self, settings: Settings) -> bool:
-        manifest = self.index.manifest()
-        return manifest is not None and manifest.engine != settings.engine
+    def is_outdated(self, settings: Settings, rules: Rules) -> bool:
+        """Whether the index has another engine, or has missed a reindex that was done elsewhere."""
+        if (manifest := self.index.manifest()) is None:
+            return False
+        with self.store.reading() as transaction:
+            are_applied = transaction.fact("rules") == rules.digest
+        return manifest.engine != settings.engine or (
+            are_applied and not manifest.is_made_with(rules.words, domain_only=rules.domain_only)
+        )
 
     def close(self) -> None:
         """Both open again when they are next used."""

@@ -166,10 +166,11 @@ class ReadableWorkspace:
     def needs_reindex(self) -> bool:
         """Whether any stored verdict, or the index, predates today's settings."""
         with self._reading() as transaction:
-            has_pages, rules = transaction.pages.revision() > 0, transaction.fact("rules")
-        is_stale = rules != self.rules().digest()
+            has_pages, applied = transaction.pages.revision() > 0, transaction.fact("rules")
+        rules = self.rules()
+        is_stale = applied != rules.digest
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
-            is_stale = is_stale or self._open().has_other_engine(self.settings)
+            is_stale = is_stale or self._open().is_outdated(self.settings, rules)
         return has_pages and is_stale
 
     def _searching(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from chuisou.pipeline import Pipeline
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rules:
     topic: Topic
     threshold: float
@@ -38,6 +39,7 @@ class Rules:
         threshold = topic.threshold if settings.threshold is None else settings.threshold
         return cls(topic, threshold, settings.dedup, settings.domain_only, words, frozenset(stops))
 
+    @cached_property
     def digest(self) -> str:
         """The same for any rules that give the same verdicts and index terms."""
         parts: tuple[Iterable[Any], ...] = (

@@ -66,6 +66,8 @@ class Workspace(ReadableWorkspace):
             expect_much_text()
         with self._writing(settings, tally, much=much) as (store, chosen, pipeline):
             removed = set(map(typed_site, chosen.removed_sites))
+            with store.reading() as transaction:
+                pipeline.recall(transaction.pages)
             import_files(files, store, pipeline, lambda host: belongs_to(host, removed), tally)
         return tally
 
@@ -74,13 +76,13 @@ class Workspace(ReadableWorkspace):
         tally = tally or Tally()
         with self._configured(settings, tally, adopt=False) as (contents, chosen, rules, _):
             with contents.store.writing() as transaction:
-                if transaction.fact("rules") != rules.digest():
+                if transaction.fact("rules") != rules.digest:
                     transaction.set_fact("rules", "")
                 rules.pipeline().judge_all(transaction.pages, tally.count_read)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
             with contents.store.writing() as transaction:
-                transaction.set_fact("rules", rules.digest())
+                transaction.set_fact("rules", rules.digest)
         return tally
 
     def remove(self, sites: Iterable[str]) -> int:
@@ -121,7 +123,6 @@ class Workspace(ReadableWorkspace):
             started = time.monotonic()
 
             def crawl_to_the_end() -> None:
-                pipeline.forget()
                 crawl = Crawl(
                     store, pipeline, settings, seeds, tally, revisit=revisit, started=started
                 )

@@ -42,7 +42,7 @@ def mend_if_idle(folder: Path, contents: Contents, settings: Settings) -> None:
 
 def adopt_rules(store: Store, rules: Rules) -> bool:
     """Returns whether the stored verdicts were reached under these very rules."""
-    digest = rules.digest()
+    digest = rules.digest
     with store.writing() as transaction:
         is_unused = not transaction.pages.revision() and not _has_workers(store, transaction)
         verdicts_stand = is_unused or transaction.fact("rules") == digest
@@ -74,7 +74,7 @@ def indexing(
 
     wait = not contents.store.is_shared
     try:
-        if contents.store.is_empty() or contents.has_other_engine(settings):
+        if contents.store.is_empty() or contents.is_outdated(settings, rules):
             with contents.index.changing(wait=wait) as is_mine:
                 if is_mine:
                     contents.rebuild(settings, rules)

@@ -138,3 +138,13 @@ def test_a_bad_store_url_is_refused_without_being_quoted(tmp_path, url):
     with pytest.raises(InputError, match="write `store` as") as refusal:
         Workspace(tmp_path, create=True).crawl(store=url)
     assert "s3cret" not in str(refusal.value)
+
+
+def test_a_reindex_in_one_folder_outdates_the_index_of_another(database, tmp_path):
+    path = write_pages(tmp_path / "a.jsonl", "a.example")
+    with Workspace(tmp_path / "a", create=True) as a, Workspace(tmp_path / "b", create=True) as b:
+        a.add(path, store=database, domain_only=True)
+        b.reindex(store=database)
+        assert a.search("本厂").total == 0
+        a.add(path, domain_only=False)
+        assert a.search("本厂").full_matches == 3
