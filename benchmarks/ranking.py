@@ -30,7 +30,7 @@ DEPTH = 10
 COPIED_RUNS = 1000
 
 # What a person selects in one piece: a Latin word or number, or else one character.
-_UNIT = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ\u0370-\u03ff.．]+|.")
+_UNIT = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ\u00c0-\u024f\u0370-\u052f.．]+|.")
 
 
 @contextmanager

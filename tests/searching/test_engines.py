@@ -153,18 +153,17 @@ def test_an_engine_agrees_with_brute_force_through_any_changes(
         assert 5 < max(segment_counts) < 15, "segments should pile up and be rewritten"
 
 
-def test_scores_are_bm25_up_to_a_constant(engine, ends, examples):
+def test_scores_are_bm25(engine, ends, examples):
     chance = random.Random(0)
     documents = [random_document(chance, key, shortest=1) for key in range(60)]
     for part in (documents[:25], documents[25:]):
         ends[0].update(part, lambda keys: [documents[key] for key in keys])
-    scale = 1 / (K1 + 1) if "opensearch" in engine else 1  # Lucene drops that factor.
     for _ in examples(200):
         condition = random_condition(chance, chance.randint(0, 2))
         ranking = random_ranking(chance, condition)
         expected = bm25(documents, ranking)
         scores = check(ends[1].snapshot(), documents, condition, ranking)
-        assert scores == pytest.approx({key: scale * expected[key] for key in scores}, rel=1e-4)
+        assert scores == pytest.approx({key: expected[key] for key in scores}, rel=1e-4)
 
 
 def test_words_are_listed_by_prefix_and_the_commonest_first(ends):
