@@ -11,7 +11,16 @@ import sys
 
 import click
 
-from chuisou.cli import collecting, demo, duplicates, inspecting, searching, segmenting, topics
+from chuisou.cli import (
+    collecting,
+    demo,
+    duplicates,
+    inspecting,
+    searching,
+    segmenting,
+    serving,
+    topics,
+)
 from chuisou.cli.output import say
 from chuisou.errors import ChuisouError
 
@@ -49,7 +58,7 @@ def chuisou() -> None:
     """
 
 
-for _module in (collecting, demo, duplicates, inspecting, searching, segmenting, topics):
+for _module in (collecting, demo, duplicates, inspecting, searching, segmenting, serving, topics):
     for _command in _module.COMMANDS:
         chuisou.add_command(_command)
 

@@ -1,0 +1,34 @@
+"""Links between our own pages. They are relative, so a proxy may put the site under any path."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from urllib.parse import quote
+
+
+@dataclass(frozen=True, slots=True)
+class Addresses:
+    """As seen from one page. A parameter whose value is None is left out."""
+
+    path: str = "/"
+    parameters: Mapping[str, str] = field(default_factory=dict)
+    language: str | None = None
+    """The one that the visitor chose, which every link passes on."""
+
+    @property
+    def root(self) -> str:
+        return "../" * (self.path.count("/") - 1) or "./"
+
+    def to(self, path: str, **parameters: object) -> str:
+        parameters.setdefault("lang", self.language)
+        pairs = [_pair(name, str(value)) for name, value in parameters.items() if value is not None]
+        return f"{self.root}{path}?{'&'.join(pairs)}" if pairs else self.root + path
+
+    def changed(self, **changes: object) -> str:
+        """This page with other parameters, and unless they say otherwise, from its start."""
+        return self.to(self.path[1:], **{**self.parameters, "page": None, **changes})
+
+
+@lru_cache(maxsize=512)  # Most of a result page's forty links repeat its query.
+def _pair(name: str, value: str) -> str:
+    return f"{name}={quote(value, safe=':/')}"

@@ -1,0 +1,72 @@
+"""The ASGI application: the routes, and what becomes of an error."""
+
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import partial
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from starlette.types import ASGIApp
+
+from chuisou.errors import ChuisouError, InputError
+from chuisou.web import api, views
+from chuisou.web.answers import refuse
+from chuisou.web.desk import Desk, desk_of
+from chuisou.web.guard import Guard
+from chuisou.web.refusals import RefusalError
+from chuisou.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+
+
+def create_app(workspace: Workspace, loopback_name: str | None = "localhost") -> ASGIApp:
+    """Without a `loopback_name`, a request may name any host."""
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        app.state.desk = desk = Desk(workspace)
+        yield
+        desk.close()
+
+    app = FastAPI(
+        title="Chuisou",
+        summary="Searches one workspace and reports on its crawl. Read-only.",
+        version=version("chuisou"),
+        servers=[{"url": "."}],
+        docs_url=None,  # Those two pages load their scripts from other hosts.
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=lifespan,
+        exception_handlers=dict.fromkeys((RefusalError, ChuisouError, 404, Exception), _on_error),
+    )
+    app.include_router(api.router)
+    app.include_router(views.router)
+    return Guard(app, loopback_name)
+
+
+async def _on_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, RefusalError):
+        return refuse(request, error)
+    if isinstance(error, InputError):
+        desk = desk_of(request)
+        if await desk.quickly(partial(_is_in_order, desk.workspace)):
+            return refuse(request, RefusalError(400, "bad_query"))
+    if isinstance(error, ChuisouError):
+        _log.error("%s", error)  # It names files and servers, so visitors do not get it.
+        response = refuse(request, RefusalError(503, "unavailable"))
+        response.headers["retry-after"] = "5"
+        return response
+    if getattr(error, "status_code", None) == 404:
+        return refuse(request, RefusalError(404, "not_found"))
+    return refuse(request, RefusalError(500, "fault"))  # The server logs the traceback.
+
+
+def _is_in_order(workspace: Workspace) -> bool:
+    """A slip in its settings, topic or synonyms is an InputError too, but not the visitor's."""
+    try:
+        workspace.rules()
+        workspace.search("", 0)
+    except ChuisouError:
+        return False
+    return True

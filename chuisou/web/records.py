@@ -1,0 +1,92 @@
+"""The workspace's answers as JSON, in the shapes that `schemas` describes."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+from chuisou.search import Hit, Results, Suppliers
+from chuisou.store import Page
+from chuisou.web.lookups import TERMS_SHOWN, Stored
+from chuisou.web.survey import Survey
+from chuisou.workspace.reports import Explanation
+
+Record: TypeAlias = dict[str, Any]
+
+
+def results(found: Results) -> Record:
+    record = found.as_record()
+    _add_highlights(record["hits"], found.hits)
+    return record
+
+
+def suppliers(found: Suppliers) -> Record:
+    record = found.as_record()
+    for entry, supplier in zip(record["suppliers"], found.suppliers, strict=True):
+        _add_highlights(entry["hits"], supplier.hits)
+    return record
+
+
+def stored(found: Stored) -> Record:
+    similar = [hit.as_record() for hit in found.similar]
+    _add_highlights(similar, found.similar)
+    return _judged(found.page) | {
+        "text": found.page.text,
+        "date": found.page.body.published,
+        "copies": [copy.url for copy in found.copies],
+        "similar": similar,
+    }
+
+
+def explanation(found: Explanation) -> Record:
+    terms = found.relevance.top_terms(TERMS_SHOWN) if found.relevance else []
+    return {
+        "url": found.url,
+        "page": found.page and _judged(found.page),
+        "cosine": found.relevance and found.relevance.cosine,
+        "threshold": found.threshold,
+        "terms": [{"term": term, "share": share} for term, share in terms],
+        "trail": [
+            {"url": link.url, "anchor": link.anchor, "is_redirect": link.redirects > 0}
+            for link in found.trail
+        ],
+        "copies": found.copies,
+    }
+
+
+def crawl(survey: Survey) -> Record:
+    course = survey.course
+    return {
+        "taken": survey.taken,
+        "topic": survey.topic,
+        "engine": survey.engine,
+        "threshold": course.threshold,
+        "fetched": survey.fetched,
+        "queued": survey.overview.queued,
+        "counts": survey.counts,
+        "harvest_rate": survey.harvest_rate,
+        "harvest": [stretch._asdict() for stretch in course.harvest],
+        "histogram": [{"least_cosine": edge, "pages": pages} for edge, pages in course.histogram],
+        "just_below": list(map(_judged, course.just_below)),
+        "just_above": list(map(_judged, course.just_above)),
+        "best_hosts": [host._asdict() for host in survey.best_hosts],
+        "hubs": [hub._asdict() for hub in survey.hubs],
+        "reasons": [reason._asdict() for reason in survey.overview.reasons],
+    }
+
+
+def _judged(page: Page) -> Record:
+    verdict = page.verdict
+    return {
+        "url": page.url,
+        "title": page.title,
+        "status": verdict.status,
+        "reason": verdict.reason,
+        "detail": verdict.detail,
+        "cosine": verdict.cosine,
+        "duplicate_of": verdict.duplicate_of,
+    }
+
+
+def _add_highlights(records: Sequence[Record], hits: Sequence[Hit]) -> None:
+    for record, hit in zip(records, hits, strict=True):
+        record["title_highlights"] = hit.title_highlights
+        record["snippet_highlights"] = hit.snippet_highlights

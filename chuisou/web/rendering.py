@@ -1,0 +1,86 @@
+"""Templates to HTML. Whatever came from a page or a query stays text."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from functools import cache
+from html import escape
+from importlib.resources import files
+from urllib.parse import unquote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from xxhash import xxh3_64_hexdigest
+
+from chuisou.harmless import plain
+from chuisou.web.language import wording
+
+_ESCAPED_CHINESE = re.compile(r"(?:%E[4-9](?:%[89AB][0-9A-F]){2})+")
+
+
+def render(template: str, language: str, **values: object) -> str:
+    page = _environment().get_template(template).render(values, t=wording(language))
+    return plain(page)  # Escaping leaves the controls that would reverse the text around them.
+
+
+def load_templates() -> None:
+    for name in _environment().list_templates():
+        _environment().get_template(name)
+
+
+@cache
+def static_files() -> dict[str, bytes]:
+    folder = files(__package__) / "static"
+    return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file()}
+
+
+def is_web(url: str) -> bool:
+    """Nothing else may become a link."""
+    return url.startswith(("http://", "https://"))
+
+
+def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        parts += escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"
+        done = end
+    return Markup("".join(parts) + escape(text[done:]))
+
+
+def _readable(url: str) -> str:
+    return _ESCAPED_CHINESE.sub(lambda run: unquote(run[0]), url) if "%" in url else url
+
+
+def _cosine(value: float) -> str:
+    """Cut, since rounding would show a page that is just below r as reaching it."""
+    return f"{value:.10f}"[:-6]
+
+
+def _moment(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds).astimezone():%Y-%m-%d %H:%M:%S %z}"
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.tests["web"] = is_web
+    environment.filters.update(
+        marked=_marked,
+        readable=_readable,
+        moment=_moment,
+        number="{:,}".format,
+        percent="{:.0%}".format,
+        cosine=_cosine,
+    )
+    # In the address of each static file, so that browsers may keep those for good.
+    edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))
+    environment.globals = {"edition": edition[:8]}
+    return environment

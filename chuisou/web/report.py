@@ -1,0 +1,23 @@
+"""The crawl view as one HTML file, which loads nothing and runs nothing."""
+
+from base64 import b64encode
+from hashlib import sha256
+
+from markupsafe import Markup
+
+from chuisou.web.rendering import render, static_files
+from chuisou.web.survey import survey
+from chuisou.workspace import Workspace
+
+
+def report(workspace: Workspace, language: str) -> str:
+    sheets = b"".join(static_files()[name] for name in ("base.css", "crawl.css"))
+    style = sheets.replace(b"\r\n", b"\n")  # A browser does this before it checks the hash.
+    return render(
+        "report.html",
+        language,
+        survey=survey(workspace),
+        links=None,
+        style=Markup(style.decode()),
+        style_hash=Markup(b64encode(sha256(style).digest()).decode()),
+    )

@@ -1,0 +1,92 @@
+"""The pages that people see."""
+
+from functools import partial
+from itertools import islice
+from pathlib import PurePath
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from chuisou.search import Results, Suppliers
+from chuisou.store import Status
+from chuisou.urls import site_of
+from chuisou.web import lookups, parameters
+from chuisou.web.answers import as_page
+from chuisou.web.desk import desk_of
+from chuisou.web.paging import pager
+from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, read
+from chuisou.web.refusals import RefusalError
+from chuisou.web.rendering import static_files
+from chuisou.workspace import Workspace
+
+_SITES_SHOWN = 12
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+router = APIRouter(include_in_schema=False)
+
+
+@router.get("/")
+async def search(request: Request) -> Response:
+    asked, desk = read(request, parameters.SearchPage), desk_of(request)
+    show = partial(as_page, request, parameters=_in_address(asked), asked=asked)
+    if not asked.q.strip():
+        overview = await desk.overview.value()
+        sites = {site_of(row.host) for row in overview.hosts if row.host and row.kept}
+        return show("home.html", kept=overview.count(Status.KEPT), sites=len(sites))
+    found = await desk.quickly(partial(_find, desk.workspace, asked))
+    if not found.total:
+        kept = (await desk.overview.value()).count(Status.KEPT)
+        return show("nothing.html", found=found, kept=kept)
+    show = partial(show, found=found, pager=pager(asked.page, found.total), most=DEEPEST_RESULT)
+    if isinstance(found, Suppliers):
+        return show("suppliers.html")
+    return show("results.html", sites=list(islice(found.sites.items(), _SITES_SHOWN)))
+
+
+@router.get("/page")
+async def page(request: Request) -> Response:
+    asked, desk = read(request, parameters.PageOfSearch), desk_of(request)
+
+    def answer() -> Response:  # The text may be a book's, so it is also rendered off the loop.
+        found = lookups.stored(desk.workspace, asked.url)
+        return as_page(request, "page.html", _in_address(asked), q=asked.q, **found._asdict())
+
+    return await desk.quickly(answer)
+
+
+@router.get("/crawl")
+async def crawl(request: Request) -> Response:
+    read(request, parameters.Nothing)
+    return as_page(request, "crawl.html", {}, survey=await desk_of(request).survey.value())
+
+
+@router.get("/explain")
+async def explain(request: Request) -> Response:
+    asked, desk = read(request, parameters.OnePage), desk_of(request)
+    show = partial(as_page, request, "explain.html", _in_address(asked), typed=asked.url)
+    try:
+        found = await desk.slowly(partial(lookups.explained, desk.workspace, asked.url))
+    except RefusalError as unknown:  # Shown under the form, where a slip can be put right.
+        return show(unknown.status, found=None)
+    terms = found.relevance.top_terms(lookups.TERMS_SHOWN) if found.relevance else []
+    return show(found=found, terms=terms)
+
+
+@router.get("/static/{name}")
+async def static(name: str) -> Response:
+    if name not in static_files():
+        raise RefusalError(404, "not_found")
+    headers = {"cache-control": "max-age=31536000, immutable"}
+    return Response(static_files()[name], 200, headers, _MEDIA_TYPES.get(PurePath(name).suffix))
+
+
+def _find(workspace: Workspace, asked: parameters.SearchPage) -> Results | Suppliers:
+    if asked.view == "suppliers":
+        return workspace.suppliers(asked.q, PER_PAGE, offset=asked.offset, order=asked.sort)
+    return workspace.search(
+        asked.q, PER_PAGE, offset=asked.offset, order=asked.sort, site=asked.site, count_sites=True
+    )
+
+
+def _in_address(asked: BaseModel) -> dict[str, str]:
+    return {name: str(value) for name, value in asked.model_dump(exclude_defaults=True).items()}
