@@ -60,7 +60,7 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
         for pattern in (*self.include, *self.exclude):
             try:
                 re.compile(pattern)
-            except re.error as error:
+            except (re.error, OverflowError, RecursionError) as error:
                 raise ValueError(f"{pattern!r} is not a regular expression: {error}") from error
         for site in (*self.sites, *self.insecure_hosts, *self.headers):
             typed_site(site)
@@ -112,10 +112,12 @@ def read_settings(path: Path) -> Settings:
     with open_text(path) as file:
         text = file.read()
     try:
-        return _convert(tomllib.loads(text))
-    except tomllib.TOMLDecodeError as error:
+        values = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         hint = f" {_BACKSLASH_HINT}." if "\\" in text else ""
         raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
+    try:
+        return _convert(values)
     except _SettingError as error:
         line = re.search(rf"(?m)^[ \t\[\"']*{re.escape(error.name)}[\]\"' \t]*(?:=|$)", text)
         place = f", line {text.count(chr(10), 0, line.start()) + 1}" if line and error.name else ""
