@@ -1,5 +1,6 @@
 """The commands that put pages into a workspace or change it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from chuisou.progress import Tally
 
 _COUNT = click.IntRange(0)
+# A second column would pass for part of the path. A query may hold commas and spaces of its own.
+_SECOND_CELL = re.compile(r"\t|^[^?]*(?:[\s,;，；、]\"?(?:[^ -~]|https?://)|\",)")
 
 _fetching_options = group(
     click.option(
@@ -141,8 +144,12 @@ def crawl(
 def _read_seeds(path: Path) -> Iterator[str]:
     found = False
     for number, line in numbered_lines(path):
+        if not (cell := re.split(r"\s#", line)[0].strip(' \t,;"，；、\u3000')):
+            continue  # A spreadsheet's empty row.
+        if "://" in cell and _SECOND_CELL.search(cell):
+            raise line_error(path, number, "write one URL a line, and ` #` before any note")
         try:
-            yield typed_url(line.partition(" #")[0].partition("\t#")[0].strip(' \t,;"'))
+            yield typed_url(cell)
         except InputError as error:
             raise line_error(path, number, str(error)) from error
         found = True

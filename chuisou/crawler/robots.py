@@ -3,12 +3,14 @@
 import re
 import time
 from dataclasses import dataclass, field, replace
+from urllib.parse import quote
 
 from protego import Protego
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import read_bom
 
 from chuisou.crawler.answers import Meaning, Problem
 from chuisou.crawler.messages import Answer
+from chuisou.extract.content import visible
 from chuisou.extract.html import ROBOT_NAME
 from chuisou.store import Status, Verdict
 
@@ -16,6 +18,16 @@ _FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=
 _LARGEST_FILE = 512 * 1024
 _LIFETIME = 24 * 3600
 _AGENT_LINE = re.compile(r"\s*user[- ]?agent[\s:]+([a-z_-]+)", re.IGNORECASE)
+_SITEMAP_LINE = re.compile(r"\s*site-?map", re.IGNORECASE)
+_BYTE_ORDER_MARK = re.compile("^[\ufeff\udcef\udcbb\udcbf]+")  # Or a part of one.
+_NOT_ASCII = re.compile(r"[^\s!-~]+")
+_HIGH_ESCAPE = re.compile("%[89a-f][0-9a-f]", re.IGNORECASE)
+
+
+def _by_octet(text: str) -> str:
+    """Paths match octet by octet. Protego reads them as UTF-8, where GBK ones all look alike."""
+    escaped = _NOT_ASCII.sub(lambda found: quote(found[0], errors="surrogateescape"), text)
+    return _HIGH_ESCAPE.sub(lambda found: f"~{found[0][1:].upper()}", escaped)
 
 
 def parse(body: bytes, name: str = ROBOT_NAME) -> Protego:
@@ -25,10 +37,16 @@ def parse(body: bytes, name: str = ROBOT_NAME) -> Protego:
         # Protego would take `chui` for us, and `Chuisou/1.0` for another.
         if agent := _AGENT_LINE.match(line):
             return f"User-agent: {ROBOT_NAME if agent[1].lower() == name.lower() else 'other'}"
-        return line
+        return visible(line) if _SITEMAP_LINE.match(line) else _by_octet(line)
 
-    text = html_to_unicode("text/plain; charset=utf-8", body[:_LARGEST_FILE])[1]
-    return Protego.parse("\n".join(map(renamed, text.lstrip("\ufffd").splitlines())))
+    encoding = read_bom(body)[0] or "utf-8"
+    text = body[:_LARGEST_FILE].decode(
+        encoding, "surrogateescape" if encoding == "utf-8" else "replace"
+    )
+    lines = re.split("[\r\n]", _BYTE_ORDER_MARK.sub("", text))
+    if len(body) > _LARGEST_FILE:
+        lines.pop()  # Half a rule would match more than the whole.
+    return Protego.parse("\n".join(map(renamed, lines)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +83,6 @@ class Robots:
         return list(self.rules.sitemaps) if self.rules else []
 
     def refusal(self, url: str) -> Problem | None:
-        if self.rules is None or self.rules.can_fetch(url, ROBOT_NAME):
+        if self.rules is None or self.rules.can_fetch(_by_octet(url), ROBOT_NAME):
             return self.failure
         return _FORBIDDEN
