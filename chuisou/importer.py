@@ -1,11 +1,13 @@
 """Passing local files through the pipeline."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing
 from pathlib import Path
 
 from chuisou.extract import Content, NotReadable
 from chuisou.extract.sources import Entry, file_url, read_file
+from chuisou.extract.worker import Extractor
 from chuisou.pipeline import Appraisal, Pipeline, verdict_on
 from chuisou.progress import Tally
 from chuisou.store import Pages, Status, Store, Verdict
@@ -43,8 +45,7 @@ def import_files(
         return verdict
 
     sources = {file_url(file): file for file in files}
-    entries = ((source, entry) for source, file in sources.items() for entry in read_file(file))
-    for batch in _batches(entries):
+    for batch in _batches(_entries(sources)):
         texts = [(each.url, each.content) for _, each in batch if isinstance(each.content, Content)]
         appraisals = iter(pipeline.appraise(texts))
         with store.writing() as transaction:
@@ -55,6 +56,12 @@ def import_files(
         transaction.pages.forget_failures(
             lambda url: url not in failed and url.partition("#")[0] in sources
         )
+
+
+def _entries(sources: Mapping[str, Path]) -> Iterator[tuple[str, Entry]]:
+    with closing(Extractor()) as extract:
+        for source, file in sources.items():
+            yield from ((source, entry) for entry in read_file(file, extract))
 
 
 def _batches(entries: Iterable[tuple[str, Entry]]) -> Iterator[list[tuple[str, Entry]]]:

@@ -6,7 +6,6 @@ would end every later run too, since it stays first in the queue.
 
 import asyncio
 import pickle
-import sys
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections import deque
 from contextlib import suppress
@@ -14,9 +13,7 @@ from contextlib import suppress
 from chuisou.crawler.messages import Answer
 from chuisou.errors import ChuisouError
 from chuisou.extract import Content, NotReadable, worker
-
-LONGEST_READ = 120
-"""In seconds."""
+from chuisou.extract.worker import LONGEST_READ
 
 _TRIAL = worker.frame((b"", "", "text/plain"))
 
@@ -41,20 +38,19 @@ class Reader:
         try:
             while True:
                 await self._serve_until_failure()
-                self._resolve(NotReadable("unreadable page", "it crashes or stalls the parser"))
+                self._resolve(worker.breakdown())
         finally:
             while self._jobs:
                 self._resolve(NotReadable("the crawl has ended"))
 
     async def _serve_until_failure(self) -> None:
-        command = (sys.executable, "-P", "-m", worker.__name__)
         self._process = process = await asyncio.create_subprocess_exec(
-            *command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20
+            *worker.COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20
         )
         try:
             self._send(b"".join([_TRIAL, *(job for job, _ in self._jobs)]))
             if await _next_result(process) is None:  # No page is to blame for this.
-                raise ChuisouError(f"Cannot start `{' '.join(command)}` to read pages.")
+                raise ChuisouError(f"Cannot start `{' '.join(worker.COMMAND)}` to read pages.")
             while (
                 await self._has_jobs.wait() and (result := await _next_result(process)) is not None
             ):

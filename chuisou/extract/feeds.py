@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from html import escape, unescape
+from itertools import islice
 
 from w3lib.encoding import html_to_unicode
 
@@ -35,11 +36,9 @@ def listed_links(body: bytes, url: str) -> tuple[Link, ...]:
     else:
         return ()
     links: dict[str, Link] = {}
-    for href, title in references:
+    for href, title in islice(references, MOST_LISTED):
         if href and href.strip() and (target := absolute(href, url)):
             links[canonical(target)] = Link(canonical(target), one_line(title, LONGEST_HINT))
-            if len(links) == MOST_LISTED:
-                break
     return tuple(links.values())
 
 

@@ -1,7 +1,8 @@
 """Choosing the reader for a response or file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
 
 from w3lib.encoding import html_to_unicode
 
@@ -10,6 +11,8 @@ from chuisou.extract.feeds import listed_links
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.html import read_html, robots_directives
 from chuisou.extract.imprint import text_imprint
+
+Extract: TypeAlias = Callable[[bytes, str, str, Iterable[str]], Content]
 
 WITHOUT_LINKS = ("nofollow",)
 """As `robots`, for a page whose links nobody will follow."""
@@ -29,11 +32,19 @@ def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str]
         raise NotReadable("unreadable page", f"{type(error).__name__}: {error}") from error
 
 
+def is_pdf(body: bytes, content_type: str) -> bool:
+    return _media_type(content_type) == "application/pdf" or body.startswith(b"%PDF-")
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
 def _extract(body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Content:
-    media_type = content_type.partition(";")[0].strip().lower()
+    media_type = _media_type(content_type)
     directives = robots_directives(robots)
     encoding = "utf-8"
-    if media_type == "application/pdf" or body.startswith(b"%PDF-"):
+    if is_pdf(body, content_type):
         from chuisou.extract.pdf import read_pdf
 
         title, text = read_pdf(body)

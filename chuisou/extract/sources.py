@@ -10,7 +10,7 @@ from typing import NamedTuple, TextIO
 from chuisou.errors import InputError
 from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line, visible
 from chuisou.extract.dates import read_date
-from chuisou.extract.formats import WITHOUT_LINKS, extract
+from chuisou.extract.formats import WITHOUT_LINKS, Extract, extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
 from chuisou.files import as_text, open_bytes
@@ -82,7 +82,7 @@ def _files_under(top: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_file(path: Path) -> Iterator[Entry]:
+def read_file(path: Path, extract: Extract = extract) -> Iterator[Entry]:
     url, name = file_url(path), path.name.lower()
     try:
         with io.FileIO(path) as file:
@@ -94,11 +94,11 @@ def read_file(path: Path) -> Iterator[Entry]:
             elif name.endswith(_WARC):
                 from chuisou.extract.warc import read_warc
 
-                for number, (target, content) in enumerate(read_warc(file), 1):
+                for number, (target, content) in enumerate(read_warc(file, extract), 1):
                     place = f"{_shown(path)}, page {number}"
                     yield Entry(target, content, place, fragment=f"#page={number}")
             else:
-                yield Entry(url, _single_page(file, url, name), _shown(path))
+                yield Entry(url, _single_page(file, url, name, extract), _shown(path))
     except OSError as error:
         yield Entry(url, NotReadable("unreadable file", error.strerror or str(error)), _shown(path))
     except NotReadable as problem:
@@ -122,7 +122,7 @@ def _shown(path: Path) -> str:
     return os.fsencode(path).decode("utf-8", "replace")
 
 
-def _single_page(file: io.FileIO, url: str, name: str) -> Content:
+def _single_page(file: io.FileIO, url: str, name: str, extract: Extract) -> Content:
     body = io.BufferedReader(file).read(LARGEST_PAGE + 1)
     is_page = name.endswith((*_HTML, *_TEXT, ".pdf"))
     if len(body) > LARGEST_PAGE and is_page:
@@ -172,8 +172,8 @@ def _json_page(line: str, place: str, fragment: str) -> Entry:
     text, title = fields.get("text"), fields.get("title")
     if type(name) not in (str, int) or not (url := one_line(str(name), LONGEST_URL + 1)):
         raise NotReadable("bad record", 'it needs an "id" or a "url"')
-    if len(url) > LONGEST_URL:
-        raise NotReadable("bad record", f"an id or url may have {LONGEST_URL:,} characters")
+    if len(url.encode()) > LONGEST_URL:  # PostgreSQL indexes no value over about 2,700 bytes.
+        raise NotReadable("bad record", f"an id or url may have {LONGEST_URL:,} bytes of UTF-8")
     if not isinstance(text, str) or isinstance(title, dict | list):
         raise NotReadable(
             "bad record", 'it needs a "text", and that and any "title" must be strings'

@@ -97,7 +97,8 @@ def test_an_empty_folder_is_refused(workspace, tmp_path):
         ('{"id": true, "text": "车床"}', '"id" or a "url"'),
         ('{"id": "x", "body": "车床"}', '"text"'),
         ('{"id": "x", "text": ["车床"]}', '"text"'),
-        ('{"id": "%s", "text": "车床"}' % ("x" * 3000), "2,000 characters"),
+        ('{"id": "%s", "text": "车床"}' % ("x" * 3000), "2,000 bytes"),
+        ('{"id": "%s", "text": "车床"}' % ("轴" * 667), "2,000 bytes"),
     ],
     ids=lambda value: ascii(value[:25]),
 )

@@ -1,0 +1,68 @@
+import gzip
+import subprocess
+import sys
+import tracemalloc
+
+import psutil
+import pytest
+
+from chuisou import Workspace
+from chuisou.extract import extract, feeds, worker
+from chuisou.extract.sources import read_file
+from chuisou.store import Status
+
+FAULTY_WORKER = """
+import os, runpy
+from chuisou.extract import pdf
+def read_pdf(body):
+    if b"crash" in body:
+        os._exit(139)
+    return "", "数控车床的主轴轴承"
+pdf.read_pdf = read_pdf
+runpy.run_module("chuisou.extract.worker", run_name="__main__")
+"""
+
+
+def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", FAULTY_WORKER))
+    files = [tmp_path / "crash.pdf", tmp_path / "sound.pdf"]
+    for file in files:
+        file.write_text(f"%PDF-{file.stem}")
+    before = psutil.Process().children()
+    with Workspace(tmp_path / "w", create=True) as workspace:
+        workspace.add(files)
+        crashed, sound = (page.verdict for page in workspace.pages(Status))
+    assert crashed.explanation == "unreadable page: it crashes or stalls the parser"
+    assert sound.status is Status.KEPT
+    assert psutil.Process().children() == before
+
+
+def test_a_stalled_worker_ends_itself():
+    script = (
+        "import time; from chuisou.extract import worker; worker.LONGEST_READ = 0.1; "
+        "worker.extract = time.sleep; worker._result((60,))"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    assert done.stderr.startswith(b"Timeout")
+
+
+@pytest.mark.parametrize(
+    ("start", "unit"), [(b"", b"aaaa"), (b"WARC/1.0\r\n", b"a:b\n")], ids=["line", "lines"]
+)
+def test_endless_warc_headers_are_not_held_in_memory(tmp_path, start, unit):
+    path = tmp_path / "bomb.warc.gz"
+    path.write_bytes(gzip.compress(start + unit * (25 << 20), 1))
+    tracemalloc.start()
+    try:
+        (entry,) = read_file(path)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert entry.content.args == ("broken archive", "a record has over 1 MiB of headers")
+    assert peak < 80 << 20
+
+
+def test_empty_entries_count_towards_the_limit_of_a_sitemap(monkeypatch):
+    monkeypatch.setattr(feeds, "MOST_LISTED", 3)
+    body = b"<urlset><url><loc>/a</loc></url><url/><url/><url><loc>/b</loc></url></urlset>"
+    assert [link.url for link in extract(body, "http://a.cn/").links] == ["http://a.cn/a"]
