@@ -1,0 +1,108 @@
+import csv
+import io
+import json
+
+import pytest
+from showroom import BEARINGS, LATHE, MAKERS, ORIGINAL, RECIPE, REPRINT
+
+from chuisou import Workspace
+from chuisou.web import schemas
+from chuisou.web.lookups import explained
+from chuisou.web.refusals import RefusalError
+
+
+def without_spans(hits):
+    return [{k: v for k, v in hit.items() if not k.endswith("_highlights")} for hit in hits]
+
+
+def test_json_is_the_command_lines_with_highlights(server, chuisou):
+    options = "--limit", 4, "--page", 2, "--sort", "topic", "--count-sites", "--format", "json"
+    printed = json.loads(chuisou("search", "轴承", *options, "-w", server.folder).stdout)
+    served = server.json("/api/search", q="轴承", limit=4, page=2, sort="topic", count_sites=1)
+    assert len(served["hits"]) == 4
+    assert served | {"hits": without_spans(served["hits"])} == printed
+
+
+def test_csv_is_the_command_lines_and_computes_nothing(server, chuisou):
+    printed = chuisou("search", "法兰", "--format", "csv", "-w", server.folder).stdout
+    answer = server.get("/api/search.csv", q="法兰")
+    assert answer.text == printed
+    assert answer.headers["content-disposition"].endswith("search-%E6%B3%95%E5%85%B0.csv")
+    assert next(csv.DictReader(io.StringIO(answer.text)))["snippet"].startswith("'=1+1")
+
+
+def test_highlights_count_code_points(server):
+    (hit,) = server.json("/api/search", q="数控铣床", exact="true")["hits"]
+    assert hit["snippet"].startswith("𠮷")
+    assert [hit["snippet"][a:b] for a, b in hit["snippet_highlights"]] == ["数控铣床"]
+
+
+def test_sites_narrow_a_search_and_the_empty_one_means_files(server):
+    def sites(**parameters):
+        found = server.json("/api/search", q="轴承", exact=1, limit=200, **parameters)
+        return [hit["site"] for hit in found["hits"]]
+
+    assert sites(site="b.example") == ["b.example"] * (BEARINGS // 2)
+    assert sites(site="") == [""]
+    assert sorted(sites(one_per_site=1)) == sorted(set(sites()))
+
+
+def test_suppliers_come_with_the_source_of_each_detail(server):
+    found = server.json("/api/suppliers", q="回转支承")["suppliers"]
+    assert {each["site"]: each["contacts"]["phone"] for each in found} == {
+        host: {"value": phone, "source": f"https://{host}/"}
+        for host, (_, phone, _) in MAKERS.items()
+    }
+    assert "0574-86512307" in server.get("/api/suppliers.csv", q="回转支承").text
+    assert "sales@hengyue" in server.get("/", q="回转支承", view="suppliers").text
+
+
+def test_a_page_has_its_text_copies_and_similar_pages(server):
+    page = server.json("/api/page", url=ORIGINAL)
+    assert (page["text"], page["copies"]) == (LATHE, [REPRINT])
+    assert "note-1" in [hit["url"] for hit in page["similar"]]
+    assert server.json("/api/page", url=REPRINT)["duplicate_of"] == ORIGINAL
+
+
+def test_explain_takes_an_address_as_people_paste_it(server):
+    for typed in (RECIPE, f" {RECIPE}#top ", RECIPE.removeprefix("https://")):
+        found = server.json("/api/explain", url=typed)
+        assert (found["url"], found["page"]["status"]) == (RECIPE, "off-topic")
+    assert found["cosine"] < found["threshold"]
+
+
+def test_explain_does_not_look_in_the_servers_working_folder(tmp_path):
+
+    (tmp_path / "lathe.txt").write_text(LATHE, encoding="utf-8")
+    with Workspace(tmp_path / "own", create=True) as workspace:
+        workspace.add(tmp_path / "lathe.txt")
+        stored = workspace.explain(str(tmp_path / "lathe.txt")).url
+        assert explained(workspace, stored).url == stored
+        with pytest.raises(RefusalError):
+            explained(workspace, str(tmp_path / "lathe.txt"))
+
+
+def test_the_crawls_figures_add_up(server):
+    crawl = server.json("/api/crawl")
+    assert crawl["fetched"] == sum(crawl["counts"].values())
+    assert crawl["fetched"] == sum(stretch["pages"] for stretch in crawl["harvest"])
+    below = [each for each in crawl["histogram"] if each["least_cosine"] < crawl["threshold"]]
+    assert sum(each["pages"] for each in below) == crawl["counts"]["off-topic"] == 1
+    assert [page["url"] for page in crawl["just_below"]] == [RECIPE]
+    assert ("failed", "bad record") in [(row["status"], row["reason"]) for row in crawl["reasons"]]
+
+
+def test_every_answer_fits_the_schema_that_openapi_names(server):
+    values = {"q": "回转支承 OR 深沟", "url": ORIGINAL}
+    checked = set()
+    for path, methods in server.json("/openapi.json")["paths"].items():
+        route = methods["get"]
+        needed = [each["name"] for each in route.get("parameters", ()) if each["required"]]
+        answer = server.get(path, **{name: values[name] for name in needed})
+        ((media_type, content),) = route["responses"]["200"]["content"].items()
+        assert (answer.status, answer.headers.get_content_type()) == (200, media_type)
+        if media_type == "application/json":
+            name = content["schema"]["$ref"].split("/")[-1]
+            getattr(schemas, name).model_validate_json(answer.text, strict=True)
+            checked.add(name)
+    assert checked == {"Results", "Suppliers", "Completions", "StoredPage", "Explanation", "Crawl"}

@@ -1,0 +1,100 @@
+import asyncio
+import re
+import threading
+import tomllib
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+
+import pytest
+
+from chuisou.store.statistics import Stretch
+from chuisou.web.charts import harvest_chart, histogram
+from chuisou.web.desk import Desk
+from chuisou.web.language import preferred, wording
+from chuisou.web.paging import pager
+from chuisou.web.parameters import LAST_PAGE
+from chuisou.web.threads import Shared
+from chuisou.workspace import Workspace
+
+
+@pytest.mark.parametrize(
+    ("header", "language"),
+    [
+        ("zh-TW,zh;q=0.9,en;q=0.8", "zh"),
+        ("en-US,zh-CN", "en"),
+        ("de, en;q=0.2, ZH;q=0.7", "zh"),
+        ("zh;q=0", "en"),
+        ("zh;q=x,,;", "en"),
+        ("", "en"),
+    ],
+)
+def test_the_browsers_best_language_wins(header, language):
+    assert preferred(header) == language
+
+
+def test_both_languages_have_the_same_gaps():
+    pairs = tomllib.loads((files("chuisou.web") / "wording.toml").read_text("utf-8"))
+    del pairs["reasons-zh"]
+    for key, (english, chinese) in pairs.items():
+        assert set(re.findall("{.*?}", english)) == set(re.findall("{.*?}", chinese)), key
+
+
+def test_a_reason_without_a_translation_is_shown_as_it_is():
+    assert [wording("zh").reason(each) for each in ("timed out", "HTTP 418")] == [
+        "超时",
+        "HTTP 418",
+    ]
+
+
+def test_paging_stops_at_the_deepest_page_allowed():
+    deep = pager(LAST_PAGE, 1_000_000)
+    assert (deep.last, deep.numbers[-1], deep.is_cut_short) == (LAST_PAGE, LAST_PAGE, True)
+    assert list(pager(1, 21).numbers) == [1, 2, 3]
+
+
+def test_the_harvest_line_is_the_share_kept_so_far():
+    chart = harvest_chart([Stretch(0, 10, 10), Stretch(1, 30, 0)])
+    assert chart.line == "0.00,0.00 25.00,0.00 100.00,75.00"
+    assert [(bar.left, bar.width, bar.height) for bar in chart.bars] == [(0, 25, 100), (25, 75, 0)]
+    assert harvest_chart([]).bars == []
+
+
+@pytest.mark.parametrize(("threshold", "place"), [(0, 0), (0.02, 50), (0.04, 75)])
+def test_r_is_marked_at_the_edge_of_its_bin(threshold, place):
+    chart = histogram([(0, 7), (0.01, 0), (0.02, 40), (0.04, 10)], threshold)
+    assert chart.threshold_at == place
+    assert [bar.is_kept for bar in chart.bars] == [bar.left >= place for bar in chart.bars]
+    assert max(bar.height for bar in chart.bars) == 100
+
+
+def run_apart(coroutine):
+    with ThreadPoolExecutor(1) as thread:  # Playwright may hold this thread's event loop.
+        return thread.submit(asyncio.run, coroutine).result()
+
+
+def test_no_slow_work_holds_up_a_search(tmp_path):
+    desk, release = Desk(Workspace(tmp_path, create=True)), threading.Event()
+
+    async def search_behind_slow_work():
+        slow = [desk.slowly(release.wait) for _ in range(20)] + [desk.quickly(release.wait)]
+        stuck = asyncio.gather(*slow)
+        await asyncio.sleep(0.01)
+        try:
+            return await asyncio.wait_for(desk.quickly(lambda: "found"), 10)
+        finally:
+            release.set()
+            await stuck
+
+    assert run_apart(search_behind_slow_work()) == "found"
+    desk.close()
+
+
+def test_many_watchers_share_one_computation():
+    counter = iter(range(100))
+
+    async def watch(threads):
+        shared = Shared(lambda: next(counter), threads)
+        return [*await asyncio.gather(*(shared.value() for _ in range(20))), await shared.value()]
+
+    with ThreadPoolExecutor(4) as threads:
+        assert run_apart(watch(threads)) == [0] * 21
