@@ -79,7 +79,7 @@ def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, 
             yield number, line
 
 
-def replace_file(path: Path, content: bytes) -> None:
+def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
     """Write a file so that readers, and a crash, see either all of it or none."""
     if path.exists() and not path.is_file():  # A pipe or device must not be replaced.
         path.write_bytes(content)
@@ -88,7 +88,9 @@ def replace_file(path: Path, content: bytes) -> None:
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
     try:
         with draft.open("wb") as file:
-            if target.exists():  # Settings may hold passwords, and be private for that reason.
+            if private:
+                draft.chmod(0o600)
+            elif target.exists():  # Its owner may have made it private.
                 draft.chmod(target.stat().st_mode)
             file.write(content)
             file.flush()

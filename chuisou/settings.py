@@ -32,6 +32,7 @@ _ESCAPE_HINT = "In a password, write @ as %40 and / as %2F"
 _AUTHORITY = r"(?:[^\s@/?#]+@)?(?:[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?"
 _STORE = re.compile(rf"postgres(?:ql)?(?:\+\w+)?://{_AUTHORITY}(?:[/?][^\s@]*)?")
 _SERVER = re.compile(rf"https?://(?=[^/:]){_AUTHORITY}(?:/[\w/.-]*)?")
+_PASSWORD = re.compile(r"(?m)^[^#\n]*(?:://[^\s/@:]*:[^\s/@]+@|[?&]password=)")
 _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 
 
@@ -149,7 +150,7 @@ def write_settings(path: Path, changes: Mapping[str, Any]) -> None:
         else:
             document[name] = value
         text = tomlkit.dumps(document)
-    replace_file(path, text.encode())
+    replace_file(path, text.encode(), private=bool(_PASSWORD.search(text)))
 
 
 class _SettingError(InputError):

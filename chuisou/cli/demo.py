@@ -46,6 +46,7 @@ def demo(folder: Path) -> None:
     place = f'-w "{folder}"' if " " in str(folder) else f"-w {folder}"
     show("\nTry next:")
     for command in (
+        "serve",
         "search 不锈钢轴承",
         "status",
         f"explain {copy.url}",

@@ -108,7 +108,7 @@ def explain(url: str, folder: Path) -> None:
             show(f"Copy of      {page.verdict.duplicate_of}")
     if relevance:
         side = "reaches" if relevance.cosine >= found.threshold else "is below"
-        show(f"Cosine       {relevance.cosine:.4f} {side} r = {found.threshold:g}")
+        show(f"Cosine       {relevance.cosine:.5g} {side} r = {found.threshold:g}")
         terms = (f"{term} {share:+.4f}" for term, share in relevance.top_terms(_TERMS_SHOWN))
         show(f"Terms        {', '.join(terms) or 'none of the topic'}")
     for copy in found.copies:

@@ -35,6 +35,7 @@ LIGATURES = "".join(map(chr, [*range(0x2160, 0x2180), *range(0x3380, 0x33E0)]))
 _LIGATURE = re.compile(f"[{LIGATURES}\ufb00-\ufb06]")
 _WALL = f"{BREAK} {BREAK} "  # No query has two in a row.
 _MOST_PARTS = 6
+_MOST_CODES = 50_000  # On one page. Later ones are still found as they are written.
 _WORK_PER_CHARACTER = 3  # As against segmenting.
 
 
@@ -129,4 +130,4 @@ class Analyser:
         )
         if self.domain_only:  # Otherwise they are found as atoms.
             words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))
-        return atoms, " ".join(map(_model_numbers, codes.splitlines())), words
+        return atoms, " ".join(map(_model_numbers, codes.splitlines()[:_MOST_CODES])), words

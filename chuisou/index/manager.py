@@ -8,7 +8,7 @@ killed at any point.
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import NamedTuple, TypeVar
 
 import msgspec
@@ -99,8 +99,12 @@ class Index:
             try:
                 self._shelf.write(f"{name.hex}/words.json", msgspec.json.encode(words))
                 revision = max(self._apply_changes(build, 0, bool), default=0)
-            finally:
+            except BaseException:
                 build.engine.close()
+                with suppress(ChuisouError):  # Half a build may be what fills the disk.
+                    self._shelf.keep_only(old.build.hex if (old := self.manifest()) else "")
+                raise
+            build.engine.close()
             self._publish(
                 Manifest(
                     FORMAT, self._identity, engine, domain_only, name, revision, _digest(words)
@@ -206,5 +210,6 @@ class Index:
         except BaseException as error:
             raise WorkspaceError(
                 f"Cannot use the index in {self._shelf.name} ({type(error).__name__}: {error}). "
-                "The pages are safe in the store: `chuisou reindex` builds it again."
+                "The pages are safe in the store. If the folder is writable and the disk has room, "
+                "`chuisou reindex` builds it again."
             ) from error

@@ -125,7 +125,7 @@ class _Snapshot:
         return int(hits[0][0]) if hits else -1
 
     def _ranked(self, condition: Condition, ranking: Ranking) -> Query:
-        """Optional clauses cost a pass over all their postings, so as few as can be are optional."""
+        """An optional clause costs a pass over all its postings, so few are left optional."""
         scored = {
             phrase: Query.boost_query(self._query(phrase), weight)
             for phrase, weight in ranking.items()

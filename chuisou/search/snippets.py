@@ -20,6 +20,7 @@ Span: TypeAlias = tuple[int, int]
 SNIPPET_LENGTH = 100
 _LEAD = 16
 _SPACES = re.compile(r"[^\S ]")
+_FRAGMENT = re.compile(r"[^。！？；\n]*[。！？；\n]\s*|[!-~]+ ?")
 _JOINT = r"[-/_# ]?"
 _LETTER = r"[a-z\u00c0-\u052f]"
 
@@ -91,7 +92,8 @@ class Highlighter:
         spans = self.highlights(text, or_characters=True)
         shown = len(title) if text.startswith(title) else 0  # Many a text starts with its title.
         fresh = spans[bisect_right(spans, shown, key=itemgetter(1)) :] if shown else spans
-        start = max(min(_best_start(text, fresh or spans) - _LEAD, len(text) - SNIPPET_LENGTH), 0)
+        first = _best_start(text, fresh or spans)
+        start = _tidy_start(text, min(first - _LEAD, len(text) - SNIPPET_LENGTH), first)
         end = start + SNIPPET_LENGTH
         lead = "…" if start else ""
         line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")
@@ -99,6 +101,14 @@ class Highlighter:
         return line, [
             (max(a, start) + shift, min(b, end) + shift) for a, b in spans if a < end and b > start
         ]
+
+
+def _tidy_start(text: str, start: int, first_match: int) -> int:
+    """At a sentence if one starts just after, and otherwise not inside a model number."""
+    if start <= 0:
+        return 0
+    cut = _FRAGMENT.match(text, start - 1, min(first_match, start + _LEAD))
+    return max(cut.end(), start) if cut else start
 
 
 def _occurrences(needles: Sequence[str], text: str) -> list[Span]:

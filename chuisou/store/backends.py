@@ -1,5 +1,6 @@
 """All that differs between SQLite and PostgreSQL: connecting, locking, and naming faults."""
 
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -38,14 +39,27 @@ class Sqlite:
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        url = sa.URL.create("sqlite", database=self.name)
-        self.engine = sa.create_engine(url, paramstyle="named", pool_size=16, max_overflow=-1)
-        sa.event.listen(self.engine, "connect", self._configure)
+        if sqlite3.sqlite_version_info < (3, 35):
+            raise WorkspaceError(
+                f"Chuisou needs SQLite 3.35; this Python has {sqlite3.sqlite_version}."
+            )
+        self._path = path.absolute()
+        self._is_read_only = not os.access(path.parent, os.W_OK)
+        # Another user may write at any time, so a read-only connection serves one transaction.
+        pool: dict[str, Any] = (
+            {"poolclass": sa.NullPool}
+            if self._is_read_only
+            else {"poolclass": sa.QueuePool, "pool_size": 16, "max_overflow": -1}
+        )
+        self.engine = sa.create_engine(
+            "sqlite://", creator=self._connect, paramstyle="named", **pool
+        )
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
-        return WorkspaceError(f"Cannot use the store {self.name}: {error}.")
+        hint = " The disk may be full." * ("I/O" in str(error))
+        return WorkspaceError(f"Cannot use the store {self.name}: {error}.{hint}")
 
     def size(self) -> int:
         files = map(Path, (self.name, f"{self.name}-wal"))
@@ -54,9 +68,15 @@ class Sqlite:
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]:
         return file_lock(Path(self.name).with_name(".engine.lock"), wait=wait)
 
-    @staticmethod
-    def _configure(connection: sqlite3.Connection, _: Any) -> None:
-        connection.isolation_level = None  # Left to itself, it would begin only at the first write.
+    def _connect(self) -> sqlite3.Connection:
+        # A reader must otherwise create the files of the write-ahead log, if no writer has.
+        is_at_rest = self._is_read_only and not Path(f"{self._path}-wal").exists()
+        connection = sqlite3.connect(
+            f"{self._path.as_uri()}?immutable=1" if is_at_rest else self._path,
+            uri=is_at_rest,
+            check_same_thread=False,
+            isolation_level=None,  # Left to itself, it would begin only at the first write.
+        )
         connection.execute("PRAGMA busy_timeout = 30000")
         # Readers do not wait for a crawl, and a commit outlives a killed process without an fsync.
         connection.execute("PRAGMA journal_mode = WAL")
@@ -64,6 +84,7 @@ class Sqlite:
         connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
         connection.execute("PRAGMA cache_size = -32768")
         connection.execute("PRAGMA mmap_size = 1073741824")  # A third off reading a page of hits.
+        return connection
 
 
 class Postgres:

@@ -89,7 +89,7 @@ class _Follower:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    getattr(os, "nice", int)(10)  # Its threads should not take the core of the command.
+    getattr(os, "nice", int)(5)  # Its threads should not take the core of the command.
     gc.set_threshold(50_000, 20, 100)
     if "--much" in sys.argv[2:]:
         expect_much_text()

@@ -23,7 +23,7 @@ def sole_writer(folder: Path, *, is_shared: bool = False) -> Iterator[None]:
         if not is_shared and not locks.enter_context(
             file_lock(folder / ".writer.lock", wait=False)
         ):
-            (folder / ".writer.lock").touch()  # If the folder is read-only, say that instead.
+            (folder / ".writer.lock").open("a").close()  # If it is read-only, say that instead.
             raise WorkspaceError(
                 f"Another chuisou command is changing {folder}. Wait for it to finish, or stop it. "
                 "Searching works meanwhile."

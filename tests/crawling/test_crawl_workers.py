@@ -112,9 +112,11 @@ def test_a_worker_with_other_settings_is_refused(
     (tmp_path / "soup.txt").write_text("排骨\n萝卜\n", encoding="utf-8")
     value = {"topic": tmp_path / "soup.txt", "threshold": 0.5, "strategy": "best-first"}[difference]
     message = "running a focused crawl" if difference == "strategy" else "is not the one in use"
-    with Workspace(tmp_path / "other", create=True) as other:
-        with pytest.raises(WorkspaceError, match=message):
-            other.crawl([url], store=database, **{difference: value})
+    with (
+        Workspace(tmp_path / "other", create=True) as other,
+        pytest.raises(WorkspaceError, match=message),
+    ):
+        other.crawl([url], store=database, **{difference: value})
     gate.release.set()
     assert "kept 2" in finish(first)
 

@@ -129,6 +129,7 @@ def test_no_message_holds_a_password(postgresql, database, chuisou, tmp_path):
             assert ("Cannot use the store" in said, PASSWORD in said) == (True, False)
     runs = chuisou("add", path, "--store", database), chuisou("status")
     assert PASSWORD not in "".join(run.stdout + run.stderr for run in runs)
+    assert (tmp_path / "chuisou-workspace" / "chuisou.toml").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize(

@@ -96,3 +96,10 @@ def test_a_bad_dictionary_line_is_named_by_number(tmp_path):
     write_settings(tmp_path / "chuisou.toml", {"dictionaries": ["words.txt"]})
     with Workspace(tmp_path) as workspace, pytest.raises(InputError, match=r"words\.txt, line 3"):
         workspace.reindex()
+
+
+@pytest.mark.parametrize("before", [10, 11, 15])
+def test_a_snippet_does_not_start_inside_a_model_number(indexed, before):
+    text = "货" * 30 + "CK6140" + "货" * before + "卡盘" + "货" * 200
+    (hit,) = indexed([text]).search("卡盘").hits
+    assert hit.snippet.startswith(("…货", "…CK6140"))

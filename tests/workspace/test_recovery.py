@@ -166,3 +166,26 @@ def test_migrations_make_exactly_the_schema(tmp_path):
         for table in schema.metadata.tables:  # Alembic compares no primary keys.
             keys = [sa.inspect(each).get_pk_constraint(table) for each in (ours, theirs)]
             assert keys[0] == keys[1]
+
+
+def test_a_store_in_a_read_only_folder_is_read_without_making_files(stocked, jsonl, monkeypatch):
+    stocked.close()
+    with monkeypatch.context() as patch:  # Permissions do not bind root.
+        patch.setattr("os.access", lambda *_: False)
+        reader = Store(stocked.folder / "store.sqlite")
+    with reader.reading() as transaction:
+        before = transaction.pages.ids()
+        assert [path.name for path in stocked.folder.glob("store*")] == ["store.sqlite"]
+    stocked.add(jsonl(die="锻造模具钢"))
+    with reader.reading() as transaction:
+        assert len(transaction.pages.ids()) == len(before) + 1
+
+
+def test_a_failed_rebuild_leaves_only_the_old_build(stocked, found, monkeypatch):
+    before = set((stocked.folder / "index").iterdir())
+    with monkeypatch.context() as patch:
+        patch.setattr("chuisou.index.analysis.Analyser.document", lambda *_: 1 / 0)
+        with pytest.raises(WorkspaceError, match="disk has room"):
+            stocked.reindex()
+    assert set((stocked.folder / "index").iterdir()) == before
+    assert found("车床") == ["lathe"]
