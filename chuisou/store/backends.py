@@ -23,6 +23,7 @@ class Backend(Protocol):
     begin_reading: str
     begin_writing: str
     begin_migrating: str
+    tune_for_hits: str
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         """None unless the error is the world's doing, such as a full disk."""
@@ -36,6 +37,7 @@ class Sqlite:
     is_shared = False
     begin_reading = "BEGIN DEFERRED"
     begin_writing = begin_migrating = "BEGIN IMMEDIATE"
+    tune_for_hits = "PRAGMA mmap_size = 1073741824"  # A third quicker, and a writer would swell.
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -83,7 +85,6 @@ class Sqlite:
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
         connection.execute("PRAGMA cache_size = -32768")
-        connection.execute("PRAGMA mmap_size = 1073741824")  # A third off reading a page of hits.
         return connection
 
 
@@ -95,6 +96,7 @@ class Postgres:
         "BEGIN ISOLATION LEVEL READ COMMITTED; "
         f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_STALL}'"
     )
+    tune_for_hits = "SET jit = off"  # A compiler has nothing to gain on ten rows.
     begin_migrating = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
 
     def __init__(self, address: str) -> None:

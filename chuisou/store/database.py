@@ -52,8 +52,8 @@ class Store:
             raise
 
     @contextmanager
-    def reading(self) -> Iterator[Transaction]:
-        with self._begin(self._backend.begin_reading) as session:
+    def reading(self, *, for_hits: bool = False) -> Iterator[Transaction]:
+        with self._begin(self._backend.begin_reading, for_hits) as session:
             yield Transaction(session)
 
     @contextmanager
@@ -86,10 +86,13 @@ class Store:
         self._backend.engine.dispose()
 
     @contextmanager
-    def _begin(self, statement: str) -> Iterator[Session]:
+    def _begin(self, statement: str, for_hits: bool = False) -> Iterator[Session]:
         engine = self._backend.engine
         with self._explained(), closing(engine.raw_connection()) as connection:
             cursor = connection.cursor()
+            if for_hits and not connection.info.get("is_tuned"):
+                cursor.execute(self._backend.tune_for_hits)
+                connection.info["is_tuned"] = True
             cursor.execute(statement)
             yield Session(cursor, engine.dialect)
             connection.commit()  # Without it, the pool rolls back.

@@ -8,21 +8,22 @@ from typing import Generic, TypeVar
 
 _Result = TypeVar("_Result")
 
+_AT_ONCE = 2
 _PATIENCE = 0.03
 _MOST_THREADS = 6
 _FRESH_SECONDS = 1.5
 
 
 class Turns:
-    """Short jobs, one at a time and in order of arrival.
+    """Short jobs, two at a time and in order of arrival.
 
-    A search holds the GIL for most of its time, so two at once only fight over it. A job that
+    A search holds the GIL for about half of its time, so more would only fight over it. A job that
     outlasts our patience goes on beside the next one, and so cannot hold up the line.
     """
 
     def __init__(self) -> None:
         self.threads = ThreadPoolExecutor(_MOST_THREADS, "search")
-        self._turn = asyncio.Lock()
+        self._turn = asyncio.Semaphore(_AT_ONCE)
 
     async def run(self, work: Callable[[], _Result]) -> _Result:
         async with self._turn:

@@ -1,4 +1,4 @@
-"""A second process that indexes pages while a command stores them, on another core.
+"""Indexing pages while a command stores them: in a thread, or on another core for a large import.
 
 It only saves time. The command levels the index itself at the end, and meets any error then.
 """
@@ -11,87 +11,88 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from chuisou.errors import ChuisouError
 from chuisou.kernels import expect_much_text
-from chuisou.settings import SETTINGS_FILE, read_settings
+from chuisou.settings import SETTINGS_FILE, Settings, read_settings
 from chuisou.workspace.contents import Contents
 
-_SHORT_RUN = 2.0  # Seconds. Starting a process for such a one would only delay its end.
 _SHORTEST_PERIOD = 3.0
-_PERIOD_FOR_EACH_SECOND_OF_WORK = 5  # Slow commits are made less often.
+_PERIOD_FOR_EACH_SECOND_OF_WORK = 8  # Slow commits are made less often.
 _POLL = 0.05
 
 
 @contextmanager
-def following(folder: Path, *, at_once: bool) -> Iterator[None]:
-    started: list[subprocess.Popen[bytes]] = []
+def following_in_thread(contents: Contents, settings: Settings) -> Iterator[None]:
+    stop = threading.Event()
 
-    def start() -> None:
-        command = [sys.executable, "-P", "-m", __name__, str(folder), *["--much"] * at_once]
-        quiet = subprocess.DEVNULL
-        started.append(subprocess.Popen(command, 0, None, subprocess.PIPE, quiet, quiet))
+    def follow() -> None:
+        pause = _SHORTEST_PERIOD
+        while not stop.wait(pause):
+            started = time.thread_time()
+            with suppress(ChuisouError):  # A server may come back.
+                contents.level(settings, wait=False)
+            work = time.thread_time() - started
+            pause = max(_SHORTEST_PERIOD, _PERIOD_FOR_EACH_SECOND_OF_WORK * work)
 
-    timer = threading.Timer(0 if at_once else _SHORT_RUN, start)
-    timer.start()
+    thread = threading.Thread(target=follow, daemon=True)
+    thread.start()
     try:
+        yield
+    finally:
+        stop.set()
+        thread.join()
+
+
+@contextmanager
+def following_in_process(folder: Path) -> Iterator[None]:
+    """A line on its input says that all is stored. The end of its input says that we have died."""
+    command, quiet = [sys.executable, "-P", "-m", __name__, str(folder)], subprocess.DEVNULL
+    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as process:
+        assert process.stdin is not None
         try:
             yield
-        finally:
-            timer.cancel()
-            timer.join()
-        for process in started:
             with suppress(OSError):
-                process.stdin.write(b"\n")  # type: ignore[union-attr]
+                process.stdin.write(b"\n")
             process.wait()
-    finally:
-        for process in started:
-            with process:
-                process.kill()
+        finally:
+            process.kill()
 
 
-class _Follower:
-    """A line on standard input says that all is stored. Its end says that the command has died."""
+def _follow(folder: Path) -> None:
+    """Pages stream into the engine as they come, so only the last commit is left at the end."""
+    all_is_stored, has_seen_all = threading.Event(), False
 
-    def __init__(self) -> None:
-        self._all_is_stored = threading.Event()
-        self._has_seen_all = False
-        self._commit_at = 0.0
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def run(self, folder: Path) -> None:
-        settings, work = read_settings(folder / SETTINGS_FILE), 0.0
-        with closing(Contents(folder, settings)) as contents:
-            while not self._has_seen_all:
-                self._has_seen_all = self._all_is_stored.is_set()
-                period = max(_SHORTEST_PERIOD, _PERIOD_FOR_EACH_SECOND_OF_WORK * work)
-                self._commit_at, before = time.monotonic() + period, time.process_time()
-                try:
-                    contents.level(settings, wait=False, linger=self._linger)
-                except ChuisouError:  # A server may come back.
-                    self._all_is_stored.wait(_SHORTEST_PERIOD)
-                work = time.process_time() - before
-                self._all_is_stored.wait(4 * _POLL)  # Another process may be waiting for the lock.
-
-    def _linger(self) -> bool:
-        if self._has_seen_all:
-            return False
-        self._has_seen_all = self._all_is_stored.wait(_POLL)
-        return self._has_seen_all or time.monotonic() < self._commit_at
-
-    def _listen(self) -> None:
+    def listen() -> None:
         while os.read(sys.stdin.fileno(), 1):
-            self._all_is_stored.set()
+            all_is_stored.set()
         os._exit(0)
+
+    def linger() -> bool:
+        nonlocal has_seen_all
+        if has_seen_all:
+            return False
+        has_seen_all = all_is_stored.wait(_POLL)
+        return has_seen_all or time.monotonic() < commit_at
+
+    threading.Thread(target=listen, daemon=True).start()
+    settings = read_settings(folder / SETTINGS_FILE)
+    contents = Contents(folder, settings)
+    while not has_seen_all:
+        has_seen_all = all_is_stored.wait(4 * _POLL)  # Another process may want the lock.
+        commit_at = time.monotonic() + _SHORTEST_PERIOD
+        try:
+            contents.level(settings, wait=False, linger=linger)
+        except ChuisouError:
+            all_is_stored.wait(_SHORTEST_PERIOD)
 
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    getattr(os, "nice", int)(5)  # Its threads should not take the core of the command.
+    getattr(os, "nice", int)(10)  # Its threads should not take the core of the command.
     gc.set_threshold(50_000, 20, 100)
-    if "--much" in sys.argv[2:]:
-        expect_much_text()
-    _Follower().run(Path(sys.argv[1]))
+    expect_much_text()
+    _follow(Path(sys.argv[1]))
     os._exit(0)  # The command is waiting, and unloading Numba takes a while.

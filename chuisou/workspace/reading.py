@@ -188,12 +188,12 @@ class ReadableWorkspace:
             parts = snapshot, analyser, transaction, synonyms
             return work(Searcher(*parts, query, order, site, suggest=suggest))
 
-        with contents.store.reading() as transaction:
+        with contents.store.reading(for_hits=True) as transaction:
             if (
                 seen := contents.index.manifest()
             ) and seen.revision == transaction.pages.revision():
                 return contents.index.read(partial(run, transaction))
-        with self._level().store.reading() as transaction:
+        with self._level().store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))
 
     def _level(self) -> Contents:

@@ -70,7 +70,7 @@ def indexing(
     folder: Path, contents: Contents, settings: Settings, rules: Rules, tally: Tally, *, much: bool
 ) -> Iterator[None]:
     """Pages are stored whether or not an index server answers."""
-    from chuisou.workspace.follower import following
+    from chuisou.workspace.follower import following_in_process, following_in_thread
 
     wait = not contents.store.is_shared
     try:
@@ -81,7 +81,7 @@ def indexing(
         contents.level(settings, wait=wait)
     except UnavailableError as error:
         tally.announce(f"{error} Going on; the index will catch up.")
-    with following(folder, at_once=much):
+    with following_in_process(folder) if much else following_in_thread(contents, settings):
         yield
     try:
         contents.level(settings, wait=wait)

@@ -36,7 +36,7 @@ def proxy(opensearch):
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setattr(opensearch_engine, "_SHORTEST_PATIENCE", 0.5)
-    monkeypatch.setattr("chuisou.workspace.follower._SHORT_RUN", 60)  # One client to each fault.
+    monkeypatch.setattr("chuisou.workspace.follower._SHORTEST_PERIOD", 60)  # One client a fault.
     with Workspace(tmp_path / "chuisou-workspace", create=True) as opened:
         yield opened
 
