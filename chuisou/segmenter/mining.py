@@ -5,13 +5,14 @@ on either side of it vary (so it is no fragment of something longer).
 """
 
 import math
-from collections import Counter, defaultdict
+from array import array
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import lru_cache
-from itertools import groupby
-from typing import NamedTuple
+from itertools import count
+from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest
 
 from chuisou.dictionaries.characters import fold
@@ -25,7 +26,7 @@ _EXAMPLE_MARGIN = 12
 _GRAMMAR = frozenset("一两几多较所要仅可已需能将让使由用出到时后前内来去说会再才则即均")
 """Words that, at either end of a run, make it a phrase."""
 
-Run = tuple[str, ...]
+_Numbers: TypeAlias = NDArray[np.integer[Any]]
 
 
 class Proposal(NamedTuple):
@@ -34,11 +35,12 @@ class Proposal(NamedTuple):
     example: str
 
 
-@dataclass(slots=True)
-class _Surroundings:
-    before: Counter[str] = field(default_factory=Counter)
-    after: Counter[str] = field(default_factory=Counter)
-    example: str = ""
+class _Run(NamedTuple):
+    place: int
+    """Of its first occurrence, among all the words."""
+    size: int
+    occurrences: int
+    cohesion: float
 
 
 def mine(
@@ -47,55 +49,57 @@ def mine(
     stop_words: Container[str],
     least_count: int,
 ) -> list[Proposal]:
-    """The likeliest first. `read_texts` is called once for each length, and once more."""
-
-    @lru_cache(maxsize=1 << 17)
-    def may_be_part(word: str) -> bool:
-        return word not in stop_words and all("一" <= character <= "鿿" for character in word)
-
-    def stretches() -> Iterator[tuple[str, Run]]:
-        for line in _distinct_lines(read_texts()):
-            for usable, words in groupby(segmenter.terms(line), may_be_part):
-                if usable:
-                    yield line, tuple(words)
-
-    counts: dict[Run, int] = {}
-    for size in range(1, _MOST_WORDS + 1):  # Only a frequent run can be part of a frequent one.
-        runs = (
-            words[i : i + size] for _, words in stretches() for i in range(len(words) - size + 1)
-        )
-        found = Counter(
-            run for run in runs if size == 1 or (run[1:] in counts and run[:-1] in counts)
-        )
-        counts |= {run: count for run, count in found.items() if count >= least_count}
-
-    def cohesion(run: Run) -> float:
-        halves = (counts[run[:i]] * counts[run[i:]] for i in range(1, len(run)))
-        return counts[run] / math.sqrt(max(halves))
-
-    candidates = {
-        run
-        for run in counts
-        if len(run) > 1
-        and _GRAMMAR.isdisjoint((run[0], run[-1]))
-        and len("".join(run)) <= _LONGEST_TERM
-        and cohesion(run) >= _LEAST_COHESION
-    }
-    around = _surroundings(stretches(), candidates)
-    terms = [
-        run
-        for run, seen in around.items()
-        if max([0, *seen.before.values(), *seen.after.values()])
-        <= _MOST_FROM_ONE_NEIGHBOUR * counts[run]
-        and "".join(run) not in segmenter.dictionary
+    """The likeliest first. `read_texts` is called twice."""
+    numbers: defaultdict[str, int] = defaultdict(count().__next__)
+    stream, line_ends = array("i", [numbers[""]]), []
+    for line in _distinct_lines(read_texts()):
+        stream.extend(map(numbers.__getitem__, [*segmenter.terms(line), ""]))
+        line_ends.append(len(stream))
+    spellings = list(numbers)
+    may_be_part = [
+        bool(word) and word not in stop_words and "一" <= min(word) <= max(word) <= "鿿"
+        for word in spellings
     ]
-    # A lone character within a run shows that the dictionary has no word for it.
-    terms.sort(
-        key=lambda run: (
-            -cohesion(run) * math.log(counts[run] + 1) ** 2 * (2 if min(map(len, run)) == 1 else 1)
-        )
-    )
-    return [Proposal("".join(run), counts[run], around[run].example) for run in terms]
+    words = np.frombuffer(stream, np.int32)
+    worth: dict[tuple[str, _Run], float] = {}
+    for run in sorted(_free_runs(words * np.array(may_be_part)[words], least_count)):
+        parts = [spellings[number] for number in stream[run.place : run.place + run.size]]
+        term, is_phrase = "".join(parts), not _GRAMMAR.isdisjoint((parts[0], parts[-1]))
+        if not is_phrase and len(term) <= _LONGEST_TERM and term not in segmenter.dictionary:
+            # A lone character within a run shows that the dictionary has no word for it.
+            lack = 2 if min(map(len, parts)) == 1 else 1
+            worth[term, run] = run.cohesion * math.log(run.occurrences + 1) ** 2 * lack
+    terms = sorted(worth, key=lambda each: -worth[each])
+    firsts = np.searchsorted(line_ends, [run.place for _, run in terms], "right").tolist()
+    wanted = set(firsts)
+    lines = {n: line for n, line in enumerate(_distinct_lines(read_texts())) if n in wanted}
+    return [
+        Proposal(term, run.occurrences, _example(lines.get(number, ""), term))
+        for (term, run), number in zip(terms, firsts, strict=True)
+    ]
+
+
+def _free_runs(words: _Numbers, least_count: int) -> Iterator[_Run]:
+    """The cohesive runs whose neighbours vary. 0 stands at both ends, and for any unfit word."""
+    runs = words
+    counts = {1: np.bincount(words).astype(np.int32)[words] * (words > 0)}
+    for size in range(2, _MOST_WORDS + 1):
+        is_frequent = counts[size - 1] >= least_count  # Or no longer run there can be.
+        places = np.flatnonzero(is_frequent[:-1] & is_frequent[1:])
+        keys = runs[places].astype(np.int64) << 32 | words[places + size - 1]
+        _, firsts, numbers, totals = np.unique(keys, True, True, True)
+        runs, counts[size] = np.zeros_like(words), np.zeros_like(words)
+        runs[places], counts[size][places] = numbers, totals[numbers]
+        starts = places[firsts]
+        halves = (counts[i][starts] * 1.0 * counts[size - i][starts + i] for i in range(1, size))
+        cohesion = totals / np.sqrt(np.max(list(halves), axis=0))
+        is_term = (totals >= least_count) & (cohesion >= _LEAST_COHESION)
+        for neighbours in (words[places - 1], words[places + size]):
+            pairs = (numbers << 32 | neighbours)[(neighbours > 0) & is_term[numbers]]
+            pairs, times = np.unique(pairs, return_counts=True)
+            is_term[pairs[times > _MOST_FROM_ONE_NEIGHBOUR * totals[pairs >> 32]] >> 32] = False
+        found = zip(*(each[is_term].tolist() for each in (starts, totals, cohesion)), strict=True)
+        yield from (_Run(start, size, total, cohesive) for start, total, cohesive in found)
 
 
 def _distinct_lines(texts: Iterable[str]) -> Iterator[str]:
@@ -108,20 +112,6 @@ def _distinct_lines(texts: Iterable[str]) -> Iterator[str]:
                 yield line
 
 
-def _surroundings(
-    stretches: Iterable[tuple[str, Run]], candidates: set[Run]
-) -> dict[Run, _Surroundings]:
-    around: defaultdict[Run, _Surroundings] = defaultdict(_Surroundings)
-    for line, words in stretches:
-        for start in range(len(words) - 1):
-            for end in range(start + 2, min(start + _MOST_WORDS, len(words)) + 1):
-                if (run := words[start:end]) in candidates:
-                    seen = around[run]
-                    seen.before.update(words[max(start - 1, 0) : start])
-                    seen.after.update(words[end : end + 1])
-                    if not seen.example:
-                        at = fold(line).find(term := "".join(run))
-                        seen.example = line[
-                            max(at - _EXAMPLE_MARGIN, 0) : at + len(term) + _EXAMPLE_MARGIN
-                        ]
-    return around
+def _example(line: str, term: str) -> str:
+    at = fold(line).find(term)
+    return line[max(at - _EXAMPLE_MARGIN, 0) : at + len(term) + _EXAMPLE_MARGIN]
