@@ -62,7 +62,7 @@ def measure(corpus: Path, count: int, length: int | None) -> None:
         source = news(corpus, folder, count, length)
         kinds = queries(source)
         query = kinds["two words"][0]
-        for processes in (2, 1):
+        for processes in (1,) if length else (2, 1):
             usual = folder / f"usual{processes}"
             took, memory, _ = watched([*USUAL, "index", usual, source, processes])
             print(f"usual, {processes} processes: {count / took:,.0f} a second, {memory} MB")
