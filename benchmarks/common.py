@@ -71,7 +71,7 @@ def watched(command: list[object]) -> tuple[float, int, str]:
         with psutil.Popen(words, stdout=output, stderr=subprocess.DEVNULL) as process:
             while True:
                 with suppress(psutil.TimeoutExpired):
-                    if process.wait(0.1):
+                    if process.wait(0.25):
                         raise SystemExit(f"Failed: {' '.join(words)}")
                     break
                 with suppress(psutil.Error):

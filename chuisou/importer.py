@@ -13,7 +13,7 @@ from chuisou.progress import Tally
 from chuisou.store import Pages, Status, Store, Verdict
 from chuisou.urls import host_of
 
-_PAGES_PER_COMMIT = 200
+_PAGES_PER_COMMIT = 500
 _CHARACTERS_PER_COMMIT = 1_000_000
 _SECONDS_PER_COMMIT = 1
 

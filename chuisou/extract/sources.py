@@ -21,6 +21,8 @@ _HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", 
 _TEXT = (".txt", ".text", ".md")
 _JSON_LINES = (".jsonl", ".ndjson", ".json")
 _WARC = (".warc", ".warc.gz", ".wet", ".wet.gz")
+# Pandas and Python write a missing value as NaN.
+_decode_json = json.JSONDecoder(strict=False, parse_constant=lambda _: None).decode
 
 
 class Entry(NamedTuple):
@@ -156,8 +158,7 @@ def _json_lines(lines: TextIO, url: str, path: Path) -> Iterator[Entry]:
 
 def _json_page(line: str, place: str, fragment: str) -> Entry:
     try:
-        # Pandas and Python write a missing value as NaN.
-        record = json.loads(line, strict=False, parse_constant=lambda _: None)
+        record = _decode_json(line)
     except (ValueError, RecursionError) as error:
         detail = (
             f"{error.msg.removesuffix(' at')} at column {error.colno}"

@@ -20,7 +20,7 @@ STEPS: set[Callable[..., Any]] = set()
 
 
 def step(function: Function) -> Function:
-    """Mark a function that kernels call. Only one that returns arrays may make any."""
+    """Mark a function that kernels call."""
     STEPS.add(function)
     return function
 

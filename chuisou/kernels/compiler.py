@@ -19,11 +19,18 @@ overload(new_floats)(lambda size: lambda size: np.empty(size, np.float64))
 overload(as_ints)(lambda data: lambda data: np.frombuffer(data, np.int32))
 
 
+def _makes_arrays(function: Any) -> bool:
+    if function.__annotations__["return"] not in (int, float, bool, None):
+        return True
+    used = map(function.__globals__.get, function.__code__.co_names)
+    known = (*STEPS, as_ints, new_bytes, new_floats, new_ints)
+    return any(_makes_arrays(each) for each in used if any(each is one for one in known))
+
+
 @cache
 def _register(function: Callable[..., Any]) -> None:
     # Counting references to its arguments would cost a small step more than its own work.
-    makes_arrays = function.__annotations__["return"] not in (int, float, bool, None)
-    register_jitable(forceinline=True, _nrt=makes_arrays)(function)
+    register_jitable(forceinline=True, _nrt=_makes_arrays(function))(function)
 
 
 @cache
