@@ -69,7 +69,7 @@ def measure(corpus: Path, count: int, length: int | None) -> None:
         print(f"  index with its texts {megabytes(usual)}")
         print(" ", latencies(usual_search.searcher(str(usual)), kinds))
         print(" ", new_process([*USUAL, "search", usual, query]))
-        for engine, runs in (("whoosh", 1), ("tantivy", RUNS)):
+        for engine, runs in (("tantivy", RUNS), ("whoosh", 1)):
             add = [*CHUISOU, "add", source, "--threshold", 0, "--engine", engine, "-w"]
             adds = sorted(watched([*add, folder / f"{engine}{run}"]) for run in range(runs))
             home, rates = folder / f"{engine}0", [round(count / took) for took, _, _ in adds]
@@ -79,10 +79,11 @@ def measure(corpus: Path, count: int, length: int | None) -> None:
                 print(f"  index {megabytes(home / 'index')}, store {store:.1f} MB")
                 print(" ", latencies(workspace.search, kinds))
                 print(" ", new_process([*CHUISOU, "search", query, "-w", home]))
-                print(f"  copied text found: {full_match_rate(workspace):.1%}")
+                if "copied" in chosen:
+                    print(f"  copied text found: {full_match_rate(workspace):.1%}")
 
 
-corpus_folder, chosen = arguments(__doc__, *SIZES)
-for name in chosen:
+corpus_folder, chosen = arguments(__doc__, *SIZES, "copied")
+for name in filter(SIZES.get, chosen):
     print(f"== {name}")
     measure(corpus_folder, *SIZES[name])

@@ -66,7 +66,7 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Con
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
-        imprint=html_imprint(tree, markup, metas, all_text, layout.margins),
+        imprint=html_imprint(tree, metas, all_text, layout.margins),
         published=published(tree, markup, metas, all_text, layout, title),
     )
 
@@ -85,7 +85,8 @@ def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
 
 def _check_nesting(markup: str) -> None:
     """Parsing takes time in the square of the depth, so a bottomless page would stall a crawl."""
-    if markup.count("<") <= DEEPEST_NESTING:
+    tags = markup.count("<")
+    if tags <= DEEPEST_NESTING or tags - markup.count("</") <= DEEPEST_NESTING:
         return
     unclosed: Counter[str] = Counter()
     depth = 0

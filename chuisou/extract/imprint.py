@@ -60,7 +60,6 @@ def text_imprint(text: str, url: str) -> str:
 
 def html_imprint(
     tree: LexborHTMLParser,
-    markup: str,
     metas: list[dict[str, str | None]],
     text: str,
     margins: list[LexborNode],
@@ -75,9 +74,8 @@ def html_imprint(
     for margin in margins:
         if _CUE.search(margin.text_lexbor()) and len(html := margin.html or "") < _LARGEST_MARGIN:
             lines += _margin_lines(html)
-    if "mailto:" in markup or "tel:" in markup:
-        links = tree.css("a[href^='tel:'], a[href^='mailto:']")[-_MOST_LINKS:]
-        lines += dict.fromkeys(_link_line(a.attrs.get("href") or "", a.text()[:200]) for a in links)
+    links = tree.css("a:is([href^='tel:'], [href^='mailto:'])")[-_MOST_LINKS:]
+    lines += dict.fromkeys(_link_line(a.attrs.get("href") or "", a.text()[:200]) for a in links)
     return _joined(lines)
 
 
