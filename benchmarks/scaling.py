@@ -107,7 +107,7 @@ def outage(corpus: Path, postgresql: PostgreSQL) -> None:
         print(f"Fetched while it was down: {sum(map(len, requests(web).values())):,}")
         opensearch.start()
         finish(crawling)
-        indexed = opensearch.ask("GET", "/chuisou*/_count")["count"]
+        indexed = opensearch.ask("GET", "/chuisou*/_count?q=key:*")["count"]
         kept = sum(row["status"] == "kept" for row in exported(web / "w"))
         print(f"When the workers ended: {kept:,} kept, {indexed:,} indexed")
 

@@ -68,7 +68,7 @@ def test_compiled_and_interpreted_kernels_agree(title, text):
     data, other = utf32(f"{title}\n{text}"), sample(ARTICLE[:20] + text)
     results = []
     for form in (lambda kernel: kernel.interpreted, lambda kernel: kernel.compiled()):
-        codes, found, first, bits = form(samples._read)(data, len(title), *tables)
+        codes, found, first, bits = form(samples._read)(data, len(title), *tables, None)
         pair = (codes.tobytes(), found.tobytes(), first), (other.codes, other.words, other.first)
         overlap, spelled = form(differences._differ)(*pair, True, 0.0)
         results.append((pair, bits.tobytes(), overlap, spelled.tobytes()))

@@ -188,7 +188,7 @@ def test_failed_rebuilds_do_not_pile_up(workspace, add, opensearch, indexes):
         for _ in range(3):
             with pytest.raises(WorkspaceError):
                 workspace.reindex()
-        assert len(indexes()) == 2
+        assert len(indexes()) == 1
         assert total(workspace) == 2
 
 

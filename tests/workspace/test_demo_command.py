@@ -8,14 +8,14 @@ def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
         shown = chuisou("demo", "-w", "演示 库").stdout
         assert "[数控车床]" in shown
         assert "No matches" not in shown
-    *local, crawl = map(shlex.split, shown.partition("Try next:\n")[2].splitlines())
+    serve, *local, crawl = map(shlex.split, shown.partition("Try next:\n")[2].splitlines())
     outputs = {line[1]: run(*line[1:]).stdout for line in local}
     assert "[不锈钢" in outputs["search"]
     assert "off-topic" in outputs["status"]
     assert "Copy of" in outputs["explain"]
     assert "Linked from" in outputs["explain"]
     assert ",duplicate," in outputs["export"]
-    assert crawl[1] == "crawl"
+    assert (serve[1], crawl[1]) == ("serve", "crawl")
     assert run("search", "五花肉", "--exact", "-w", "演示 库").stdout == "No matches.\n"
 
 
