@@ -1,12 +1,11 @@
 """How two samples differ: the Jaccard coefficient of their shingles, and the words themselves."""
 
-from codecs import utf_32_le_decode
 from typing import NamedTuple
 
 from chuisou.dedup.hashing import mix, new_tally, slot_of
 from chuisou.dedup.sample import CHECK, END, NATURE, PASSING, START, WORD_INTS, Sample
 from chuisou.dictionaries.characters import CODE_MASK
-from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
+from chuisou.kernels import Ints, Kernel, as_ints, from_utf32, new_ints, step
 
 _END_OF_WORD, _END_OF_LIST = 0, 1
 
@@ -95,5 +94,5 @@ def difference(page: Sample, other: Sample, *, by_count: bool, least: float) -> 
     )
     if jaccard < least:
         return Difference(jaccard, [], [], [], [])
-    lists = utf_32_le_decode(spelled, "surrogatepass")[0].split(chr(_END_OF_LIST))
+    lists = from_utf32(spelled).split(chr(_END_OF_LIST))
     return Difference(jaccard, *[words.split(chr(_END_OF_WORD))[:-1] for words in lists])

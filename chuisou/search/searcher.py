@@ -49,9 +49,10 @@ class Searcher:
         query, snapshot, end = self._query, self._snapshot, offset + limit
         full, best = snapshot.best(query.full, query.ranking, self._order, end)
         total, partial = full, []
-        if not exact and query.near != query.full and full >= end:
+        wants_partial = not exact and query.near != query.full
+        if wants_partial and full >= end:
             total = max(snapshot.count(query.near), full)
-        elif not exact and query.near != query.full:
+        elif wants_partial:
             total, near = snapshot.best(query.near, query.ranking, self._order, end)
             known = dict(best)  # These are all the full matches.
             partial = [match for match in near if match.key not in known][: end - full]

@@ -1,6 +1,7 @@
 """A workspace's store and index, opened where its settings say they are."""
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
 from chuisou.errors import WorkspaceError
@@ -78,11 +79,8 @@ def _open_store(folder: Path, settings: Settings) -> Store:
 
 
 def _is_empty(path: Path) -> bool:
-    store = Store(path)
-    try:
+    with closing(Store(path)) as store:
         return store.is_empty()
-    finally:
-        store.close()
 
 
 def _shelf(folder: Path, settings: Settings, store: Store) -> Shelf:
