@@ -3,6 +3,14 @@
 A field stays empty rather than be guessed. Finding and storing imprints is left to others.
 """
 
-from chuisou.contacts.weighing import Contacts, Fact, Imprint, identify
+from collections.abc import Sequence
+
+from chuisou.contacts.facts import Contacts, Fact, Imprint
 
 __all__ = ["Contacts", "Fact", "Imprint", "identify"]
+
+
+def identify(imprints: Sequence[Imprint]) -> Contacts:
+    from chuisou.contacts.weighing import weigh  # A search for pages need not compile its patterns.
+
+    return weigh(imprints)

@@ -47,8 +47,9 @@ def province_of_address(address: str) -> str:
     if province := province_of_name(_COUNTRY.sub("", address, count=1)):
         return province
     latin = _table().latin
-    named = {latin.get(word.replace(" ", "")) for word in _LATIN.findall(address)} - {None}
-    return named.pop() or "" if len(named) == 1 else ""
+    words = (word.replace(" ", "") for word in _LATIN.findall(address))
+    named = {latin[word] for word in words if word in latin}
+    return named.pop() if len(named) == 1 else ""
 
 
 def province_of_licence(letter: str) -> str:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple
 
+from chuisou.contacts.facts import Contacts, Fact, Imprint
 from chuisou.contacts.places import leading_place, province_of_name
 from chuisou.contacts.reading import Claim, Kind, names_in, read_line
 from chuisou.dictionaries.characters import fold
@@ -18,34 +18,9 @@ _CONTACT_URL = re.compile(
     r"(?i)(?<![a-z])(?:contact(?:s|[-_]?us)?|lxwm|lxfs|lianxi[a-z]*)(?![a-z])"
 )
 _CONTACT_TITLE = re.compile(r"(?i)[联聯][系繫络絡](?:我[们們]|方式|[资資][讯訊])|\bcontact us\b")
-_SLOGAN = re.compile(
-    "专业|[制生][造产]厂|加工厂|源头|定制|直销"
-)  # As titles have for search engines.
+# As titles have for search engines.
+_SLOGAN = re.compile("专业|[制生][造产]厂|加工厂|源头|定制|直销")
 _HOME_PATH = re.compile(r"(?i)(?:(?:cn|zh|zh-cn|tw|en)/?)?(?:(?:index|default|home)\.\w+)?")
-
-
-class Imprint(NamedTuple):
-    url: str
-    """The first page of the site that has these very lines."""
-    title: str
-    lines: str
-    pages: int
-    """How many pages of the site have these very lines."""
-
-
-class Fact(NamedTuple):
-    value: str
-    source: str
-    """The URL of the page that states it."""
-
-
-@dataclass(frozen=True, slots=True)
-class Contacts:
-    company: Fact | None = None
-    phone: Fact | None = None
-    email: Fact | None = None
-    province: Fact | None = None
-    """Its short Chinese name, such as 浙江 or 内蒙古."""
 
 
 @dataclass(slots=True)
@@ -63,7 +38,7 @@ class _Evidence:
 _Tally = dict[str, _Evidence]
 
 
-def identify(imprints: Sequence[Imprint]) -> Contacts:
+def weigh(imprints: Sequence[Imprint]) -> Contacts:
     total = sum(imprint.pages for imprint in imprints)
     ranked = sorted(((_rank(each), each) for each in imprints), key=lambda pair: -pair[0])
     tallies: dict[Kind, _Tally] = {}
@@ -111,9 +86,9 @@ def identify(imprints: Sequence[Imprint]) -> Contacts:
 
     return Contacts(
         company,
-        next((each.fact for each in best("phone")), None),
-        next((each.fact for each in best("email")), None),
-        _province(best("address"), best("licence"), company),
+        province=_province(best("address"), best("licence"), company),
+        phone=next((each.fact for each in best("phone")), None),
+        email=next((each.fact for each in best("email")), None),
     )
 
 
@@ -202,10 +177,10 @@ def _province(
     hints = [licences[0].fact] if len(licences) == 1 else []
     if company and (province := province_of_name(fold(company.value))):
         hints.append(Fact(province, company.source))
-    if (
-        len({each.fact.value for each in addresses}) > 1
-    ):  # Works in two provinces: the one where the firm is registered.
-        return next(
-            (a.fact for hint in hints for a in addresses if a.fact.value == hint.value), None
+    # Of works in two provinces, take the one where the firm is registered.
+    if len({each.fact.value for each in addresses}) > 1:
+        hinted = (
+            each.fact for hint in hints for each in addresses if each.fact.value == hint.value
         )
+        return next(hinted, None)
     return addresses[0].fact if addresses else next(iter(hints), None)

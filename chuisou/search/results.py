@@ -1,27 +1,26 @@
-"""What a search gives back."""
+"""What a search gives back. The API sends these as they are, and OpenAPI quotes their notes."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
+from chuisou.contacts import Contacts, Fact
 from chuisou.search.snippets import Span
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
-
-    from chuisou.contacts import Contacts, Fact
 
 Table: TypeAlias = tuple[list[str], list[list[Any]]]
 """A header and rows."""
 
 HITS_PER_SUPPLIER = 3
 
-_HIT_FIELDS = ["url", "title", "snippet", "score", "match", "copies", "site", "date", "cosine"]
-_FACTS = ("company", "province", "phone", "email")
+_FACTS = [each.name for each in fields(Contacts)]
 
 
 @dataclass(slots=True)
 class Hit:
     url: str
+    """For an added record this is its id, which may be any text. Check it before linking."""
     title: str
     snippet: str
     score: float
@@ -34,17 +33,23 @@ class Hit:
     """The one that the page states, as YYYY-MM-DD, or else empty."""
     cosine: float
     title_highlights: list[Span]
+    """Each match's start and end, in Unicode code points (not UTF-16 units)."""
     snippet_highlights: list[Span]
+    """As for the title."""
 
     def as_record(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _HIT_FIELDS}
 
 
+_HIT_FIELDS = [each.name for each in fields(Hit) if not each.name.endswith("_highlights")]
+
+
 @dataclass(slots=True)
 class Results:
     total: int
+    """Partial matches included, unless `exact`."""
     full_matches: int
-    """With one hit for each site, these two count sites."""
+    """With one hit for each site, this and `total` count sites."""
     hits: list[Hit]
     sites: dict[str, int] = field(default_factory=dict)
     """If asked for: the full matches of each, or failing any, the partial ones. Most first."""
@@ -63,19 +68,16 @@ class Supplier:
     site: str
     pages: int
     """Its full matches."""
-    contacts: "Contacts"
+    contacts: Contacts
     hits: list[Hit]
 
     @property
-    def facts(self) -> dict[str, "Fact | None"]:
+    def facts(self) -> dict[str, Fact | None]:
         return {name: getattr(self.contacts, name) for name in _FACTS}
 
     def as_record(self) -> dict[str, Any]:
-        contacts = {name: fact and fact._asdict() for name, fact in self.facts.items()}
-        return _record(self) | {
-            "contacts": contacts,
-            "hits": [hit.as_record() for hit in self.hits],
-        }
+        hits = [hit.as_record() for hit in self.hits]
+        return _record(self) | {"contacts": asdict(self.contacts), "hits": hits}
 
 
 @dataclass(slots=True)
@@ -95,8 +97,8 @@ class Suppliers:
             header += f"title_{number}", f"url_{number}"
         rows = []
         for each in self.suppliers:
-            values, sources = zip(*(fact or ("", "") for fact in each.facts.values()), strict=True)
-            row = [each.site, each.pages, *values, *sources]
+            facts = [fact or Fact("", "") for fact in each.facts.values()]
+            row = [each.site, each.pages, *(f.value for f in facts), *(f.source for f in facts)]
             row += (cell for hit in each.hits for cell in (hit.title, hit.url))
             rows.append(row + [""] * (len(header) - len(row)))
         return header, rows

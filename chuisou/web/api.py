@@ -24,7 +24,7 @@ router = APIRouter(
 )
 
 
-def _route(path: str, asks: type[BaseModel], gives: type[BaseModel] | None) -> Callable[..., Any]:
+def _route(path: str, asks: type[BaseModel], gives: type | None) -> Callable[..., Any]:
     """The models only describe the route. With no model to give, it gives CSV."""
     extra = {"parameters": parameters.described(asks)}
     if gives:
@@ -33,11 +33,11 @@ def _route(path: str, asks: type[BaseModel], gives: type[BaseModel] | None) -> C
     return router.get(path, response_class=Response, responses=success, openapi_extra=extra)
 
 
-@_route("/search", parameters.Search, schemas.Results)
+@_route("/search", parameters.Search, Results)
 async def search(request: Request) -> Response:
     """What `chuisou search --format json` prints, with the places of the matches."""
     asked, desk = read(request, parameters.Search), desk_of(request)
-    return await _listed(desk, asked, lambda: as_json(records.results(_search(desk, asked))))
+    return await _listed(desk, asked, lambda: as_json(_search(desk, asked)))
 
 
 @_route("/search.csv", parameters.Search, None)
@@ -49,11 +49,11 @@ async def search_csv(request: Request) -> Response:
     )
 
 
-@_route("/suppliers", parameters.Listing, schemas.Suppliers)
+@_route("/suppliers", parameters.Listing, Suppliers)
 async def suppliers(request: Request) -> Response:
     """Each site that has a full match, with the contact details that it publishes."""
     asked, desk = read(request, parameters.Listing), desk_of(request)
-    return await _listed(desk, asked, lambda: as_json(records.suppliers(_suppliers(desk, asked))))
+    return await _listed(desk, asked, lambda: as_json(_suppliers(desk, asked)))
 
 
 @_route("/suppliers.csv", parameters.Listing, None)

@@ -1,9 +1,7 @@
-"""The workspace's answers as JSON, in the shapes that `schemas` describes."""
+"""Pages, explanations and the survey as JSON, in the shapes that `schemas` describes."""
 
-from collections.abc import Sequence
 from typing import Any, TypeAlias
 
-from chuisou.search import Hit, Results, Suppliers
 from chuisou.store import Page
 from chuisou.web.lookups import TERMS_SHOWN, Stored
 from chuisou.web.survey import Survey
@@ -12,27 +10,12 @@ from chuisou.workspace.reports import Explanation
 Record: TypeAlias = dict[str, Any]
 
 
-def results(found: Results) -> Record:
-    record = found.as_record()
-    _add_highlights(record["hits"], found.hits)
-    return record
-
-
-def suppliers(found: Suppliers) -> Record:
-    record = found.as_record()
-    for entry, supplier in zip(record["suppliers"], found.suppliers, strict=True):
-        _add_highlights(entry["hits"], supplier.hits)
-    return record
-
-
 def stored(found: Stored) -> Record:
-    similar = [hit.as_record() for hit in found.similar]
-    _add_highlights(similar, found.similar)
     return _judged(found.page) | {
         "text": found.page.text,
         "date": found.page.body.published,
         "copies": [copy.url for copy in found.copies],
-        "similar": similar,
+        "similar": found.similar,
     }
 
 
@@ -84,9 +67,3 @@ def _judged(page: Page) -> Record:
         "cosine": verdict.cosine,
         "duplicate_of": verdict.duplicate_of,
     }
-
-
-def _add_highlights(records: Sequence[Record], hits: Sequence[Hit]) -> None:
-    for record, hit in zip(records, hits, strict=True):
-        record["title_highlights"] = hit.title_highlights
-        record["snippet_highlights"] = hit.snippet_highlights

@@ -3,82 +3,31 @@
 No answer passes through these, which would slow each search. The tests check that answers fit.
 """
 
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, with_config
 
+from chuisou.contacts import Contacts, Fact
+from chuisou.search import Hit, Results, Supplier, Suppliers
 from chuisou.store import Status
 
-_Spans = Annotated[
-    list[tuple[int, int]],
-    Field(description="Each match's start and end, in Unicode code points (not UTF-16 units)"),
-]
 _Time = Annotated[float, Field(description="Seconds since 1970, UTC")]
+_CONFIG = ConfigDict(
+    extra="forbid", use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
+)
+
+for _own_shape in (Hit, Results, Fact, Contacts, Supplier, Suppliers):
+    with_config(_CONFIG)(_own_shape)
 
 
 class _Shape(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = _CONFIG
 
 
 class Refusal(_Shape):
     error: str
     """A fixed code, such as `query_too_long`."""
     message: str
-
-
-class Hit(_Shape):
-    url: str
-    """For an added record this is its id, which may be any text. Check it before linking."""
-    title: str
-    snippet: str
-    score: float
-    match: Literal["full", "partial"]
-    copies: int
-    site: str
-    date: str
-    """The one that the page states, as YYYY-MM-DD, or else empty."""
-    cosine: float
-    title_highlights: _Spans
-    snippet_highlights: _Spans
-
-
-class Results(_Shape):
-    total: int
-    """Partial matches included, unless `exact`."""
-    full_matches: int
-    hits: list[Hit]
-    sites: dict[str, int]
-    """The full matches of each, or failing any, the partial ones."""
-    suggestion: str | None
-    """What the query may have meant."""
-
-
-class Fact(_Shape):
-    value: str
-    source: str
-    """The page that states it."""
-
-
-class Contacts(_Shape):
-    company: Fact | None
-    province: Fact | None
-    phone: Fact | None
-    email: Fact | None
-
-
-class Supplier(_Shape):
-    site: str
-    pages: int
-    contacts: Contacts
-    hits: list[Hit]
-
-
-class Suppliers(_Shape):
-    total: int
-    suppliers: list[Supplier]
-    siteless_pages: int
-    """Matches in local files and bare records, which belong to no supplier."""
-    suggestion: str | None
 
 
 class Completions(_Shape):

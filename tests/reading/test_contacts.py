@@ -77,7 +77,7 @@ def test_only_a_record_from_the_web_has_an_imprint(tmp_path):
 def test_each_fact_names_its_page():
     details = "<p>电话：0571-86203917<p>邮箱：sales@lanyue.cn<p>地址：宁波市北仑区砚山路8号"
     found = identify([page("p/1", NOTICE, 40), page("lxwm.html", details + NOTICE)])
-    stated = (FIRM, "0571-86203917", "sales@lanyue.cn", "浙江")
+    stated = (FIRM, "浙江", "0571-86203917", "sales@lanyue.cn")
     assert found == Contacts(*(Fact(value, "http://a.cn/lxwm.html") for value in stated))
 
 

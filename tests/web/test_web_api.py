@@ -3,6 +3,7 @@ import io
 import json
 
 import pytest
+from pydantic import TypeAdapter
 from showroom import BEARINGS, LATHE, MAKERS, ORIGINAL, RECIPE, REPRINT
 
 from chuisou import Workspace
@@ -72,7 +73,6 @@ def test_explain_takes_an_address_as_people_paste_it(server):
 
 
 def test_explain_does_not_look_in_the_servers_working_folder(tmp_path):
-
     (tmp_path / "lathe.txt").write_text(LATHE, encoding="utf-8")
     with Workspace(tmp_path / "own", create=True) as workspace:
         workspace.add(tmp_path / "lathe.txt")
@@ -103,6 +103,6 @@ def test_every_answer_fits_the_schema_that_openapi_names(server):
         assert (answer.status, answer.headers.get_content_type()) == (200, media_type)
         if media_type == "application/json":
             name = content["schema"]["$ref"].split("/")[-1]
-            getattr(schemas, name).model_validate_json(answer.text, strict=True)
+            TypeAdapter(getattr(schemas, name)).validate_json(answer.text, strict=True)
             checked.add(name)
     assert checked == {"Results", "Suppliers", "Completions", "StoredPage", "Explanation", "Crawl"}
