@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
+from chuisou.urls import host_of
+
 if TYPE_CHECKING:
     from chuisou.dedup.methods import Accuracy
     from chuisou.workspace.similar import Resemblance
@@ -82,5 +84,5 @@ def similarity_report(name: str, text: str, found: Sequence["Resemblance"]) -> s
 
 
 def _link(url: str) -> str:
-    is_web = url.startswith(("http://", "https://"))
-    return f'<a href="{escape(url)}" rel="noreferrer">{escape(url)}</a>' if is_web else escape(url)
+    text = escape(url)
+    return f'<a href="{text}" rel="noreferrer">{text}</a>' if host_of(url) else text

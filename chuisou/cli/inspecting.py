@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 _EXPORTED = ("url", "status", "reason", "cosine", "duplicate_of", "title", "text")
 _HOSTS_SHOWN = 15
-_TERMS_SHOWN = 10
 
 
 @click.command()
@@ -56,11 +55,8 @@ def status(folder: Path) -> None:
     workspace = open_workspace(folder)
     overview, settings = workspace.overview(), workspace.settings
     show(f"Workspace  {folder}")
-    show(f"Topic      {settings.topic}, r = {workspace.rules().threshold:g}")
-    show(
-        f"Pages      {sum(row.pages for row in overview.reasons):,}; links still to fetch "
-        f"{overview.queued:,}"
-    )
+    show(f"Topic      {settings.topic}, r = {workspace.threshold:.15g}")
+    show(f"Pages      {overview.pages:,}; links still to fetch {overview.queued:,}")
     show(f"Store      {overview.store_bytes / 1e6:,.1f} MB")
     size = "no answer" if overview.index_bytes is None else f"{overview.index_bytes / 1e6:,.1f} MB"
     show(f"Index      {size}, {settings.engine}\n")
@@ -93,6 +89,8 @@ def explain(url: str, folder: Path) -> None:
     Example:
       chuisou explain https://www.example.com/products/6204.html -w parts
     """
+    from chuisou.workspace.reports import cosine_text
+
     workspace = open_workspace(folder)
     found = workspace.explain(url)
     page, relevance = found.page, found.relevance
@@ -108,8 +106,9 @@ def explain(url: str, folder: Path) -> None:
             show(f"Copy of      {page.verdict.duplicate_of}")
     if relevance:
         side = "reaches" if relevance.cosine >= found.threshold else "is below"
-        show(f"Cosine       {relevance.cosine:.5g} {side} r = {found.threshold:g}")
-        terms = (f"{term} {share:+.4f}" for term, share in relevance.top_terms(_TERMS_SHOWN))
+        cosine = cosine_text(relevance.cosine, found.threshold)
+        show(f"Cosine       {cosine} {side} r = {found.threshold:.15g}")
+        terms = (f"{term} {share:+.4f}" for term, share in found.terms)
         show(f"Terms        {', '.join(terms) or 'none of the topic'}")
     for copy in found.copies:
         show(f"Copied by    {copy}")

@@ -13,8 +13,6 @@ from chuisou.workspace.reports import Explanation
 if TYPE_CHECKING:
     from chuisou.search import Hit
 
-TERMS_SHOWN = 10
-
 
 class Stored(NamedTuple):
     page: Page

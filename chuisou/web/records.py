@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 from chuisou.store import Page
-from chuisou.web.lookups import TERMS_SHOWN, Stored
+from chuisou.web.lookups import Stored
 from chuisou.web.survey import Survey
 from chuisou.workspace.reports import Explanation
 
@@ -20,13 +20,12 @@ def stored(found: Stored) -> Record:
 
 
 def explanation(found: Explanation) -> Record:
-    terms = found.relevance.top_terms(TERMS_SHOWN) if found.relevance else []
     return {
         "url": found.url,
         "page": found.page and _judged(found.page),
         "cosine": found.relevance and found.relevance.cosine,
         "threshold": found.threshold,
-        "terms": [{"term": term, "share": share} for term, share in terms],
+        "terms": [{"term": term, "share": share} for term, share in found.terms],
         "trail": [
             {"url": link.url, "anchor": link.anchor, "is_redirect": link.redirects > 0}
             for link in found.trail
@@ -42,7 +41,7 @@ def crawl(survey: Survey) -> Record:
         "topic": survey.topic,
         "engine": survey.engine,
         "threshold": course.threshold,
-        "fetched": survey.fetched,
+        "fetched": survey.overview.pages,
         "queued": survey.overview.queued,
         "counts": survey.counts,
         "harvest_rate": survey.harvest_rate,

@@ -13,7 +13,9 @@ from markupsafe import Markup
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.harmless import plain
+from chuisou.urls import host_of
 from chuisou.web.language import wording
+from chuisou.workspace.reports import cosine_text
 
 _ESCAPED_CHINESE = re.compile(r"(?:%E[4-9](?:%[89AB][0-9A-F]){2})+")
 
@@ -34,11 +36,6 @@ def static_files() -> dict[str, bytes]:
     return {each.name: each.read_bytes() for each in folder.iterdir() if each.is_file()}
 
 
-def is_web(url: str) -> bool:
-    """Nothing else may become a link."""
-    return url.startswith(("http://", "https://"))
-
-
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
     safe = str if escape(text) == text else escape  # One look, in place of one for each piece.
     parts: list[str] = []
@@ -51,11 +48,6 @@ def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
 
 def _readable(url: str) -> str:
     return _ESCAPED_CHINESE.sub(lambda run: unquote(run[0]), url) if "%" in url else url
-
-
-def _cosine(value: float) -> str:
-    """Cut, since rounding would show a page that is just below r as reaching it."""
-    return f"{value:.10f}"[:-6]
 
 
 def _moment(seconds: float) -> str:
@@ -72,14 +64,14 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["web"] = is_web
+    environment.tests["web"] = lambda url: bool(host_of(url))  # Nothing else may become a link.
     environment.filters.update(
         marked=_marked,
         readable=_readable,
         moment=_moment,
         number="{:,}".format,
         percent="{:.0%}".format,
-        cosine=_cosine,
+        cosine=cosine_text,
     )
     # In the address of each static file, so that browsers may keep those for good.
     edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))

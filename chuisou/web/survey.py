@@ -28,12 +28,8 @@ class Survey:
         return {status.value: self.overview.count(status) for status in Status}
 
     @property
-    def fetched(self) -> int:
-        return sum(row.pages for row in self.overview.reasons)
-
-    @property
     def harvest_rate(self) -> float:
-        return self.overview.count(Status.KEPT) / max(self.fetched, 1)
+        return self.overview.count(Status.KEPT) / max(self.overview.pages, 1)
 
     @property
     def last_fetch(self) -> float | None:

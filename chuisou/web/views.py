@@ -68,8 +68,7 @@ async def explain(request: Request) -> Response:
         found = await desk.slowly(partial(lookups.explained, desk.workspace, asked.url))
     except RefusalError as unknown:  # Shown under the form, where a slip can be put right.
         return show(unknown.status, found=None)
-    terms = found.relevance.top_terms(lookups.TERMS_SHOWN) if found.relevance else []
-    return show(found=found, terms=terms)
+    return show(found=found)
 
 
 @router.get("/static/{name}")

@@ -9,7 +9,7 @@ from chuisou.index import Index
 from chuisou.index.shelves import MANIFEST, FolderShelf, Shelf
 from chuisou.settings import INDEX_FOLDER, STORE_FILE, Settings
 from chuisou.store import Store
-from chuisou.workspace.rules import Rules
+from chuisou.workspace.rules import Outline, Rules
 
 
 def whereabouts(settings: Settings) -> tuple[str, ...]:
@@ -43,7 +43,7 @@ class Contents:
     def rebuild(self, settings: Settings, rules: Rules) -> None:
         self.index.rebuild(settings.engine, rules.words, domain_only=rules.domain_only)
 
-    def is_outdated(self, settings: Settings, rules: Rules) -> bool:
+    def is_outdated(self, settings: Settings, rules: Rules | Outline) -> bool:
         """Whether the index has another engine, or has missed a reindex that was done elsewhere."""
         if (manifest := self.index.manifest()) is None:
             return False

@@ -23,7 +23,7 @@ from chuisou.store import Page, Status, Transaction
 from chuisou.store.statistics import Hub
 from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, whereabouts
-from chuisou.workspace.rules import Rules
+from chuisou.workspace.rules import Outline, Rules
 from chuisou.workspace.writing import mend_if_idle
 
 if TYPE_CHECKING:
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from chuisou.workspace.similar import Resemblance
 
 _Result = TypeVar("_Result")
+
+_LARGEST_SQL_INTEGER = 2**63 - 1
 
 
 class ReadableWorkspace:
@@ -61,6 +63,11 @@ class ReadableWorkspace:
     @property
     def settings(self) -> Settings:
         return self._settings.value() or Settings()
+
+    @property
+    def threshold(self) -> float:
+        """r, whether it is set or the topic's own."""
+        return self._outline().threshold
 
     def rules(self) -> Rules:
         return Rules.read(self.settings, self.folder)
@@ -123,12 +130,13 @@ class ReadableWorkspace:
     def course(self) -> reports.Course:
         """How the crawl has gone: its harvest over time, and the cosines around r."""
         with self._reading() as transaction:
-            return reports.course(transaction, self.rules().threshold)
+            return reports.course(transaction, self.threshold)
 
     def hubs(self, limit: int) -> list[Hub]:
         """The pages that led to the most kept ones."""
+        _check_range(0, limit)
         with self._reading() as transaction:
-            return transaction.statistics.hubs(limit)
+            return transaction.statistics.hubs(min(limit, _LARGEST_SQL_INTEGER))
 
     def explain(self, url: str) -> reports.Explanation:
         with self._reading() as transaction:
@@ -138,10 +146,12 @@ class ReadableWorkspace:
         """The kept pages that are near a text or share passages with it, most shared first."""
         from chuisou.workspace.similar import find_similar
 
+        _check_range(0, limit)
+
         def holders(phrases: list[str]) -> list[int]:
             return self._level().index.read(partial(holding_most, phrases))
 
-        dictionary = Dictionary(self.rules().words)
+        dictionary = Dictionary(self._outline().words)
         with self._reading() as transaction:
             return find_similar(text, transaction.pages, holders, dictionary, limit)
 
@@ -167,11 +177,14 @@ class ReadableWorkspace:
         """Whether any stored verdict, or the index, predates today's settings."""
         with self._reading() as transaction:
             has_pages, applied = transaction.pages.revision() > 0, transaction.fact("rules")
-        rules = self.rules()
+        rules = self._outline()
         is_stale = applied != rules.digest
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
             is_stale = is_stale or self._open().is_outdated(self.settings, rules)
         return has_pages and is_stale
+
+    def _outline(self) -> Outline:
+        return Outline.read(self.settings, self.folder)
 
     def _searching(
         self,

@@ -15,6 +15,7 @@ from chuisou.workspace.rules import Rules
 WHOOSH_PAGES = 20_000
 
 _WHOOSH_BYTES = 200_000_000
+_TERMS_SHOWN = 10
 _LONGEST_TRAIL = 50
 _STRETCHES = 60
 _PAGES_BESIDE_R = 10
@@ -30,6 +31,10 @@ class Overview:
     store_bytes: int
     index_bytes: int | None
     """None while its server does not answer."""
+
+    @property
+    def pages(self) -> int:
+        return sum(row.pages for row in self.reasons)
 
     @property
     def outgrows_whoosh(self) -> bool:
@@ -62,16 +67,26 @@ class Explanation:
     """The link to it first, and a seed last."""
     copies: list[str]
 
+    @property
+    def terms(self) -> list[tuple[str, float]]:
+        """Those that add most to the cosine, with what each adds."""
+        return self.relevance.top_terms(_TERMS_SHOWN) if self.relevance else []
+
+
+def cosine_text(cosine: float, threshold: float) -> str:
+    """To four places, or as many more as it takes to stay on its own side of r."""
+    texts = (f"{cosine:.{places}f}" for places in range(4, 18))
+    faithful = (text for text in texts if (float(text) >= threshold) == (cosine >= threshold))
+    return next(faithful, repr(cosine))
+
 
 def overview(contents: Contents) -> Overview:
     index_bytes = None
     with suppress(UnavailableError):
         index_bytes = contents.index.size()
     with contents.store.reading() as transaction:
-        counts, queued = (
-            transaction.statistics,
-            transaction.frontier.count(State.QUEUED, State.HELD),
-        )
+        counts = transaction.statistics
+        queued = transaction.frontier.count(State.QUEUED, State.HELD)
         return Overview(
             counts.reasons(), counts.hosts(), queued, contents.store.size(), index_bytes
         )

@@ -1,13 +1,16 @@
 """The topic, word lists and threshold that a workspace's settings point to."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import msgspec
 from xxhash import xxh3_64_hexdigest
 
+from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, subjectless_words
 from chuisou.segmenter import Segmenter
@@ -16,6 +19,9 @@ from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_to
 
 if TYPE_CHECKING:
     from chuisou.pipeline import Pipeline
+
+# What turns files into rules, besides the dictionary's code, which the cache knows of.
+_CODE = (Path(__file__), *sorted(Path(__file__).parents[1].glob("topic/*.py")))
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,7 @@ class Rules:
     def read(cls, settings: Settings, folder: Path) -> "Rules":
         topic = read_topic(topic_path(settings.topic, folder))
         words, stops = (
-            read_words(folder / Path(name).expanduser() for name in names)
+            read_words(_paths(names, folder))
             for names in (settings.dictionaries, settings.stop_words)
         )
         if settings.topic not in BUILT_IN_TOPICS:
@@ -59,3 +65,40 @@ class Rules:
         from chuisou.pipeline import Pipeline
 
         return Pipeline(self.scorer(), self.threshold, self.dedup)
+
+
+class Outline(NamedTuple):
+    """As much of the rules as it takes to tell whether a workspace is up to date with them."""
+
+    digest: str
+    threshold: float
+    domain_only: bool
+    words: dict[str, int]
+
+    @classmethod
+    def read(cls, settings: Settings, folder: Path) -> "Outline":
+        """The files are only hashed, unless they have changed. Every search asks for this."""
+
+        def build() -> bytes:
+            rules = Rules.read(settings, folder)
+            return msgspec.json.encode([getattr(rules, name) for name in cls._fields])
+
+        files = [
+            topic_path(settings.topic, folder),
+            *_paths((*settings.dictionaries, *settings.stop_words), folder),
+            *_CODE,
+        ]
+        names = settings.topic, settings.dictionaries, settings.stop_words
+        switches = settings.threshold, settings.dedup, settings.domain_only
+        source = ascii([names, switches, *map(_checksum, files)]).encode()
+        return msgspec.json.decode(cached("rules", source, build), type=cls)
+
+
+def _paths(names: Iterable[str], folder: Path) -> list[Path]:
+    return [folder / Path(name).expanduser() for name in names]
+
+
+def _checksum(path: Path) -> str | None:
+    with suppress(OSError):  # Reading the rules will name the cause.
+        return xxh3_64_hexdigest(path.read_bytes())
+    return None

@@ -1,9 +1,12 @@
 import csv
 import io
 import json
+import math
 import re
 
 import pytest
+
+from chuisou.errors import InputError
 
 FIELDS = ["url", "status", "reason", "cosine", "duplicate_of", "title", "text"]
 
@@ -93,6 +96,26 @@ def test_status_counts_by_verdict_reason_and_host(stocked, jsonl, run):
 def test_explain_gives_the_evidence(stocked, run, url, expected):
     shown = run("explain", url).stdout
     assert [pattern for pattern in expected if not re.search(pattern, shown)] == []
+
+
+@pytest.mark.parametrize("digits", [2, 4, 5, 6, 9])
+@pytest.mark.parametrize("rounding", [math.floor, math.ceil])
+def test_a_cosine_is_shown_on_its_own_side_of_r(stocked, run, digits, rounding):
+    cosine = stocked.page("lathe").verdict.cosine
+    stocked.reindex(threshold=rounding(cosine * 10**digits) / 10**digits)
+    line = re.search(r"Cosine +(\S+) (.*) r = (\S+)", run("explain", "lathe").stdout)
+    assert line[2] == ("reaches" if rounding is math.floor else "is below")
+    assert (float(line[1]) >= float(line[3])) == (line[2] == "reaches")
+
+
+def test_seeds_takes_any_limit(stocked, run):
+    assert run("seeds", "--limit", 10**20).stdout == run("seeds").stdout
+
+
+@pytest.mark.parametrize("method", ["hubs", "similar"])
+def test_a_negative_limit_is_refused(stocked, method):
+    with pytest.raises(InputError, match="limit must be 0 or more"):
+        getattr(stocked, method)(*["车床"] * (method == "similar"), -1)
 
 
 @pytest.mark.parametrize("name", ["资料/a b.txt", "./资料/../资料/a b.txt"])

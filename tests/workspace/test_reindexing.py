@@ -75,3 +75,23 @@ def test_a_lost_word_list_stops_reindex_but_not_search(stocked, run):
     configure(stocked, dictionaries=["gone.txt"])
     assert "gone.txt" in run("reindex", status=1).stderr
     assert run("search", "车床").stdout.startswith("1 full")
+
+
+def test_a_search_parses_the_topic_again_only_after_an_edit(stocked, write, run, monkeypatch):
+    stocked.reindex(topic=write("cooking.txt", "五花肉\n冰糖\n"))
+    run("search", "冰糖")
+    with monkeypatch.context() as patch:
+        patch.delattr("chuisou.workspace.rules.read_topic")
+        assert NOTICE not in run("search", "冰糖").stderr
+    write("cooking.txt", "五花肉\n酱油\n")
+    assert NOTICE in run("search", "冰糖").stderr
+
+
+def test_an_edited_word_list_is_noticed_and_so_is_its_loss(stocked, write, run):
+    words = write("chuisou-workspace/words.txt", "")
+    stocked.reindex(dictionaries=["words.txt"])
+    assert NOTICE not in run("search", "刀架").stderr
+    words.write_text("四工位电动刀架", encoding="utf-8")
+    assert NOTICE in run("search", "刀架").stderr
+    words.unlink()
+    assert "words.txt" in run("search", "刀架").stderr
