@@ -47,7 +47,7 @@ Meaning: TypeAlias = Answer | Redirect | Problem
 def interpret(fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> Meaning:
     """An Answer comes back only if it is a success."""
     if isinstance(outcome, NotReadable):
-        return Problem(verdict_on(outcome), may_pass=fetch.is_robots)
+        return Problem(verdict_on(outcome))
     if isinstance(outcome, FetchError):
         verdict = Verdict(Status.FAILED, outcome.reason, outcome.detail)
         return Problem(verdict, may_pass=True, retry=outcome.retry)

@@ -235,9 +235,9 @@ class Crawl:
             return
         robots = self._robots[origin_of(fetch.link.url)] = Robots.of(meaning)
         host.reading_robots = False
-        host.delay = max(host.delay, robots.crawl_delay)
+        host.delay = max(host.delay, robots.rules.crawl_delay)
         self._obey(host, host.delay)
-        sitemaps = filter(None, (absolute(url, fetch.url) for url in robots.sitemaps))
+        sitemaps = filter(None, (absolute(url, fetch.url) for url in robots.rules.sitemaps))
         links = [Link(canonical(url)) for url in islice(sitemaps, _MOST_SITEMAPS)]
         self._queue.follow(transaction.frontier, fetch.link, Verdict(Status.SKIPPED), links)
 

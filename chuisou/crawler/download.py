@@ -20,6 +20,7 @@ from yarl import URL
 
 from chuisou.crawler.addresses import REFUSAL, AddressPolicy, PrivateAddressError
 from chuisou.crawler.messages import FetchError
+from chuisou.crawler.robots import LARGEST_FILE
 from chuisou.extract import LARGEST_PAGE, NotReadable
 from chuisou.settings import CrawlSettings
 from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
@@ -48,6 +49,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         host, proxy = host_of(request.url), self._settings.proxy
         is_trusted = hostname_of(host) in self._trusted
         url = URL(request.url, encoded=True)
+        read = _read_robots if request.cb_kwargs["fetch"].is_robots else _read
         with self._explained():
             async with asyncio.timeout(self._settings.timeout):
                 if proxy and not is_trusted:
@@ -60,7 +62,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                     ssl=url.scheme == "http"
                     or (not belongs_to(host, self._insecure) and self._context()),
                 ) as response:
-                    body = await _read(response)
+                    body = await read(response)
         return Response(request.url, response.status, Headers(response.raw_headers), body)
 
     async def close(self) -> None:
@@ -136,6 +138,14 @@ def _usual_headers(contact: str) -> dict[str, str]:
         "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8",
         "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
     }
+
+
+async def _read_robots(response: aiohttp.ClientResponse) -> bytes:
+    """One byte more than is parsed shows that the file goes on."""
+    try:
+        return await response.content.readexactly(LARGEST_FILE + 1)
+    except asyncio.IncompleteReadError as whole:
+        return whole.partial
 
 
 async def _read(response: aiohttp.ClientResponse) -> bytes:

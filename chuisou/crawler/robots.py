@@ -1,62 +1,98 @@
-"""What a site's robots.txt asks, after RFC 9309."""
+"""What a site's robots.txt asks, after RFC 9309.
+
+Protego departs from the RFC in ways that cannot be mended from outside: an unknown record splits a
+group, a `?` counts as three octets, and GBK paths all look alike.
+"""
 
 import re
 import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from urllib.parse import quote
 
-from protego import Protego
 from w3lib.encoding import read_bom
 
 from chuisou.crawler.answers import Meaning, Problem
 from chuisou.crawler.messages import Answer
+from chuisou.crawler.path_rules import PathRules
 from chuisou.extract.content import visible
 from chuisou.extract.html import ROBOT_NAME
 from chuisou.store import Status, Verdict
 
-_FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=True)
-_LARGEST_FILE = 512 * 1024
+LARGEST_FILE = 512 * 1024
+FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=True)
+
 _LIFETIME = 24 * 3600
-_AGENT_LINE = re.compile(r"\s*user[- ]?agent[\s:]+([a-z_-]+)", re.IGNORECASE)
-_SITEMAP_LINE = re.compile(r"\s*site-?map", re.IGNORECASE)
 _BYTE_ORDER_MARK = re.compile("^[\ufeff\udcef\udcbb\udcbf]+")  # Or a part of one.
-_NOT_ASCII = re.compile(r"[^\s!-~]+")
-_HIGH_ESCAPE = re.compile("%[89a-f][0-9a-f]", re.IGNORECASE)
+_RECORD = re.compile(  # Common misspellings pass, and so does a missing colon.
+    r"\s*(?:(?P<agent>user[- ]?agent)|(?P<allow>allow)|(?P<disallow>di[as]+l+[ao]w)"
+    r"|(?P<delay>crawl[- ]delay)|(?P<sitemap>site-?maps?))(?:\s*:|\s|$)",
+    re.IGNORECASE,
+)
+_PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[a-z_-]*")
+_SECONDS = re.compile(r"\d+(?:\.\d*)?|\.\d+")
 
 
-def _by_octet(text: str) -> str:
-    """Paths match octet by octet. Protego reads them as UTF-8, where GBK ones all look alike."""
-    escaped = _NOT_ASCII.sub(lambda found: quote(found[0], errors="surrogateescape"), text)
-    return _HIGH_ESCAPE.sub(lambda found: f"~{found[0][1:].upper()}", escaped)
+@dataclass(frozen=True, slots=True)
+class Rules:
+    """The part of a file that concerns one robot."""
+
+    paths: PathRules = field(default_factory=PathRules)
+    crawl_delay: float = 0
+    sitemaps: Sequence[str] = ()
 
 
-def parse(body: bytes, name: str = ROBOT_NAME) -> Protego:
-    """The rules, with every group that is meant for this robot put under ROBOT_NAME."""
-
-    def renamed(line: str) -> str:
-        # Protego would take `chui` for us, and `Chuisou/1.0` for another.
-        if agent := _AGENT_LINE.match(line):
-            return f"User-agent: {ROBOT_NAME if agent[1].lower() == name.lower() else 'other'}"
-        return visible(line) if _SITEMAP_LINE.match(line) else _by_octet(line)
-
+def _records(body: bytes) -> Iterator[tuple[str | None, str]]:
+    """The kind and value of each line that is understood."""
     encoding = read_bom(body)[0] or "utf-8"
-    text = body[:_LARGEST_FILE].decode(
+    text = body[:LARGEST_FILE].decode(
         encoding, "surrogateescape" if encoding == "utf-8" else "replace"
     )
     lines = re.split("[\r\n]", _BYTE_ORDER_MARK.sub("", text))
-    if len(body) > _LARGEST_FILE:
+    if len(body) > LARGEST_FILE:
         lines.pop()  # Half a rule would match more than the whole.
-    return Protego.parse("\n".join(map(renamed, lines)))
+    for line in lines:
+        if record := _RECORD.match(line):
+            yield record.lastgroup, line[record.end() :].partition("#")[0].strip()
+
+
+def parse(body: bytes, name: str = ROBOT_NAME) -> Rules:
+    rules: defaultdict[str, list[tuple[str, bool]]] = defaultdict(list)
+    delays: dict[str, float] = {}
+    sitemaps = []
+    name, wanted, previous, has_rules = name.lower(), "*", None, False
+    group: set[str] = set()
+    # Only a rule ends a run of User-agent lines, but a delay is meant for those just above it.
+    just_above: set[str] = set()
+    for kind, value in _records(body):
+        if kind == "sitemap":
+            sitemaps.append(visible(value))
+            continue
+        if kind == "agent":
+            named = {name, "*"} & {*_PRODUCT_TOKEN.findall(value.lower())[:1]}
+            wanted = name if name in named else wanted
+            group = named if has_rules else group | named
+            just_above = just_above | named if previous == "agent" else named
+            has_rules = False
+        elif kind != "delay":
+            has_rules = True
+            for agent in group if value else ():
+                rules[agent].append((value, kind == "allow"))
+        elif _SECONDS.fullmatch(value):
+            delays |= dict.fromkeys(just_above, float(value))
+        previous = kind
+    return Rules(PathRules(rules[wanted]), delays.get(wanted, 0), sitemaps)
 
 
 @dataclass(frozen=True, slots=True)
 class Robots:
-    """The rules of one origin. With none, all is allowed."""
+    """What is known of one origin's file. With no rules, all is allowed."""
 
-    rules: Protego | None = None
+    rules: Rules = field(default_factory=Rules)
     failure: Problem | None = None
     """Why the rules are unknown, in which case nothing is allowed."""
-    read_at: float = field(default_factory=time.monotonic)
+    read_at: float = field(default_factory=lambda: time.time())
+    """Not on the monotonic clock, which stands still while a laptop sleeps."""
 
     @classmethod
     def of(cls, meaning: Meaning) -> "Robots":
@@ -72,17 +108,7 @@ class Robots:
 
     @property
     def is_stale(self) -> bool:
-        return time.monotonic() - self.read_at > _LIFETIME
-
-    @property
-    def crawl_delay(self) -> float:
-        return (self.rules and self.rules.crawl_delay(ROBOT_NAME)) or 0.0
-
-    @property
-    def sitemaps(self) -> list[str]:
-        return list(self.rules.sitemaps) if self.rules else []
+        return time.time() - self.read_at > _LIFETIME
 
     def refusal(self, url: str) -> Problem | None:
-        if self.rules is None or self.rules.can_fetch(_by_octet(url), ROBOT_NAME):
-            return self.failure
-        return _FORBIDDEN
+        return self.failure if self.rules.paths.allow(url) else FORBIDDEN
