@@ -76,7 +76,12 @@ class Crawl:
             pipeline.recall(transaction.pages)
             self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             self._queue = Queue(
-                frontier, self._schedule, LinkJudge(pipeline), crawl.strategy, state, territory
+                frontier,
+                self._schedule,
+                LinkJudge(pipeline, frontier),
+                crawl.strategy,
+                state,
+                territory,
             )
 
     @property
@@ -98,6 +103,7 @@ class Crawl:
         with self.batch.step() as transaction:
             load = partial(self._queue.load, transaction.frontier)
             self.territory.tend(transaction, self._schedule, load)
+        self.batch.commit()
 
     def leave(self) -> None:
         with self.batch.step() as transaction:

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from chuisou.extract import Link
 from chuisou.pipeline import Pipeline
+from chuisou.store import Frontier
 
 SEED = 1.0
 PROMISING = 0.5
@@ -18,6 +19,7 @@ _AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.03, 0.12
 _HEADLINE_WORDS = 5
 _WORD_PRIOR = 4
 _MOST_WORDS = 100_000
+_REMEMBERED_OUTCOMES = 5000
 _CONTACT_PAGE = re.compile(r"(?i)\W*(?:[联聯][系络絡繫](?:我[们們]|方式)|contact(?: us)?)[\W a-z]*")
 
 
@@ -28,13 +30,15 @@ def leads_to_contacts(link: Link) -> bool:
 class LinkJudge:
     """Reads anchors against the topic, and learns which other words in them bode well."""
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, pipeline: Pipeline, frontier: Frontier) -> None:
         self._pipeline = pipeline
         # With --threshold 0 every page is kept, yet some links are still better than others.
         self._scale = pipeline.threshold or pipeline.scorer.topic.threshold or 0.01
         self._read = lru_cache(maxsize=1 << 16)(self._read_hint)
         self._rewards: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
         self._total = [1.0, 4.0]
+        for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
+            self.learn(anchor, reward)
 
     def promise(self, link: Link, parent_cosine: float) -> float:
         evidence, words = self._read(link.anchor)

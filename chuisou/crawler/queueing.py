@@ -23,7 +23,6 @@ _ORDERS: dict[Strategy, Order] = {
 }
 _PROMISING_LINK_REWARD = 0.3
 _NEW_HOST_REWARD = 0.1
-_REMEMBERED_OUTCOMES = 5000
 _REMEMBERED_URLS = 200_000
 _WORTH_PROMOTING = 0.05
 
@@ -68,8 +67,6 @@ class Queue:
         self._strategy = strategy
         self._state = state
         self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
-        for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
-            judge.learn(anchor, reward)
         self.load(frontier, territory.first_hosts)
 
     def load(self, frontier: Frontier, names: Sequence[str] | None) -> None:

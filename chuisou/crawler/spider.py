@@ -15,6 +15,7 @@ from twisted.python.failure import Failure
 
 from chuisou.crawler.crawl import Crawl
 from chuisou.crawler.download import GuardedDownloadHandler
+from chuisou.crawler.event_loop import run_to_end
 from chuisou.crawler.messages import Answer, Fetch, FetchError
 from chuisou.crawler.reading import Reader
 from chuisou.extract import LARGEST_PAGE, NotReadable
@@ -146,7 +147,7 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
 
 
 def run(crawl: Crawl) -> None:
-    asyncio.run(_run(crawl))
+    run_to_end(_run(crawl))
 
 
 async def _run(crawl: Crawl) -> None:
@@ -173,10 +174,8 @@ async def _run(crawl: Crawl) -> None:
 
 async def _tend(crawl: Crawl) -> None:
     """Apart from the scheduler, which Scrapy does not call while all its downloads are slow."""
-    if crawl.territory.pause is None:
-        await asyncio.Event().wait()
-    pause = crawl.territory.pause or 0
-    while True:
+    pause = crawl.territory.pause
+    while pause is not None:
         crawl.tend()
-        crawl.batch.commit()
         await asyncio.sleep(pause)
+    await asyncio.Event().wait()

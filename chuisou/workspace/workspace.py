@@ -73,12 +73,14 @@ class Workspace(ReadableWorkspace):
 
     def reindex(self, *, tally: Tally | None = None, **settings: Any) -> Tally:
         """Judge every stored page under today's settings, and build the index anew."""
+        from chuisou.crawler.rejudging import judge_again
+
         tally = tally or Tally()
         with self._configured(settings, tally, adopt=False) as (contents, chosen, rules, _):
             with contents.store.writing() as transaction:
-                if transaction.fact("rules") != rules.digest:
+                if are_new := transaction.fact("rules") != rules.digest:
                     transaction.set_fact("rules", "")
-                rules.pipeline().judge_all(transaction.pages, tally.count_read)
+                judge_again(transaction, rules.pipeline(), tally.count_read, has_new_rules=are_new)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
             with contents.store.writing() as transaction:
