@@ -16,8 +16,6 @@ _LOG = logging.getLogger("chuisou")
 class Tally:
     """A run updates this as it goes, so another thread can show it."""
 
-    STATUSES = tuple(Status)
-
     fetched: int = 0
     unchanged: int = 0
     statuses: Counter[Status] = field(default_factory=Counter)

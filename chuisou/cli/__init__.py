@@ -21,6 +21,7 @@ from chuisou.cli import (
     serving,
     topics,
 )
+from chuisou.cli.notices import announce_compiling
 from chuisou.cli.output import say
 from chuisou.errors import ChuisouError
 
@@ -68,6 +69,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe gets the local code page.
             stream.reconfigure(encoding="utf-8", errors="replace")
     logging.getLogger().addHandler(logging.NullHandler())  # Problems are counted and listed.
+    announce_compiling()
     # The default sweeps the large, long-lived tables of a crawl again and again for no garbage.
     gc.set_threshold(50_000, 20, 100)
     try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import (
     FILE,
     given,
@@ -17,7 +18,7 @@ from chuisou.cli.options import (
     workspace_option,
 )
 from chuisou.cli.output import say
-from chuisou.cli.progress import advise_reindex, watching
+from chuisou.cli.progress import watching
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
 from chuisou.settings import SETTINGS_FILE, STORE_FILE, STRATEGIES

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from chuisou.cli.hits import show_hits
 from chuisou.cli.options import folder_option, open_workspace
 from chuisou.cli.output import say, show
 from chuisou.cli.progress import watching
-from chuisou.cli.searching import show_hits
 from chuisou.errors import WorkspaceError
 from chuisou.settings import SETTINGS_FILE
 
@@ -48,6 +48,7 @@ def demo(folder: Path) -> None:
     for command in (
         "serve",
         "search 不锈钢轴承",
+        "suppliers 轴承",
         "status",
         f"explain {copy.url}",
         "export --all --format csv",

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import format_option, open_workspace, workspace_option
 from chuisou.cli.output import Figure, say, show, show_csv, show_json, show_table
-from chuisou.cli.progress import advise_reindex
 
 if TYPE_CHECKING:
     from chuisou.store import Page

@@ -7,19 +7,19 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from chuisou.cli.output import say
-from chuisou.errors import InputError
 
 if TYPE_CHECKING:
     from chuisou.progress import Tally
-    from chuisou.workspace import Workspace
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
 
 def _line(tally: "Tally", verb: str, seconds: float) -> str:
+    from chuisou.store import Status
+
     counts = tally.statuses
     parts = [f"{verb} {tally.fetched:,}"]
-    parts += (f"{each.replace('-', ' ')} {counts[each]:,}" for each in tally.STATUSES)
+    parts += (f"{each.replace('-', ' ')} {counts[each]:,}" for each in Status)
     if tally.unchanged:
         parts.append(f"unchanged {tally.unchanged:,}")
     return "  ".join([*parts, f"harvest {tally.harvest_rate:.0%}", f"{seconds:,.0f} s"])
@@ -72,14 +72,3 @@ def _sum_up(tally: "Tally", line: str) -> None:
         )
     for note in tally.notes:
         say(note)
-
-
-def advise_reindex(workspace: "Workspace") -> None:
-    try:
-        if workspace.needs_reindex():
-            say(
-                "The topic, threshold, word lists or engine have changed since some pages were "
-                "stored. Run `chuisou reindex` to apply them."
-            )
-    except InputError as error:  # What is indexed can be searched all the same.
-        say(f"Warning: {error}")

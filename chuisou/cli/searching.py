@@ -2,23 +2,22 @@
 
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import click
 
+from chuisou.cli.hits import show_hits, show_sites, show_suppliers
+from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import FILE, format_option, open_workspace, workspace_option
-from chuisou.cli.output import say, show, show_csv, show_json, show_table
-from chuisou.cli.progress import advise_reindex
+from chuisou.cli.output import say, show, show_csv, show_json
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
-from chuisou.harmless import plain
 
 if TYPE_CHECKING:
     from chuisou.index.engine import Order
-    from chuisou.search import Hit, Results, Suppliers
 
 _QUOTED_CELL = re.compile('"(?:[^"]|"")*"')
 
@@ -90,8 +89,8 @@ def search(
         elif style == "csv":
             show_csv(*results.as_table())
         else:
-            show_hits(results, offset, "sites" if options["one_per_site"] else "matches")
-            _show_sites(results.sites if options["count_sites"] else {})
+            show_hits(results, offset, one_per_site=options["one_per_site"])
+            show_sites(results.sites if options["count_sites"] else {})
         _suggest(results.suggestion)
     advise_reindex(workspace)
 
@@ -118,7 +117,7 @@ def suppliers(
     elif style == "csv":
         show_csv(*found.as_table())
     elif found.suppliers:
-        _show_suppliers(found)
+        show_suppliers(found)
     else:
         show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
     if 0 < len(found.suppliers) < found.total:
@@ -127,35 +126,6 @@ def suppliers(
         say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
     _suggest(found.suggestion)
     advise_reindex(workspace)
-
-
-def _show_suppliers(found: "Suppliers") -> None:
-    """A row for each site; then, since addresses are long, its sources and hits."""
-    show_table(
-        ("#", "Site", "Pages", "Company", "Province", "Phone", "E-mail"),
-        (
-            (
-                rank,
-                each.site,
-                each.pages,
-                *(fact.value if fact else "" for fact in each.facts.values()),
-            )
-            for rank, each in enumerate(found.suppliers, 1)
-        ),
-    )
-    for rank, each in enumerate(found.suppliers, 1):
-        show(f"\n{rank}. {each.site}")
-        stated = {name: fact.source for name, fact in each.facts.items() if fact}
-        for source in dict.fromkeys(stated.values()):
-            show(f"   {', '.join(name for name in stated if stated[name] == source)} from {source}")
-        for hit in each.hits:
-            click.echo(f"   {_title(hit)}  {click.style(plain(hit.url), fg='cyan')}")
-
-
-def _show_sites(sites: Mapping[str, int]) -> None:
-    if sites:
-        show()
-        show_table(("Site", "Matches"), ((site or "(files)", n) for site, n in sites.items()))
 
 
 def _suggest(suggestion: str | None) -> None:
@@ -186,41 +156,6 @@ def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
         yield name, query
     if not names:
         raise InputError(f"{path} holds no query.")
-
-
-def show_hits(results: "Results", offset: int = 0, unit: str = "matches") -> None:
-    full, partial = results.full_matches, results.total - results.full_matches
-    if not results.total:
-        show("No matches.")
-    elif unit == "matches":
-        show(f"{full:,} full and {partial:,} partial matches")
-    else:
-        show(f"{full:,} {unit} with full matches and {partial:,} with only partial ones")
-    for rank, hit in enumerate(results.hits, offset + 1):
-        notes = [hit.date] if hit.date else []
-        notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
-        click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
-        click.echo("   " + "  ".join([click.style(plain(hit.url), fg="cyan"), *notes]))
-        click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
-
-
-def _title(hit: "Hit") -> str:
-    return _marked(hit.title, hit.title_highlights) or "(no title)"
-
-
-def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
-    """Matches in colour on a terminal, and in brackets elsewhere."""
-    in_colour = sys.stdout.isatty()
-    parts: list[str] = []
-    done = 0
-    for start, end in spans:
-        match = plain(text[start:end])
-        parts += (
-            plain(text[done:start]),
-            click.style(match, "red", bold=True) if in_colour else f"[{match}]",
-        )
-        done = end
-    return "".join([*parts, plain(text[done:])])
 
 
 COMMANDS = (search, suppliers)

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import click
 
+from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import FILE, open_workspace, workspace_option
 from chuisou.cli.output import say, show
-from chuisou.cli.progress import advise_reindex
 from chuisou.files import replace_file
 
 _SECONDS_BETWEEN_REPEATS = 60

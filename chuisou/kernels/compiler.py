@@ -1,6 +1,7 @@
 """The only module that imports Numba."""
 
 import inspect
+import logging
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any, cast
 
 import numpy as np
 from numba import njit
+from numba.core import event
 from numba.extending import overload, register_jitable
 from xxhash import xxh3_64_hexdigest
 
@@ -17,6 +19,25 @@ overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
 overload(new_floats)(lambda size: lambda size: np.empty(size, np.float64))
 overload(as_ints)(lambda data: lambda data: np.frombuffer(data, np.int32))
+
+_KERNELS: set[Callable[..., Any]] = set()
+
+
+class _Announcer(event.Listener):
+    """Numba raises this event only for what it could not load from its cache."""
+
+    _has_spoken = False
+
+    def on_start(self, compiling: event.Event) -> None:
+        if not self._has_spoken and compiling.data["dispatcher"].py_func in _KERNELS:
+            self._has_spoken = True
+            logging.getLogger(__name__).info("Compiling the inner loops. This takes some seconds.")
+
+    def on_end(self, compiling: event.Event) -> None:
+        """The work going on shows that."""
+
+
+event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]
 
 
 def _makes_arrays(function: Any) -> bool:
@@ -51,6 +72,7 @@ def compile_kernel(function: Function) -> Function:
     # Numba's cache notices edits to the entry point's file only, and names its files by qualname.
     recipe = b"\0".join([Path(__file__).read_bytes(), *_ingredients(function)])
     function.__qualname__ += xxh3_64_hexdigest(recipe)
+    _KERNELS.add(function)
     try:
         return cast(Function, njit(cache=True, nogil=True)(function))
     except RuntimeError:  # Neither the package nor the user's cache folder is writable.

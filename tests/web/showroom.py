@@ -109,9 +109,9 @@ class Server(Client):
         self.url = found[0]
 
     def stop(self):
-        """Returns what it has logged."""
+        """Returns what it has logged, but for the notice that a fresh install gives."""
         self.process.terminate()
-        return self.process.communicate(timeout=20)[1]
+        return re.sub("Compiling the inner loops.*\n", "", self.process.communicate(timeout=20)[1])
 
 
 @contextmanager

@@ -1,0 +1,77 @@
+"""Hits and suppliers as text for a terminal."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from chuisou.cli.output import show, show_table
+from chuisou.harmless import plain
+
+if TYPE_CHECKING:
+    from chuisou.search import Hit, Results, Suppliers
+
+
+def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False) -> None:
+    full, partial = results.full_matches, results.total - results.full_matches
+    if not results.total:
+        show("No matches.")
+    elif one_per_site:
+        show(f"{full:,} sites with full matches and {partial:,} with only partial ones")
+    else:
+        show(f"{full:,} full and {partial:,} partial matches")
+    for rank, hit in enumerate(results.hits, offset + 1):
+        notes = [hit.date] if hit.date else []
+        notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
+        click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
+        click.echo("   " + "  ".join([click.style(plain(hit.url), fg="cyan"), *notes]))
+        click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
+
+
+def show_suppliers(found: "Suppliers") -> None:
+    """A row for each site; then, since addresses are long, its sources and hits."""
+    show_table(
+        ("#", "Site", "Pages", "Company", "Province", "Phone", "E-mail"),
+        (
+            (
+                rank,
+                each.site,
+                each.pages,
+                *(fact.value if fact else "" for fact in each.facts.values()),
+            )
+            for rank, each in enumerate(found.suppliers, 1)
+        ),
+    )
+    for rank, each in enumerate(found.suppliers, 1):
+        show(f"\n{rank}. {each.site}")
+        stated = {name: fact.source for name, fact in each.facts.items() if fact}
+        for source in dict.fromkeys(stated.values()):
+            show(f"   {', '.join(name for name in stated if stated[name] == source)} from {source}")
+        for hit in each.hits:
+            click.echo(f"   {_title(hit)}  {click.style(plain(hit.url), fg='cyan')}")
+
+
+def show_sites(sites: Mapping[str, int]) -> None:
+    if sites:
+        show()
+        show_table(("Site", "Matches"), ((site or "(files)", n) for site, n in sites.items()))
+
+
+def _title(hit: "Hit") -> str:
+    return _marked(hit.title, hit.title_highlights) or "(no title)"
+
+
+def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:
+    """Matches in colour on a terminal, and in brackets elsewhere."""
+    in_colour = sys.stdout.isatty()
+    parts: list[str] = []
+    done = 0
+    for start, end in spans:
+        match = plain(text[start:end])
+        parts += (
+            plain(text[done:start]),
+            click.style(match, "red", bold=True) if in_colour else f"[{match}]",
+        )
+        done = end
+    return "".join([*parts, plain(text[done:])])
