@@ -90,7 +90,7 @@ _FAKE_PHONE = re.compile(r"(\d)\1{6}|0{6}|1234567|13800138000")
 _EMAIL = re.compile(r"(?<![a-z\d._+*-])[a-z\d][a-z\d._+-]*@(?:[a-z\d-]+\.)+[a-z]{2,10}(?![a-z\d])")
 _DISGUISED_AT = re.compile(r" ?(?:#|\[at\]|\(at\)|@) ?")
 _FAKE_EMAIL = re.compile(
-    r"@(?:.*\.)?(?:example|(?:your|my)?(?:domain|site|company)|test|demo|sample)\.|xxx|"
+    r"@(?:www\.|mail\.)?(?:example|(?:your|my)?(?:domain|site|company)|test|demo|sample)\.|xxx|"
     r"^(?:your|example|no-?reply|jubao|123456@)|\.(?:png|jpg|gif|webp|invalid|test|example)$"
 )
 _LICENCE = re.compile("([一-鿿]) ?icp ?[备证](?![ :]*(?:x|0{6}|8{6}|123456))")

@@ -1,4 +1,8 @@
-"""A small web of model-written pages about fictional makers, served on loopback."""
+"""A small web of model-written pages about fictional makers, served on loopback.
+
+Nobody can be reached by their details: no local phone number starts with 0, and example.com is
+reserved.
+"""
 
 import re
 import threading

@@ -140,6 +140,8 @@ def test_phone(body, phone):
         ('<a href="mailto:sales@lanyue.cn?subject=hi">写信</a>', "sales@lanyue.cn"),
         ("© sales#lanyue.cn", None),
         ("邮箱：info@example.com", None),
+        ("邮箱：info@mail.yourdomain.com", None),
+        ("邮箱：info@lanyue.company.cn", "info@lanyue.company.cn"),
         ("举报邮箱：tousu@lanyue.cn", None),
         ("云栈网络 制作维护 邮箱：web@yunzhan.cn", None),
     ],

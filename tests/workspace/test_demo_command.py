@@ -1,3 +1,5 @@
+import json
+import re
 import shlex
 
 import pytest
@@ -11,6 +13,18 @@ def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
     serve, *local, crawl = map(shlex.split, shown.partition("Try next:\n")[2].splitlines())
     outputs = {line[1]: run(*line[1:]).stdout for line in local}
     assert "[不锈钢" in outputs["search"]
+    assert re.search(
+        r"虚构轴承有限公司 +浙江 +0574-05550142 +sales@bearings.example.com", outputs["suppliers"]
+    )
+    makers = run("suppliers", "轴承 OR 车床 OR 模具 OR 磨床", "--format", "json", "-w", "演示 库")
+    contacts = [each["contacts"].values() for each in json.loads(makers.stdout)["suppliers"]]
+    assert sorted(sum(map(bool, facts)) for facts in contacts) == [
+        0,
+        4,
+        4,
+        4,
+        4,
+    ]  # And a portal.
     assert "off-topic" in outputs["status"]
     assert "Copy of" in outputs["explain"]
     assert "Linked from" in outputs["explain"]
