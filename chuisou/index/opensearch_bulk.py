@@ -7,7 +7,7 @@ import msgspec
 
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.index.engine import Change
-from chuisou.index.opensearch_server import Backoff, RefusedError, Server
+from chuisou.index.opensearch_server import Backoff, Server, TooLargeError
 
 _MOST_BYTES = 5_000_000
 _MOST_ITEMS = 2_000
@@ -48,10 +48,12 @@ class BulkWriter:
         while True:
             try:
                 failed = self._attempt(left)
-            except RefusedError as error:
-                if error.status != 413 or len(left) == 1:
-                    raise
-                self._most_bytes = sum(len(item.lines) for item in left) // 2
+            except TooLargeError as error:
+                size = sum(len(item.lines) for item in left)
+                if len(left) == 1:
+                    page = f"page {left[0].key} ({size / 1e6:.3g} MB of terms)"
+                    raise WorkspaceError(f"Cannot index {page}: {error}") from None
+                self._most_bytes = size // 2
                 for smaller in self._batches(left):
                     self._send(smaller)
                 return len(batch)

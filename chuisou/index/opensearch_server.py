@@ -1,6 +1,7 @@
 """Asking an OpenSearch server: waiting when it is busy, and saying what its refusals mean."""
 
 import random
+import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
@@ -19,14 +20,19 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 5.0
 _LONGEST_RETRY_AFTER = 60.0
 _LONGEST_REASON = 300
 _TOO_MANY_CLAUSES = ("too_many_clauses", "too_many_nested_clauses", "maxClauseCount")
+_MEMORY_WANTED = re.compile(r"coordinating_operation_bytes=(\d+), max_\w+=(\d+)")
 
 
 class RefusedError(WorkspaceError):
     """Asking again would not help."""
 
-    def __init__(self, message: str, status: int, kind: str) -> None:
+    def __init__(self, message: str, kind: str) -> None:
         super().__init__(message)
-        self.status, self.kind = status, kind
+        self.kind = kind
+
+
+class TooLargeError(WorkspaceError):
+    """A smaller request may pass."""
 
 
 class Backoff:
@@ -83,11 +89,21 @@ class Server:
                 "This query has too many parts for OpenSearch. Shorten it, or raise the server's "
                 "indices.query.bool.max_clause_count."
             )
+        refusal = f"OpenSearch at {self.name} refused a request ({detail})."
+        if status == 413:
+            return TooLargeError(
+                f"{refusal} Raise its http.max_content_length, or the limit of the proxy in front "
+                "of it."
+            )
+        # This has the status of a busy server, but an idle one would refuse it too.
+        if (memory := _MEMORY_WANTED.search(said)) and int(memory[1]) > int(memory[2]):
+            return TooLargeError(
+                f"{refusal} Give it a larger heap, or raise its indexing_pressure.memory.limit."
+            )
         if status == 429 or (status >= 500 and status != 501):
             remedy = " Free some of its disk." if "flood-stage" in said else ""
             return UnavailableError(f"OpenSearch at {self.name} cannot serve ({detail}).{remedy}")
-        message = f"OpenSearch at {self.name} refused a request ({detail}). {_remedy(status, kind)}"
-        return RefusedError(message.rstrip(), status, kind)
+        return RefusedError(f"{refusal} {_remedy(status, kind)}".rstrip(), kind)
 
     def _answer(self, response: Response) -> Json:
         try:
@@ -128,8 +144,6 @@ def _remedy(status: int, kind: str) -> str:
         )
     if status == 403:
         return "Give its user indices_all on chuisou-*, and cluster_composite_ops."
-    if status == 413:
-        return "Raise its http.max_content_length, or the limit of the proxy in front of it."
     if status < 400:
         return "Redirects are not followed: set `opensearch` to the server's own address."
     return "" if kind else "Check the setting `opensearch`."

@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from chuisou.errors import InputError, WorkspaceError
+from chuisou.errors import InputError, UnavailableError, WorkspaceError
 from chuisou.index.engine import K1, AllOf, AnyOf, B, Document, Phrase
 
 pytest.importorskip("opensearchpy", reason="the extra `opensearch` is not installed")
@@ -112,6 +112,12 @@ def test_long_terms_stay_whole_and_none_stops_the_indexing(new_engine):
     snapshot = new_engine([document(1, f"a {long}"), document(2, site="厂" * 20_000)]).snapshot()
     assert snapshot.count(text(long)) == snapshot.count(text("a", long)) == 1
     assert snapshot.count(text("a")) == 2
+
+
+def test_a_page_above_a_tenth_of_the_heap_is_not_taken_for_a_busy_server(new_engine):
+    with pytest.raises(WorkspaceError, match=r"page 7 \(56 MB.*larger heap") as caught:
+        new_engine([document(1), document(7, "a " * 28_000_000)])
+    assert not isinstance(caught.value, UnavailableError)
 
 
 def test_words_come_commonest_first(new_engine):

@@ -110,6 +110,18 @@ def test_requests_shrink_to_what_the_server_takes(add, workspace, proxy):
     assert workspace.search("车床").total == 42
 
 
+def test_requests_shrink_to_what_the_server_has_memory_for(add, workspace, proxy):
+    def fault(request):
+        sizes = f"operation_bytes={len(request.body)}, max_coordinating_and_primary_bytes=1500"
+        if len(request.body) > 1500:
+            request.reply({"error": REJECTED | {"reason": f"[coordinating_{sizes}]"}}, 429)
+
+    proxy.fault = fault
+    assert not add(40).notes
+    proxy.fault = None
+    assert workspace.search("车床").total == 40
+
+
 @pytest.mark.parametrize(
     ("block", "remedy"), [("write", "Lift the block"), ("read_only_allow_delete", "disk")]
 )
