@@ -87,7 +87,7 @@ def _runs(atoms: Sequence[str]) -> Iterator[tuple[bool, Atoms]]:
     return ((is_chinese, tuple(run)) for is_chinese, run in groups if is_chinese is not None)
 
 
-def pieces(atoms: Sequence[str], analyser: Analyser) -> Iterator[list[Atoms]]:
+def _pieces(atoms: Sequence[str], analyser: Analyser) -> Iterator[list[Atoms]]:
     """Each run of Chinese as its words, and each Latin word or model number."""
     for is_chinese, run in _runs(atoms):
         yield list(map(tuple, analyser.segmenter.cut("".join(run)))) if is_chinese else [run]
@@ -102,6 +102,7 @@ class _Planner:
         """Each is enough for a partial match, and every full match has one of them."""
         self.marks = Marks()
         self.has_stray_characters = False
+        self._last_atom = ""
 
     def wanted(self, part: Part) -> Condition | None:
         if part.field == "site":
@@ -109,9 +110,10 @@ class _Planner:
         if not (atoms := tuple(atoms_of(part.text))):
             return None
         where: Field = part.field or "text"
-        runs = list(pieces(atoms, self._analyser))
+        runs = list(_pieces(atoms, self._analyser))
         words = [word for run in runs for word in run]
         self._rank(atoms, words)
+        self._rank_across_the_space(atoms)
         for run in runs:
             self._mark(run, is_whole_part=len(words) == 1)
         self.has_stray_characters |= any(len(run) > 1 and min(map(len, run)) == 1 for run in runs)
@@ -195,14 +197,22 @@ class _Planner:
         for run in (*seams, atoms) if seams or not is_han(atoms[0]) else ():
             ranking.setdefault(scored(run), _WORD_WEIGHT)
 
+    def _rank_across_the_space(self, atoms: Atoms) -> None:
+        """`4 kW` and `GB/T 5783` are two parts each, but mean one thing."""
+        seam, self._last_atom = (self._last_atom, atoms[0]), atoms[-1]
+        if seam[0] and not any(map(is_han, seam)):
+            self.ranking.setdefault(self._scored(seam), _MODEL_WEIGHT)
+
     def _mark(self, words: list[Atoms], *, is_whole_part: bool) -> None:
-        """Not the pairs that straddle words or their halves, as 控车 does in 数控车床."""
+        """A word's first and last pairs too, if they are words: 车床, but not 曲机 of 弯曲机."""
         if not is_han(words[0][0]):
             self.marks.codes.add(words[0])
             return
         for word in map("".join, words):
             if len(word) > 1:
-                self.marks.chinese.update((word[:2], word[-2:], *[word] * (len(word) > 4)))
+                ends = {word[:2], word[-2:]} - {word}
+                self.marks.chinese.add(word)
+                self.marks.chinese.update(end for end in ends if end in self._analyser.vocabulary)
             elif is_whole_part or (word,) not in _UNMARKED:
                 self.marks.chinese.add(word)
         # A lone character may well be the rest of a word that the dictionary lacks.

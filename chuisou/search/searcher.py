@@ -1,6 +1,7 @@
 """From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import get_args
 
 from chuisou.errors import InputError
@@ -56,7 +57,7 @@ class Searcher:
             total, near = snapshot.best(query.near, query.ranking, self._order, end)
             known = dict(best)  # These are all the full matches.
             partial = [match for match in near if match.key not in known][: end - full]
-        hits = self._hits(best[offset:], partial[max(offset - full, 0) :])
+        hits = self._hits(best, partial, offset)
         sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
         return Results(total, full, hits, sites, self._suggestion(full))
 
@@ -68,10 +69,7 @@ class Searcher:
         if len(full) < end and (others := {k: n for k, n in near.items() if k not in full}):
             elsewhere = all_of([query.near], [_on_sites(full)])
             partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
-        hits = self._hits(
-            [first for (first,) in best.values()][offset:],
-            [first for (first,) in partial.values()][max(offset - len(full), 0) :],
-        )
+        hits = self._hits([*chain(*best.values())], [*chain(*partial.values())], offset)
         return Results(
             len(near), len(full), hits, full or near, self._suggestion(sum(full.values()))
         )
@@ -139,15 +137,18 @@ class Searcher:
             self._text, full_matches, lambda text: self._snapshot.count(self._plan(text).full)
         )
 
-    def _hits(self, full: Sequence[Match], partial: Sequence[Match] = ()) -> list[Hit]:
-        values, full_keys, hits = dict([*full, *partial]), dict(full), []
+    def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
+        values, full_keys, hits = dict([*full, *partial][offset:]), dict(full), []
         for page, copies, shares_title in self._transaction.pages.in_company(list(values)):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
             is_full = page.id in full_keys
             title = page.full_title if shares_title else page.title
-            snippet, marks = self._highlighter.snippet(page.text, page.body.headline or page.title)
+            title_marks = self._highlighter.highlights(title)
+            snippet, marks = self._highlighter.snippet(
+                page.text, page.body.headline or page.title, or_characters=not title_marks
+            )
             hits.append(
                 Hit(
                     url=page.url,
@@ -159,7 +160,7 @@ class Searcher:
                     site=site_of(host_of(page.url)),
                     date=page.body.published,
                     cosine=page.verdict.cosine or 0.0,
-                    title_highlights=self._highlighter.highlights(title),
+                    title_highlights=title_marks,
                     snippet_highlights=marks,
                 )
             )

@@ -87,9 +87,9 @@ class Highlighter:
                 merged[-1] = merged[-1][0], (reach := end)
         return merged
 
-    def snippet(self, text: str, title: str = "") -> tuple[str, list[Span]]:
+    def snippet(self, text: str, title: str, *, or_characters: bool) -> tuple[str, list[Span]]:
         """One line of the text, with the places of the matches in that line."""
-        spans = self.highlights(text, or_characters=True)
+        spans = self.highlights(text, or_characters=or_characters)
         shown = len(title) if text.startswith(title) else 0  # Many a text starts with its title.
         fresh = spans[bisect_right(spans, shown, key=itemgetter(1)) :] if shown else spans
         first = _best_start(text, fresh or spans)

@@ -23,7 +23,7 @@ _SPARE_COMPLETIONS = 3  # Times as many are looked up, since some are passed ove
 # Letters beside a digit or a joint belong to a model number, which is never corrected.
 _PINYIN = re.compile(r"(?<![a-z\d_/.#-])[a-z]+(?:[ '][a-z]+)*(?![a-z\d_/.#-])")
 _CHINESE = re.compile("[\u3400-\u9fff]{2,}")
-_OPERATOR = re.compile(r"(?<!\S)(?:-?(?i:site)[:：] ?\S*|OR)\Z")
+_OPERATOR = re.compile(r"(?:(?i:(?<![a-z])site)[:：] ?\S*|(?<!\S)(?:OR|AND))\Z")
 _LAST_RUN = re.compile(r"(?:[\u3400-\u9fff]+|[a-z\d][a-z\d_/.×*-]*)\Z")
 _OPEN_DECIMALS = re.compile(r"(?=\.\d*\Z)|\Z")  # The 0 of 10.0 counts while more may follow.
 
@@ -43,8 +43,6 @@ class Suggester:
         editable = "".join(each if at in is_open else "\0" for at, each in enumerate(folded))
         runs = [*_PINYIN.finditer(editable), *_CHINESE.finditer(editable)]
         for run in sorted(runs, key=lambda run: -run.start()):
-            if "OR" in query[run.start() : run.end()].split():
-                continue
             # What some page says is corrected only to a trade term, and never if it is Latin.
             if run[0].isascii():
                 options = [] if matches else list(self._spell(run[0]))
@@ -69,7 +67,9 @@ class Suggester:
             if run.isalpha():
                 sounds = self._analyser.sounds.words(run, or_longer=True)
                 likely = (s for s in sounds if s.is_trade_term or s.pinyin.startswith(run))
-                best = nlargest(4 * limit, likely, key=lambda s: (s.pinyin.startswith(run), s[2]))
+                best = nlargest(
+                    4 * limit, likely, lambda s: (s.pinyin.startswith(run), s.occurrences)
+                )
                 found += (typed[: -len(run)] + word for word in self._present(best))
         else:
             cuts = [0, *accumulate(map(len, self._analyser.segmenter.cut(run)))]
@@ -104,7 +104,8 @@ class Suggester:
 
     def _sounding(self, pinyin: str) -> list[str]:
         sounds = (s for s in self._analyser.sounds.words(pinyin) if _is_typed_as(s, pinyin))
-        return self._present(nlargest(_MOST_TRIED, sounds, lambda s: (s.pinyin == pinyin, s[2])))
+        best = nlargest(_MOST_TRIED, sounds, lambda s: (s.pinyin == pinyin, s.occurrences))
+        return self._present(best)
 
     def _is_trade_term(self, word: str) -> bool:
         sounds = (s for each in readings(word)[:1] for s in self._analyser.sounds.words(each))

@@ -11,12 +11,15 @@ from chuisou.urls import typed_site
 LONGEST_QUERY = 1000
 
 # A minus before a small number or a measurement is its sign, and a " after a digit means inches.
-_MINUS = r"(?<!\S)-(?=[^\s\d-]|\d{3}(?![℃°度%]|\.\d))"
+# But -3吨 excludes, unless it ends a range.
+_NEVER_NEGATIVE = r"(?<!\d -)\d+(?:\.\d+)?(?:[吨轴寸]|公斤|千瓦|(?:t|kg|kw)(?![a-z]))"
+_MINUS = rf"(?<!\S)-(?=[^\s\d-]|\d{{3}}(?![℃°度%]|\.\d)|{_NEVER_NEGATIVE})"
 _QUOTED = r'(?:(?<!\d)"|[“「『])(?P<quoted>[^"“”「」『』]+)["”」』]'
-_PLAIN = rf"(?P<plain>(?:(?!{_QUOTED.replace('?P<quoted>', '?:')})\S)+)"
-_PART = re.compile(
-    rf"(?P<minus>{_MINUS})?(?:(?<![^\s-])(?P<field>site|title): ?)?(?:{_QUOTED}|{_PLAIN})"
-)
+_SITE_AFTER_CHINESE = r"(?<=[\u3400-\u9fff])(?=site:[!-~])"  # Chinese is typed without spaces.
+_FIELD = rf"(?:(?<![^\s-])\(?|{_SITE_AFTER_CHINESE})(?P<field>site|title): ?"
+_PLAIN = rf"(?P<plain>(?:(?!{_QUOTED.replace('?P<quoted>', '?:')}|{_SITE_AFTER_CHINESE})\S)+)"
+_PART = re.compile(rf"(?P<minus>{_MINUS})?(?:{_FIELD})?(?:{_QUOTED}|{_PLAIN})")
+_AROUND_A_SITE = "*.(),;、。"  # As in site:*.example.com, site:.cn and site:(example.com).
 
 
 class Part(NamedTuple):
@@ -47,18 +50,16 @@ def parse(query: str) -> Parsed:
         return Parsed([[found[0][1]]], [])
     parsed, is_alternative = Parsed([], []), False
     for i, (is_excluded, part) in enumerate(found):
-        is_between = 0 < i < len(found) - 1 and not (found[i - 1][0] or found[i + 1][0])
-        is_or = query[part.start : part.end] in ("OR", "ＯＲ") and not (
-            part.is_quoted or part.field
-        )
+        is_infix = 0 < i < len(found) - 1 and not (part.is_quoted or part.field)
+        operator = part.text if is_infix and query[part.start : part.end].isupper() else ""
         if is_excluded:
             parsed.excluded.append(part)
         elif is_alternative:
             parsed.groups[-1].append(part)
             is_alternative = False
-        elif is_or and is_between:
+        elif operator == "or" and not (found[i - 1][0] or found[i + 1][0]):
             is_alternative = True
-        else:
+        elif operator != "and":  # A space says as much.
             parsed.groups.append([part])
     return parsed
 
@@ -68,6 +69,6 @@ def _part(match: re.Match[str]) -> Part:
     part = Part(match[kind], *match.span(kind), is_quoted=kind == "quoted")
     if match["field"] == "site":
         with suppress(InputError):
-            return part._replace(text=typed_site(part.text), field="site")
+            return part._replace(text=typed_site(part.text.strip(_AROUND_A_SITE)), field="site")
         return Part(match.string[match.start("field") : part.end], match.start("field"), part.end)
     return part._replace(field="title") if match["field"] else part

@@ -26,8 +26,8 @@ def shop(indexed):
     return indexed(PAGES)
 
 
-def matches(workspace, query):
-    return {hit.url: hit.match for hit in workspace.search(query, 1000).hits}
+def matches(workspace, query, **options):
+    return {hit.url: hit.match for hit in workspace.search(query, 1000, **options).hits}
 
 
 @pytest.mark.parametrize(
@@ -134,6 +134,8 @@ def test_an_endless_query_and_a_negative_limit_are_refused(shop):
         ("哪里有液压泵", "所有的液压泵", ["液压泵"]),
         ("厂家", "生产线的生产商", ["生产商"]),
         ("3号主轴", "13号和3号主轴", ["3号主轴"]),
+        ("钢筋弯曲机", "钢筋弯曲机，扭曲机构", ["钢筋弯曲机"]),
+        ("液压泵", "液压泵和高压泵", ["液压泵"]),
     ],
 )
 def test_only_what_means_the_same_is_highlighted(indexed, query, text, marked):
@@ -148,3 +150,49 @@ def test_a_snippet_repeats_the_title_only_for_want_of_another_match(indexed):
     snippets = {hit.url: hit.snippet for hit in workspace.search("精密卡盘").hits}
     assert snippets["more"].endswith("卡盘夹持直径200。")
     assert snippets["only"].startswith("精密卡盘")
+
+
+@pytest.fixture(scope="module")
+def sites(indexed):
+    pages = {"www.a.cn": "液压钻机", "shop.a.cn": "液压泵", "b.com": "液压磨床", "c.com": "钻机"}
+    return indexed({f"http://{host}/": text for host, text in pages.items()})
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("液压 site:.cn", {"a.cn", "shop.a.cn"}),
+        ("液压 site:*.a.cn", {"a.cn", "shop.a.cn"}),
+        ("液压 -site:*.a.cn", {"b.com"}),
+        ("site:b.com， 液压", {"b.com"}),
+        ("液压 site:(b.com)", {"b.com"}),
+        ("液压site:b.com", {"b.com"}),
+        ("液压 (site:shop.a.cn OR site:b.com)", {"shop.a.cn", "b.com"}),
+        ("液压 website:b.com", set()),
+        ("液压 AND 钻机", {"a.cn"}),
+        ("钻机 OR 磨床 AND 液压", {"a.cn", "b.com"}),
+        ("钻机 AND -液压", {"c.com"}),
+        ("液压 and 钻机", set()),
+        ('液压 "AND" 钻机', set()),
+    ],
+)
+def test_operators_as_people_write_them_for_other_engines(sites, query, found):
+    assert {hit.site for hit in sites.search(query, exact=True).hits} == found
+
+
+def test_a_match_in_the_title_alone_marks_no_stray_character_in_the_text(indexed):
+    text = "欢迎来电。" * 40 + "矿床"
+    (hit,) = indexed({"page": {"title": "磨床", "text": text}}).search("磨床").hits
+    assert (hit.snippet[:4], hit.snippet_highlights) == ("欢迎来电", [])
+
+
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("叉车 -3吨", {"叉车2.5T"}),
+        ("叉车 -2.5t", {"叉车1 -3吨"}),
+        ("叉车1 -3吨", {"叉车1 -3吨"}),
+    ],
+)
+def test_a_minus_before_what_cannot_be_negative_excludes(indexed, query, found):
+    assert set(matches(indexed(["叉车1 -3吨", "叉车2.5T"]), query, exact=True)) == found

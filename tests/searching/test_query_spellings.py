@@ -62,6 +62,17 @@ def test_the_whole_model_number_ranks_above_its_sibling(shop):
     assert hits[-1].url == "6204-ZZ轴承"
 
 
+@pytest.mark.parametrize(
+    ("query", "together", "apart"),
+    [
+        ("4 kW", "三相异步电机，功率4kW", "4极电机7.5kW"),
+        ("ZQ 250", "圆柱齿轮减速机ZQ250", "ZQ350重250公斤"),
+    ],
+)
+def test_a_code_typed_with_a_space_ranks_above_its_scattered_parts(indexed, query, together, apart):
+    assert [hit.url for hit in indexed([apart, together]).search(query).hits] == [together, apart]
+
+
 @pytest.mark.parametrize("query", ["12", "620", "1.2"])
 def test_a_number_is_not_found_inside_or_across_others(shop, query):
     hits = shop.search(query, exact=True).hits

@@ -85,7 +85,10 @@ def test_only_readings_in_use_count():
         ("6204-", {"6204-2RS"}),
         ("ye3-1", {"ye3-132m", "ye3-132m4"}),
         ("10.", {"10.5KW"}),
-        *((typed, set()) for typed in ("", "轴承 ", "红烧", "site:cn", "轴承 OR", "10.0")),
+        *(
+            (typed, set())
+            for typed in ("", "轴承 ", "红烧", "site:cn", "轴site:cn", "轴承 OR", "10.0")
+        ),
     ],
 )
 def test_completions_come_from_the_pages(shop, typed, finished):
