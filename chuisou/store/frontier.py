@@ -10,15 +10,16 @@ import sqlalchemy as sa
 
 from chuisou.store.records import JUDGED, QueuedLink, State
 from chuisou.store.schema import links, pages
-from chuisou.store.session import Session, among
+from chuisou.store.session import LIMIT, Session, among
 
 Order = Literal["promise", "parent_cosine", "depth"]
 
 _SELECT = sa.select(*(links.c[name] for name in QueuedLink._fields))
+# The index gives equals oldest first. Asked for that order, PostgreSQL would read them all.
 _BEST = (
     _SELECT.where(*(links.c[name] == sa.bindparam(name) for name in ("state", "host", "pattern")))
-    .order_by(links.c.priority.desc(), links.c.id)
-    .limit(sa.bindparam("limit", type_=sa.Integer))
+    .order_by(links.c.priority.desc())
+    .limit(LIMIT)
 )
 _KNOWN = sa.select(
     links.c.url, links.c.id, links.c.state, links.c.priority, links.c.pattern, links.c.depth

@@ -6,10 +6,9 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import insert
 
 from chuisou.store.schema import hosts, workers
-from chuisou.store.session import Session, among
+from chuisou.store.session import LIMIT, Session, among
 
 _NOW = sa.cast(sa.extract("epoch", sa.func.clock_timestamp()), sa.Double)
-_HAS_WORK = hosts.c.waiting.is_not(None) | hosts.c.worker.is_not(None)
 _ME = sa.bindparam("me", type_=sa.Text)
 _WAIT = sa.bindparam("wait", type_=sa.Double)
 _LATER = _NOW + sa.bindparam("seconds", type_=sa.Double)
@@ -28,19 +27,19 @@ _RENEW = _MINE.values(free_at=_LATER + hosts.c.delay).returning(hosts.c.name)
 _ONE = _MINE.where(hosts.c.name == sa.bindparam("host"))
 _SLOW_DOWN = _ONE.values(delay=_WAIT, free_at=_LATER + _WAIT)
 _RELEASE = _ONE.values(worker=None, free_at=_LATER)
-_FREE = (
-    sa.select(hosts.c.name)
-    .where(_HAS_WORK, hosts.c.free_at <= _NOW)
-    .order_by(hosts.c.waiting.desc().nulls_first())
-    .limit(sa.bindparam("limit", type_=sa.Integer))
-)
+_FREE = sa.select(hosts.c.name).where(hosts.c.free_at <= _NOW).limit(LIMIT)
+# Asked as one question, it would read past every host that is finished.
+_ORPHANS = _FREE.where(hosts.c.worker.is_not(None), hosts.c.waiting.is_(None))
+_BEST = _FREE.where(hosts.c.waiting.is_not(None)).order_by(hosts.c.waiting.desc())
+_TO_CLAIM = sa.union_all(_ORPHANS.order_by(hosts.c.worker), _BEST).limit(LIMIT)
 _CLAIM = (
     hosts.update()
     .where(among(hosts.c.name, "names"))
     .values(worker=_ME, waiting=None, delay=_WAIT, free_at=_LATER + _WAIT)
 )
 _WORKERS = sa.select(sa.func.count()).where(workers.c.alive_until > _NOW)
-_BUSY = sa.select(hosts.c.name).where(_HAS_WORK).limit(sa.bindparam("limit", type_=sa.Integer))
+_HAS_WORK = hosts.c.waiting.is_not(None) | hosts.c.worker.is_not(None)
+_BUSY = sa.select(hosts.c.name).where(_HAS_WORK).limit(LIMIT)
 _BUSY_HOSTS = sa.select(sa.func.count()).select_from(_BUSY.subquery())
 
 
@@ -60,7 +59,7 @@ class Leases:
 
     def claim(self, me: str, limit: int, seconds: float, delay: float) -> list[str]:
         """The best free hosts that have links waiting, and those of dead workers."""
-        if names := self._sql.column(_FREE, {"limit": limit}):
+        if names := self._sql.column(_TO_CLAIM, {"limit": limit}):
             self._sql.run(_CLAIM, {"me": me, "names": names, "seconds": seconds, "wait": delay})
         return names
 

@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from chuisou.store.records import Body, Page, Status, Validators, Verdict
 from chuisou.store.schema import imprints, pages, texts
-from chuisou.store.session import Row, Session, among
+from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
 
 _PAGES_AT_ONCE = 200
@@ -30,7 +30,7 @@ _CHANGES = (
     sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
     .where(pages.c.revision > sa.bindparam("after"))
     .order_by(pages.c.revision)
-    .limit(sa.bindparam("limit", type_=sa.Integer))
+    .limit(LIMIT)
 )
 _MARKS = sa.select(pages.c.id, pages.c.fingerprint, texts.c["items"]).select_from(_WITH_TEXTS)
 _MARKS_BY_IDS = _MARKS.where(among(pages.c.id, "ids")).order_by(pages.c.id)
@@ -75,6 +75,8 @@ class Pages:
         self._last_id: int | None = None
 
     def find(self, url: str) -> Page | None:
+        if "\0" in url:  # No page has one, and PostgreSQL cannot be asked for it.
+            return None
         return next(map(_page, self._sql.rows(_BY_URL, {"url": url})), None)
 
     def get(self, ids: Sequence[int]) -> Iterator[Page]:

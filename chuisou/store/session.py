@@ -16,6 +16,8 @@ from sqlalchemy.sql.functions import FunctionElement
 Row: TypeAlias = tuple[Any, ...]
 Values: TypeAlias = Mapping[str, Any]
 
+LIMIT = sa.bindparam("limit", type_=sa.Integer)
+
 
 class _Among(FunctionElement[Any]):
     pass

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from chuisou.store.records import Status
 from chuisou.store.schema import imprints, links, pages, texts
-from chuisou.store.session import Row, Session
+from chuisou.store.session import LIMIT, Row, Session
 
 _KEPT = sa.func.count(sa.case((pages.c.status == Status.KEPT, 1)))
 
@@ -18,7 +18,7 @@ _DISTINCT = (
     .where(imprints.c.site == sa.bindparam("site"))
     .group_by(imprints.c.lines)
     .order_by(sa.desc("pages"), "first")
-    .limit(sa.bindparam("limit", type_=sa.Integer))
+    .limit(LIMIT)
     .subquery()
 )
 _IMPRINTS = (
