@@ -12,7 +12,19 @@ import sqlalchemy as sa
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.files import file_lock
 
-_LONGEST_STALL = "60s"
+_LONGEST_STALL = 60
+"""In seconds, for a worker that holds a lock in PostgreSQL."""
+
+_RULES = "SELECT value FROM facts WHERE name = 'rules'"
+_BEGIN_CHANGING = "BEGIN ISOLATION LEVEL READ COMMITTED"  # To see what was done during the wait.
+# Amid a batch of rows a session does not count as idle, so no timeout of the server's ends it.
+_END_STALLED_WRITER = """
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE backend_xid = (SELECT xmax FROM facts WHERE name = 'rules')
+    AND state = 'active' AND wait_event = 'ClientRead'
+    AND state_change < now() - make_interval(secs => %s)
+"""
+_KEEPALIVES = {"keepalives_idle": "20", "keepalives_interval": "10", "keepalives_count": "4"}
 
 
 class Backend(Protocol):
@@ -21,9 +33,11 @@ class Backend(Protocol):
     engine: sa.Engine
     is_shared: bool
     begin_reading: str
-    begin_writing: str
     begin_migrating: str
     tune_for_hits: str
+
+    def begin_writing(self, cursor: Any) -> str:
+        """Wait for the writers' lock. Returns the rules that the pages were judged by."""
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         """None unless the error is the world's doing, such as a full disk."""
@@ -33,20 +47,34 @@ class Backend(Protocol):
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]: ...
 
 
+class _Unlocked(sqlite3.Connection):
+    """Reads a file with no locks, which gives wrong rows if its owner writes meanwhile."""
+
+    def __init__(self, path: Path, **options: Any) -> None:
+        self._path, self._changed = path, path.stat().st_mtime_ns
+        super().__init__(f"{path.as_uri()}?immutable=1", uri=True, **options)
+
+    def commit(self) -> None:
+        if self._path.stat().st_mtime_ns != self._changed:
+            raise sqlite3.OperationalError("it changed while it was being read. Try again")
+        super().commit()
+
+
 class Sqlite:
     is_shared = False
     begin_reading = "BEGIN DEFERRED"
-    begin_writing = begin_migrating = "BEGIN IMMEDIATE"
+    begin_migrating = "BEGIN IMMEDIATE"
     tune_for_hits = "PRAGMA mmap_size = 1073741824"  # A third quicker, and a writer would swell.
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
-        if sqlite3.sqlite_version_info < (3, 35):
+        if sqlite3.sqlite_version_info < (3, 26):
             raise WorkspaceError(
-                f"Chuisou needs SQLite 3.35; this Python has {sqlite3.sqlite_version}."
+                f"Chuisou needs SQLite 3.26; this Python has {sqlite3.sqlite_version}."
             )
-        self._path = path.absolute()
-        self._is_read_only = not os.access(path.parent, os.W_OK)
+        self._path = path.resolve()  # The log lies beside the target of a link.
+        self._log = Path(f"{self._path}-wal")
+        self._is_read_only = not os.access(self._path.parent, os.W_OK)
         # Another user may write at any time, so a read-only connection serves one transaction.
         pool: dict[str, Any] = (
             {"poolclass": sa.NullPool}
@@ -57,6 +85,10 @@ class Sqlite:
             "sqlite://", creator=self._connect, paramstyle="named", **pool
         )
 
+    def begin_writing(self, cursor: Any) -> str:
+        cursor.execute("BEGIN IMMEDIATE")
+        return str(cursor.execute(_RULES).fetchone()[0])
+
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
@@ -64,18 +96,16 @@ class Sqlite:
         return WorkspaceError(f"Cannot use the store {self.name}: {error}.{hint}")
 
     def size(self) -> int:
-        files = map(Path, (self.name, f"{self.name}-wal"))
-        return sum(file.stat().st_size for file in files if file.exists())
+        return sum(file.stat().st_size for file in (self._path, self._log) if file.exists())
 
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]:
         return file_lock(Path(self.name).with_name(".engine.lock"), wait=wait)
 
     def _connect(self) -> sqlite3.Connection:
         # A reader must otherwise create the files of the write-ahead log, if no writer has.
-        is_at_rest = self._is_read_only and not Path(f"{self._path}-wal").exists()
-        connection = sqlite3.connect(
-            f"{self._path.as_uri()}?immutable=1" if is_at_rest else self._path,
-            uri=is_at_rest,
+        is_at_rest = self._is_read_only and self._path.exists() and not self._log.exists()
+        connection = (_Unlocked if is_at_rest else sqlite3.Connection)(
+            self._path,
             check_same_thread=False,
             isolation_level=None,  # Left to itself, it would begin only at the first write.
         )
@@ -84,6 +114,8 @@ class Sqlite:
         connection.execute("PRAGMA journal_mode = WAL")
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA wal_autocheckpoint = 8192")  # Each checkpoint does fsync.
+        # Or the log keeps its greatest size for as long as anyone has the store open.
+        connection.execute("PRAGMA journal_size_limit = 67108864")
         connection.execute("PRAGMA cache_size = -32768")
         return connection
 
@@ -91,13 +123,10 @@ class Sqlite:
 class Postgres:
     is_shared = True
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    # A worker that freezes or is cut off while it holds the writers' lock is thrown out.
-    begin_writing = (
-        "BEGIN ISOLATION LEVEL READ COMMITTED; "
-        f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_STALL}'"
-    )
     tune_for_hits = "SET jit = off"  # A compiler has nothing to gain on ten rows.
-    begin_migrating = "BEGIN; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
+    begin_migrating = (
+        f"{_BEGIN_CHANGING}; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
+    )
 
     def __init__(self, address: str) -> None:
         try:
@@ -111,21 +140,41 @@ class Postgres:
         self.name = sa.URL.create(
             "postgresql", url.username, None, url.host, url.port, url.database
         ).render_as_string()
-        patience = {"connect_timeout": "10", "keepalives_idle": "20", "tcp_user_timeout": "60000"}
+        patience = {"connect_timeout": "10", "tcp_user_timeout": "60000", **_KEEPALIVES}
         self.engine = sa.create_engine(
             url.set(query={**patience, **url.query, "client_encoding": "utf8"}),
             isolation_level="AUTOCOMMIT",
             pool_pre_ping=True,
             max_overflow=-1,
         )
+        sa.event.listen(self.engine, "connect", self._prepare)
+
+    def begin_writing(self, cursor: Any) -> str:
+        """A worker that freezes or is cut off while it holds the lock is thrown out."""
+        while True:
+            cursor.execute(
+                f"{_BEGIN_CHANGING}; SET LOCAL lock_timeout = '{_LONGEST_STALL / 4}s'; "
+                f"SET LOCAL idle_in_transaction_session_timeout = '{_LONGEST_STALL}s'"
+            )
+            try:
+                cursor.execute(
+                    f"SELECT value, set_config('lock_timeout', '0', true) "
+                    f"FROM ({_RULES} FOR UPDATE) AS turn"
+                )
+                return str(cursor.fetchone()[0])
+            except self._driver.errors.LockNotAvailable:
+                cursor.connection.rollback()
+                cursor.execute(_END_STALLED_WRITER, [_LONGEST_STALL])
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         errors = self._driver.errors
         if not isinstance(error, errors.Error):
             return None
         cause = str(error).partition("\n")[0].rstrip(".")
-        # No state at all, or one of these classes: the connection is gone.
-        is_away = (error.sqlstate or "08").startswith(("08", "57P", "25P03"))
+        if error.sqlstate:
+            is_away = error.sqlstate.startswith(("08", "57P", "25P03"))
+        else:  # It is the driver's own.
+            is_away = isinstance(error, errors.OperationalError)
         kind = UnavailableError if is_away else WorkspaceError
         return kind(f"Cannot use the store {self.name}: {cause}.")
 
@@ -146,3 +195,14 @@ class Postgres:
             yield is_mine
         finally:
             connection.close()
+
+    def _prepare(self, connection: Any, _: object) -> None:
+        encoding = connection.info.parameter_status("server_encoding")
+        if encoding not in ("UTF8", "SQL_ASCII"):  # The second stores bytes as they come.
+            raise WorkspaceError(
+                f"{self.name} has the encoding {encoding}, which lacks many characters. "
+                "Make a database with `createdb --encoding UTF8 --template template0`."
+            )
+        # The server must notice a lost client too, or it keeps that client's locks for hours.
+        changes = [f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()]
+        connection.execute("; ".join([*changes, f"SET tcp_user_timeout = '{_LONGEST_STALL}s'"]))

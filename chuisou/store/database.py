@@ -4,6 +4,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -16,8 +17,7 @@ from chuisou.store.session import Session
 from chuisou.store.statistics import Statistics
 
 _FACT = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("fact"))
-_TAKE_TURN = _FACT.with_for_update()
-_SET_FACT = facts.update().where(facts.c.name == sa.bindparam("fact")).returning(facts.c.name)
+_SET_FACT = facts.update().where(facts.c.name == sa.bindparam("fact"))
 
 
 class Transaction:
@@ -33,7 +33,9 @@ class Transaction:
         return self.session.value(_FACT, {"fact": name}) or ""
 
     def set_fact(self, name: str, value: str) -> None:
-        if not self.session.rows(_SET_FACT, {"fact": name, "value": value}):
+        if self.session.rows(_FACT, {"fact": name}):
+            self.session.run(_SET_FACT, {"fact": name, "value": value})
+        else:
             self.session.run(facts.insert(), {"name": name, "value": value})
 
 
@@ -53,20 +55,21 @@ class Store:
 
     @contextmanager
     def reading(self, *, for_hits: bool = False) -> Iterator[Transaction]:
-        with self._begin(self._backend.begin_reading, for_hits) as session:
-            yield Transaction(session)
+        with self._cursor(for_hits) as cursor:
+            cursor.execute(self._backend.begin_reading)
+            yield Transaction(Session(cursor, self._backend.engine.dialect))
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
         """Writers take turns. So each sees all earlier verdicts, and revisions commit in order."""
-        with self._begin(self._backend.begin_writing) as session:
-            rules = session.value(_TAKE_TURN, {"fact": "rules"})
+        with self._cursor() as cursor:
+            rules = self._backend.begin_writing(cursor)
             if self.expected_rules not in ("", rules):
                 raise WorkspaceError(
                     f"The pages in {self.name} have been reindexed with another topic, threshold "
                     "or dictionary. Give this worker the same settings, and run it again."
                 )
-            yield Transaction(session)
+            yield Transaction(Session(cursor, self._backend.engine.dialect))
 
     @contextmanager
     def index_lock(self, *, wait: bool) -> Iterator[bool]:
@@ -86,15 +89,13 @@ class Store:
         self._backend.engine.dispose()
 
     @contextmanager
-    def _begin(self, statement: str, for_hits: bool = False) -> Iterator[Session]:
-        engine = self._backend.engine
-        with self._explained(), closing(engine.raw_connection()) as connection:
+    def _cursor(self, for_hits: bool = False) -> Iterator[Any]:
+        with self._explained(), closing(self._backend.engine.raw_connection()) as connection:
             cursor = connection.cursor()
             if for_hits and not connection.info.get("is_tuned"):
                 cursor.execute(self._backend.tune_for_hits)
                 connection.info["is_tuned"] = True
-            cursor.execute(statement)
-            yield Session(cursor, engine.dialect)
+            yield cursor
             connection.commit()  # Without it, the pool rolls back.
 
     @contextmanager

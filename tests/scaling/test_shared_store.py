@@ -30,18 +30,19 @@ def write_pages(path, host, count=3):
     return path
 
 
+def connect(url):
+    url = url.replace("postgresql:", "postgresql+psycopg:")
+    return sa.create_engine(url, poolclass=sa.NullPool).connect()
+
+
 def rows(url, table):
-    engine = sa.create_engine(
-        url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool
-    )
-    with engine.connect() as connection:
+    with connect(url) as connection:
         return connection.execute(sa.select(table).order_by(table.c[0])).all()
 
 
 def test_migrations_make_exactly_the_schema_on_postgresql(database):
     Store(database).close()
-    url = database.replace("postgresql:", "postgresql+psycopg:")
-    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
+    with connect(database) as connection:
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 

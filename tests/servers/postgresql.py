@@ -44,12 +44,12 @@ class PostgreSQL:
         login = f"chuisou:{password}" if password else "chuisou"
         return f"postgresql://{login}@127.0.0.1:{self.port}/{database}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         import psycopg
 
         name = f"test_{uuid.uuid4().hex}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return name
 
     def _run(self, program, *arguments):
