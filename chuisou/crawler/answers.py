@@ -16,6 +16,8 @@ from chuisou.store import Status, Verdict
 from chuisou.urls import absolute
 
 NOT_MODIFIED = 304
+CONDITIONS = ("If-None-Match", "If-Modified-Since")
+"""The headers that quote a page's validators."""
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY_WAIT = 5.0  # For a 429 that names no time.
@@ -52,8 +54,7 @@ def interpret(fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> Meani
         verdict = Verdict(Status.FAILED, outcome.reason, outcome.detail)
         return Problem(verdict, may_pass=True, retry=outcome.retry)
     status = outcome.status
-    is_conditional = "If-None-Match" in fetch.headers or "If-Modified-Since" in fetch.headers
-    if 200 <= status < 300 or (status == NOT_MODIFIED and is_conditional):
+    if 200 <= status < 300 or (status == NOT_MODIFIED and fetch.headers.keys() & CONDITIONS):
         return outcome
     if status in _REDIRECTS and (location := outcome.header("location")):
         # Old sites send raw GBK here; the same bytes must go back.

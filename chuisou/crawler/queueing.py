@@ -1,22 +1,22 @@
-"""Putting seeds and found links into the frontier, and taking them out in the chosen order."""
+"""Putting found links into the frontier, and taking them out in the chosen order."""
 
 from collections.abc import Iterable, Sequence
 
-from chuisou.crawler.lanes import Lanes, pattern_of
+from chuisou.crawler.lanes import Lanes
 from chuisou.crawler.promise import PROMISING, SEED, LinkJudge, leads_to_contacts
 from chuisou.crawler.schedule import Host, Schedule
 from chuisou.crawler.scope import is_worth_queueing
 from chuisou.crawler.territory import Territory
 from chuisou.extract import Link
 from chuisou.settings import Strategy
-from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
+from chuisou.store import Frontier, QueuedLink, State, Status, Verdict
 from chuisou.store.frontier import Known, Order
 from chuisou.urls import host_of
 
 LONGEST_IDLE_CHAIN = 12
 """A focused crawl stops following a chain of pages, such as a calendar, that add nothing."""
 
-_ORDERS: dict[Strategy, Order] = {
+ORDERS: dict[Strategy, Order] = {
     "focused": "promise",
     "best-first": "parent_cosine",
     "breadth-first": "depth",
@@ -27,26 +27,8 @@ _REMEMBERED_URLS = 200_000
 _WORTH_PROMOTING = 0.05
 
 
-def plant(transaction: Transaction, seeds: Sequence[str], strategy: Strategy) -> None:
-    """Make the frontier ready for a run."""
-    frontier = transaction.frontier
-    if transaction.fact("strategy") != strategy:
-        frontier.reorder(_ORDERS[strategy])
-        transaction.set_fact("strategy", strategy)
-    known = frontier.known(seeds)
-    priority = _priority(strategy, SEED, SEED, 0)
-    links = [
-        QueuedLink(url, host_of(url), pattern_of(url), priority, SEED, SEED)
-        for url in dict.fromkeys(seeds)
-    ]
-    frontier.add((link for link in links if link.url not in known), State.QUEUED)
-    for link in links:
-        if link.url in known:
-            frontier.make_seed(link._replace(id=known[link.url].id))
-
-
-def _priority(strategy: Strategy, promise: float, parent_cosine: float, depth: int) -> float:
-    return {"promise": promise, "parent_cosine": parent_cosine, "depth": -depth}[_ORDERS[strategy]]
+def priority_under(strategy: Strategy, promise: float, parent_cosine: float, depth: int) -> float:
+    return {"promise": promise, "parent_cosine": parent_cosine, "depth": -depth}[ORDERS[strategy]]
 
 
 class Queue:
@@ -175,7 +157,7 @@ class Queue:
         self, parent: QueuedLink, link: Link, cosine: float, *, is_wanted: bool
     ) -> QueuedLink:
         promise, depth = SEED if is_wanted else self._judge.promise(link, cosine), parent.depth + 1
-        priority = _priority(self._strategy, promise, cosine, depth)
+        priority = priority_under(self._strategy, promise, cosine, depth)
         return QueuedLink(
             link.url,
             host_of(link.url),

@@ -73,7 +73,7 @@ class Schedule:
         score, host.next_lane = host.lanes.choose(learning=self._learning) or (math.inf, None)
         if host.next_lane is None and not host.deferred:
             return
-        if host.not_before > time.monotonic():
+        if host.wait_left > 0:
             self._push(self._waiting, host.not_before, host)
         else:
             self._push(self._ready, -math.inf if host.deferred else -score, host)

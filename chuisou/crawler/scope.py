@@ -39,7 +39,7 @@ class Scope:
         self._seed_sites: set[str] = set()
         self._include = list(map(re.compile, settings.include))
         self._exclude = list(map(re.compile, settings.exclude))
-        self.headers = {typed_site(site): each for site, each in settings.headers.items()}
+        self._headers = {typed_site(site): each for site, each in settings.headers.items()}
         self._seed_schemes: defaultdict[str, set[str]] = defaultdict(set)
         self.seed_hostnames: set[str] = set()
         """The user named these, so they may be private. Where a seed redirects to may not."""
@@ -53,7 +53,7 @@ class Scope:
         """They may hold a login, so a site that was given as https never gets them in the clear."""
         site = site_of(host_of(url))
         is_downgrade = url.startswith("http:") and self._seed_schemes.get(site) == {"https"}
-        return {} if is_downgrade else dict(self.headers.get(site, {}))
+        return {} if is_downgrade else dict(self._headers.get(site, {}))
 
     def add_site(self, host: str) -> None:
         self._seed_sites.add(site_of(host))
@@ -63,9 +63,11 @@ class Scope:
             return False
         if not (self._settings.same_site or self._sites):
             return True
+        if belongs_to(host, self._sites):
+            return True
         if ":" in host:  # Another port of a seed's machine is another site.
-            return site_of(host) in self._seed_sites or belongs_to(host, self._sites)
-        return belongs_to(host, self._seed_sites) or belongs_to(host, self._sites)
+            return site_of(host) in self._seed_sites
+        return belongs_to(host, self._seed_sites)
 
     def has_link(self, link: QueuedLink) -> bool:
         if link.depth == 0:

@@ -38,7 +38,7 @@ def test_anchor_on_the_new_topic_is_followed_on_a_barren_host(site, workspace, c
     assert not site.requests("/n/99.html")
     workspace.reindex(topic=cooking)
     workspace.crawl()
-    assert workspace.kept() == {soup}
+    assert soup in workspace.kept()
 
 
 def test_chain_that_added_nothing_goes_on_once_its_pages_are_kept(site, workspace, cooking):

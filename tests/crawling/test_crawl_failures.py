@@ -6,7 +6,7 @@ import time
 import pytest
 
 from chuisou.crawler import download
-from chuisou.crawler.crawl import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
+from chuisou.crawler.outcomes import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
 
 
 def test_redirect_chain_is_followed_and_each_step_listed(site, workspace):
