@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Protocol
 
 from chuisou.files import file_lock, replace_file, stamp
+from chuisou.index.checksums import verify
 from chuisou.index.engine import Engine
 
 MANIFEST = "manifest.json"
@@ -56,21 +57,22 @@ class FolderShelf:
         return (self._folder / build).is_dir()
 
     def open(self, build: str, engine: str, *, create: bool) -> Engine:
+        folder = self._folder / build
         if create:
-            (self._folder / build).mkdir(parents=True)
+            folder.mkdir(parents=True)
+        verify(folder)
         if engine == "tantivy":
             from chuisou.index.tantivy_engine import TantivyEngine
 
-            return TantivyEngine(self._folder / build, create=create)
+            return TantivyEngine(folder, create=create)
         from chuisou.index.whoosh_engine import WhooshEngine
 
-        return WhooshEngine(self._folder / build, create=create)
+        return WhooshEngine(folder, create=create)
 
     def keep_only(self, build: str) -> None:
         for other in self._folder.glob("[0-9a-f]" * 32):
-            if (
-                other.name != build
-            ):  # On Windows a search may hold it; the next rebuild tries again.
+            if other.name != build:
+                # On Windows a search may hold it; the next rebuild tries again.
                 shutil.rmtree(other, ignore_errors=True)
 
     def lock(self, *, wait: bool) -> AbstractContextManager[bool]:
