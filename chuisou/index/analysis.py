@@ -130,4 +130,5 @@ class Analyser:
         )
         if self.domain_only:  # Otherwise they are found as atoms.
             words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))
-        return atoms, " ".join(map(_model_numbers, codes.splitlines()[:_MOST_CODES])), words
+        first_codes = filter(None, codes.split("\n", _MOST_CODES)[:_MOST_CODES])
+        return atoms, " ".join(map(_model_numbers, first_codes)), words

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from chuisou.files import folder_size
+from chuisou.index.checksums import checked
 from chuisou.index.engine import Change, Loader
 from chuisou.index.whoosh_matching import Commit, WhooshSnapshot
 from chuisou.index.whoosh_segments import (
@@ -16,9 +17,8 @@ from chuisou.index.whoosh_segments import (
     FileStorage,
     SegmentReader,
     SegmentWriter,
-    clean_files,
     live_documents,
-    new_schema,
+    write_commit,
 )
 
 _MERGED_SEGMENTS = 8
@@ -28,12 +28,12 @@ _LARGEST_MERGE = 10_000_000  # In atoms, since a segment is written from memory.
 class WhooshEngine:
     def __init__(self, folder: Path, *, create: bool) -> None:
         self._folder = folder
-        self._storage = FileStorage(str(folder), supports_mmap=False)
+        self._storage = FileStorage(str(folder))
         self._readers: dict[str, SegmentReader] = {}
         self._lock = threading.Lock()
         self._commit: Commit | None = None
         if create:
-            TOC(new_schema(), [], 0).write(self._storage, INDEX_NAME)
+            write_commit(folder, 0, [])
 
     def update(self, changes: Iterable[Change], load: Loader) -> None:
         writer, keys = SegmentWriter(), []
@@ -41,6 +41,11 @@ class WhooshEngine:
             keys.append(change if isinstance(change, int) else change.key)
             if not isinstance(change, int):
                 writer.add(change)
+        with checked(self._folder):
+            self._write(writer, keys, load)
+
+    def _write(self, writer: SegmentWriter, keys: list[int], load: Loader) -> None:
+        """Commit the writer's documents in place of any that have these keys."""
         toc, readers = self._read_latest(None)
         sizes, live_keys = {}, {}
         for segment, reader in zip(toc.segments, readers, strict=True):
@@ -53,9 +58,8 @@ class WhooshEngine:
         for document in load(sorted(key for each in rewritten for key in live_keys[each])):
             writer.add(document)
         segments = [segment for segment in toc.segments if segment not in rewritten]
-        segments += filter(None, [writer.write(self._storage, toc.schema)])
-        TOC(toc.schema, segments, toc.generation + 1).write(self._storage, INDEX_NAME)
-        clean_files(self._storage, INDEX_NAME, toc.generation + 1, segments)
+        segments += filter(None, [writer.write(self._folder)])
+        write_commit(self._folder, toc.generation + 1, segments)
 
     def snapshot(self) -> WhooshSnapshot:
         with self._lock:

@@ -1,35 +1,40 @@
 """Writing and reading Whoosh segments a posting list at a time.
 
 Whoosh's own writer and matchers spend microseconds of Python on each posting, and its collectors
-can miss a top hit. So postings pass to and from its codec as arrays. The positions of a block's
-postings are one payload.
+can miss a top hit. So postings are written and read as arrays. The positions of a block's postings
+are one payload.
 """
 
+import os
 import threading
+import uuid
 import warnings
 import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import count, takewhile
-from typing import Any, NamedTuple, TypeAlias
+from itertools import chain, count, takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chuisou.files import replace_file
 from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, Document
+from chuisou.index.whoosh_files import PostingLists, write_files
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Python finds fault with its syntax when first compiling it.
     import whoosh.reading
-    from whoosh.codec.whoosh3 import W3Codec
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.fields import FieldType, Schema
-    from whoosh.filedb.filestore import FileStorage
+    from whoosh.filedb.filestore import FileStorage, RamStorage
     from whoosh.formats import Format
     from whoosh.index import TOC, clean_files
 
-__all__ = ["TOC", "FileStorage", "clean_files"]
+__all__ = ["TOC", "FileStorage"]
 
 INDEX_NAME = "MAIN"
 ENTRY = np.dtype(
@@ -40,15 +45,23 @@ ENTRY = np.dtype(
 
 _DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
 _POSITION = np.dtype("<u4")
-_BLOCK_POSTINGS = 8192
-_FEWEST_COMPRESSED = 16  # Most terms are rare, and starting zlib costs more than writing them.
-
-_Block: TypeAlias = tuple[list[int], list[int], bytes]
-"""Documents, counts and payload."""
+_CHARACTERS_AT_ONCE = 1 << 20  # Split whole, a huge page would be millions of strings.
 
 
-def new_schema() -> Schema:
-    return Schema(**{name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)})
+def write_commit(folder: Path, generation: int, segments: list[Any]) -> None:
+    """Whoosh would not sync the table of contents, and a power cut could then leave none."""
+    fields = {name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)}
+    memory = RamStorage()
+    TOC(Schema(**fields), segments, generation).write(memory, INDEX_NAME)
+    ((name, content),) = memory.files.items()
+    replace_file(folder / name, content)
+    if os.name == "posix":  # Windows cannot open a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    clean_files(FileStorage(str(folder)), INDEX_NAME, generation, segments)
 
 
 def live_documents(segment: Any) -> NDArray[np.bool_]:
@@ -66,32 +79,35 @@ class _Inverter:
         self._terms = array("i")
         self.lengths: list[int] = []
 
-    def add(self, terms: Sequence[str]) -> None:
-        self._terms.extend(map(self._numbers.__getitem__, terms))
-        self.lengths.append(len(terms))
+    def add(self, text: str) -> None:
+        before, start = len(self._terms), 0
+        while start < len(text):
+            space = text.find(" ", start + _CHARACTERS_AT_ONCE)
+            end = len(text) if space < 0 else space
+            self._terms.extend(map(self._numbers.__getitem__, text[start:end].split()))
+            start = end
+        self.lengths.append(len(self._terms) - before)
 
-    def posting_lists(self) -> Iterator[tuple[bytes, list[_Block]]]:
-        """In term order."""
-        terms, lengths = np.frombuffer(self._terms, np.int32), np.array(self.lengths, np.int32)
+    def posting_lists(self) -> PostingLists:
+        names = sorted(self._numbers)
+        ranks = np.argsort(np.fromiter(map(self._numbers.__getitem__, names), np.int32))
+        terms = ranks.astype(np.int32)[np.frombuffer(self._terms, np.int32)]
+        lengths = np.array(self.lengths, np.int32)
         order = np.argsort(terms, kind="stable").astype(np.int32)
         terms = terms[order]
         documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
         order -= (lengths.cumsum(dtype=np.int32) - lengths)[documents]
-        positions = order.astype(_POSITION)[: len(order) * self._positions]
         is_first = np.ones(len(terms) + 1, bool)
         is_first[1:-1] = (terms[1:] != terms[:-1]) | (documents[1:] != documents[:-1])
         starts = np.flatnonzero(is_first)
-        documents, counts = documents[starts[:-1]], np.diff(starts)
-        bounds = np.searchsorted(terms[starts[:-1]], np.arange(len(self._numbers) + 1)).tolist()
-
-        def block(low: int, high: int) -> _Block:
-            payload = positions[starts[low] : starts[high]].tobytes()
-            return documents[low:high].tolist(), counts[low:high].tolist(), payload
-
-        for term, number in sorted(self._numbers.items()):
-            end = bounds[number + 1]
-            lows = range(bounds[number], end, _BLOCK_POSTINGS)
-            yield term.encode(), [block(low, min(low + _BLOCK_POSTINGS, end)) for low in lows]
+        return PostingLists(
+            terms=names,
+            bounds=np.searchsorted(terms[starts[:-1]], np.arange(len(names) + 1)),
+            documents=documents[starts[:-1]],
+            counts=np.diff(starts),
+            payload=order.astype(_POSITION).tobytes() if self._positions else b"",
+            payload_bounds=starts * _POSITION.itemsize,
+        )
 
 
 class SegmentWriter:
@@ -106,45 +122,35 @@ class SegmentWriter:
 
     def add(self, document: Document) -> None:
         for name, inverter in self._inverters.items():
-            inverter.add(getattr(document, name).split())
+            inverter.add(getattr(document, name))
         lengths = (inverter.lengths[-1] for inverter in self._inverters.values())
         site = self._sites[document.site]
         self._entries.append((document.key, site, document.topic, document.date, *lengths))
 
-    def write(self, storage: FileStorage, schema: Schema) -> Any:
+    def write(self, folder: Path) -> Any:
         """The new segment, or None if there were no documents."""
         if not self._entries:
             return None
-        codec = W3Codec(blocklimit=_BLOCK_POSTINGS, compression=1)
-        segment = codec.new_segment(storage, INDEX_NAME)
-        segment.set_doc_count(len(self._entries))
-        writer = codec.field_writer(storage, segment)
-        directory = [
-            (b"entries", [([0], [1], np.array(self._entries, ENTRY).tobytes())]),
-            (b"sites", [([0], [1], "\n".join(self._sites).encode())]),
-        ]
+        # Whoosh's own names come from `random`, and repeat if the calling program seeds it.
+        segment = W3Segment(W3Codec(), INDEX_NAME, len(self._entries), uuid.uuid4().hex)
         fields = ((name, each.posting_lists()) for name, each in self._inverters.items())
-        for name, posting_lists in ((_DIRECTORY, directory), *fields):
-            writer.start_field(name, schema[name])
-            for term, blocks in posting_lists:
-                _write_term(writer, term, blocks)
-            writer.finish_field()
-        writer.close()
+        write_files(
+            folder / segment.make_filename(W3Codec.TERMS_EXT),
+            folder / segment.make_filename(W3Codec.POSTS_EXT),
+            chain([(_DIRECTORY, self._directory())], fields),
+        )
         return segment
 
-
-def _write_term(writer: Any, term: bytes, blocks: list[_Block]) -> None:
-    writer.start_term(term)
-    postings = writer._postwriter
-    for number, (documents, counts, payload) in enumerate(blocks):
-        if number:
-            postings._write_block()
-        postings._compression = int(len(documents) >= _FEWEST_COMPRESSED)
-        # Whoosh's pickle protocol has no bytes; it would wrap them in a call to a codec.
-        postings._values = [payload.decode("latin-1")]
-        postings._ids, postings._weights = documents, counts
-        postings._maxweight, postings._minlength = max(counts), 0
-    writer.finish_term()
+    def _directory(self) -> PostingLists:
+        entries, sites = np.array(self._entries, ENTRY).tobytes(), "\n".join(self._sites).encode()
+        return PostingLists(
+            terms=["entries", "sites"],
+            bounds=np.arange(3),
+            documents=np.zeros(2, int),
+            counts=np.ones(2, int),
+            payload=entries + sites,
+            payload_bounds=np.cumsum([0, len(entries), len(sites)]),
+        )
 
 
 class ReadBlock(NamedTuple):
@@ -200,8 +206,6 @@ class SegmentReader:
         """Each with the number of its documents."""
         start = prefix.encode()
         with self._lock:
-            if field not in self._terms.indexed_field_names():
-                return {}
             items = self._terms.items_from(field, start)
             wanted = takewhile(lambda it: it[0][0] == field and it[0][1].startswith(start), items)
             return {term.decode(): info.doc_frequency() for (_, term), info in wanted}

@@ -1,0 +1,115 @@
+"""The two files of a segment, laid out as Whoosh's W3 codec reads them.
+
+The codec's own writer makes some fifty calls for each distinct term and keeps several objects for
+it, and a price list can have millions. It also syncs nothing to the disk.
+"""
+
+import os
+import pickle
+import struct
+import zlib
+from array import array
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+_BLOCK_POSTINGS = 8192
+_FEWEST_COMPRESSED = 16  # Most terms are rare, and starting zlib costs more than writing them.
+_PROTOCOL = 2
+
+_LIST_HEADER = b"W3Bl"
+_TERMS_HEADER = b"HSH3\1" + bytes(8)  # The 1 says that keys are hashed with CRC-32.
+_TABLES = 256
+_LENGTH = struct.Struct("!i")
+_TERM_HEAD = struct.Struct("!iiH")
+_TERM_INFO = struct.Struct("!xfIxxfIIqi")
+_TABLE_PLACE = struct.Struct("!qi")
+_SLOT = np.dtype([("hash", ">u4"), ("place", ">i8")])
+
+
+class PostingLists(NamedTuple):
+    """Those of one field, end to end."""
+
+    terms: Sequence[str]
+    """In ascending order."""
+    bounds: NDArray[Any]
+    """Where each term's postings start, and where the last end."""
+    documents: NDArray[Any]
+    counts: NDArray[Any]
+    payload: bytes
+    payload_bounds: NDArray[Any]
+    """Where each posting's part of the payload starts, and where the last ends."""
+
+
+def write_files(
+    terms_path: Path, postings_path: Path, fields: Iterable[tuple[str, PostingLists]]
+) -> None:
+    numbers: dict[str, int] = {}
+    hashes, places = array("I"), array("I")
+    with terms_path.open("xb") as terms, postings_path.open("xb") as postings:
+        place, offset = terms.write(_TERMS_HEADER), 0
+        for name, lists in fields:
+            number = numbers[name] = len(numbers)
+            field_hash = zlib.crc32(number.to_bytes(2))
+            for term, summary, blocks in _encoded(lists):
+                length = postings.write(blocks)
+                head = _TERM_HEAD.pack(2 + len(term), _TERM_INFO.size, number)
+                hashes.append(zlib.crc32(term, field_hash))
+                places.append(place)
+                place += terms.write(head + term + _TERM_INFO.pack(*summary, offset, length))
+                offset += length
+        _write_tables(terms, np.array(hashes), np.array(places))
+        extras = {"fieldmap": numbers, "indextype": "I", "indexlen": len(places)}
+        ending = pickle.dumps(extras, _PROTOCOL) + np.array(places, ">u4").tobytes()
+        terms.write(ending + _LENGTH.pack(len(ending)))
+        for file in (terms, postings):
+            file.flush()
+            os.fsync(file.fileno())
+
+
+def _encoded(lists: PostingLists) -> Iterator[tuple[bytes, tuple[int, ...], bytes]]:
+    """Each term, with the figures that Whoosh keeps about it and its blocks."""
+    documents, counts, cuts = lists.documents.data, lists.counts.data, lists.payload_bounds.data
+    steps = np.diff(lists.documents).data
+    payload = lists.payload.decode("latin-1")  # This protocol has no bytes, only calls to a codec.
+    for term, (first, end) in zip(lists.terms, pairwise(lists.bounds.data), strict=True):
+        blocks, total, highest = _LIST_HEADER, 0, 0
+        for low in range(first, end, _BLOCK_POSTINGS):
+            is_last = end - low <= _BLOCK_POSTINGS
+            high = end if is_last else low + _BLOCK_POSTINGS
+            each, size = tuple(counts[low:high]), high - low
+            most, occurrences = max(each), sum(each)
+            weights = None if most == 1 else float(most) if most * size == occurrences else each
+            ids = documents[low], *steps[low : high - 1]
+            data = pickle.dumps((ids, weights, (payload[cuts[low] : cuts[high]],)), _PROTOCOL)
+            if level := int(size >= _FEWEST_COMPRESSED):
+                data = zlib.compress(data, level)
+            block = pickle.dumps((size, documents[high - 1], most, level, 0, 0), _PROTOCOL) + data
+            blocks += _LENGTH.pack(len(block) * (-1 if is_last else 1)) + block
+            total, highest = total + occurrences, most if most > highest else highest
+        summary = total, end - first, highest, documents[first], documents[end - 1]
+        yield term.encode(), summary, blocks
+
+
+def _write_tables(file: BinaryIO, hashes: NDArray[Any], places: NDArray[Any]) -> None:
+    """A hash's low byte chooses a table, which is half full and probed linearly."""
+    tables = (hashes % _TABLES).astype(np.intp)
+    sizes = 2 * np.bincount(tables, minlength=_TABLES)
+    ends = sizes.cumsum()
+    starts = ends - sizes
+    wanted = starts[tables] + hashes // _TABLES % sizes[tables]
+    slots = np.zeros(ends[-1], _SLOT)
+    waiting = np.arange(len(hashes))
+    while len(waiting):  # Of those that want one free slot, one gets it and the others move on.
+        takers = waiting[slots["place"][wanted[waiting]] == 0]
+        slots["place"][wanted[takers]] = places[takers]
+        waiting = waiting[slots["place"][wanted[waiting]] != places[waiting]]
+        table, following = tables[waiting], wanted[waiting] + 1
+        wanted[waiting] = np.where(following == ends[table], starts[table], following)
+    slots["hash"][wanted] = hashes
+    directory = b"".join(map(_TABLE_PLACE.pack, file.tell() + starts * _SLOT.itemsize, sizes))
+    file.writelines([slots.tobytes(), directory])
