@@ -1,13 +1,17 @@
 """The engine for large collections on one machine."""
 
+import os
+import shutil
 import threading
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import tantivy
 from tantivy import Occur, Query
 
 from chuisou.files import folder_size, stamp
+from chuisou.index.checksums import checked
 from chuisou.index.engine import (
     FIELDS,
     POSITIONAL_FIELDS,
@@ -15,6 +19,7 @@ from chuisou.index.engine import (
     AnyOf,
     Change,
     Condition,
+    Document,
     Loader,
     Match,
     Matches,
@@ -25,6 +30,7 @@ from chuisou.index.engine import (
 
 _WRITER_BYTES = 256_000_000
 _MOST_BUCKETS = 50_000
+_META, _FILE_LIST, _READERS_LOCK = "meta.json", ".managed.json", ".tantivy-meta.lock"
 
 
 def _schema() -> tantivy.Schema:
@@ -37,43 +43,75 @@ def _schema() -> tantivy.Schema:
     return builder.add_float_field("topic", fast=True).add_float_field("date", fast=True).build()
 
 
+def _document(source: Document) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_integer("key", source.key)
+    for field in (*FIELDS, "site"):
+        document.add_text(field, getattr(source, field))
+    document.add_float("topic", source.topic)
+    document.add_float("date", source.date)
+    return document
+
+
+def _open(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")  # Otherwise a thread opens each commit again.
+    return index
+
+
+def _open_to_read(folder: Path) -> tantivy.Index:
+    """Even a reader locks a file. Where it may not, it gets a folder of links to lock one in."""
+    lock = folder / _READERS_LOCK
+    if os.access(lock if lock.exists() else folder, os.W_OK):
+        return _open(folder)
+    with TemporaryDirectory(prefix="chuisou-", ignore_cleanup_errors=True) as links:
+        for path in folder.absolute().glob("[!.]*"):
+            Path(links, path.name).symlink_to(path)
+        return _open(Path(links))  # This maps every file, so the links can go.
+
+
 class TantivyEngine:
     def __init__(self, folder: Path, *, create: bool) -> None:
         self._folder = folder
-        self._meta = str(folder / "meta.json")
-        path = str(folder)
-        self._index = tantivy.Index(_schema(), path) if create else tantivy.Index.open(path)
-        self._index.config_reader("manual")  # Otherwise a commit shows up to half a second late.
+        self._meta = str(folder / _META)
         self._lock = threading.Lock()
         self._latest: tuple[object, _Snapshot] | None = None
+        if create:
+            tantivy.Index(_schema(), str(folder))
+            self._share()
 
     def update(self, changes: Iterable[Change], load: Loader) -> None:
-        last_key = self.snapshot().last_key()
-        # One thread keeps documents in order, and keeps up with any caller in Python.
-        writer = self._index.writer(_WRITER_BYTES, num_threads=1)
-        try:
-            for change in changes:
-                key = change if isinstance(change, int) else change.key
-                if key <= last_key:
-                    writer.delete_documents_by_term("key", key)
-                if not isinstance(change, int):
-                    document = tantivy.Document()
-                    document.add_integer("key", key)
-                    for field in (*FIELDS, "site"):
-                        document.add_text(field, getattr(change, field))
-                    document.add_float("topic", change.topic)
-                    document.add_float("date", change.date)
-                    writer.add_document(document)
-            writer.commit()
-        finally:
-            writer.wait_merging_threads()  # This also gives up Tantivy's lock.
+        with checked(self._folder):
+            # Tantivy reads its list of files only on opening, and another process may add to it.
+            index = _open(self._folder)
+            last_key = _Snapshot(index).last_key()
+            # One thread keeps documents in order, and keeps up with any caller in Python.
+            writer = index.writer(_WRITER_BYTES, num_threads=1)
+            try:
+                writer.garbage_collect_files()  # A killed commit's have the names this one needs.
+                for change in changes:
+                    key = change if isinstance(change, int) else change.key
+                    if key <= last_key:
+                        writer.delete_documents_by_term("key", key)
+                    if not isinstance(change, int):
+                        writer.add_document(_document(change))
+                writer.commit()
+                self._share()
+            finally:
+                writer.wait_merging_threads()  # This also gives up Tantivy's lock.
+            self._share()
 
     def snapshot(self) -> "_Snapshot":
         with self._lock:
             commit = stamp(self._meta)
-            if self._latest is None or self._latest[0] != commit:
-                self._index.reload()
-                self._latest = commit, _Snapshot(self._index.searcher(), self._index.schema)
+            while self._latest is None or self._latest[0] != commit:
+                try:
+                    self._latest = commit, _Snapshot(_open_to_read(self._folder))
+                except ValueError:
+                    # Links hold off no writer, so a newer commit may have other files.
+                    tried, commit = commit, stamp(self._meta)
+                    if commit == tried:
+                        raise
             return self._latest[1]
 
     def size(self) -> int:
@@ -82,12 +120,17 @@ class TantivyEngine:
     def close(self) -> None:
         self._latest = None
 
+    def _share(self) -> None:
+        """Tantivy lets only their owner read these two, whatever the umask."""
+        for name in (_META, _FILE_LIST):
+            shutil.copymode(self._folder / _READERS_LOCK, self._folder / name)
+
 
 class _Snapshot:
-    def __init__(self, searcher: tantivy.Searcher, schema: tantivy.Schema) -> None:
-        self._searcher = searcher
-        self._schema = schema
-        self._size = searcher.num_docs
+    def __init__(self, index: tantivy.Index) -> None:
+        self._searcher = index.searcher()
+        self._schema = index.schema
+        self._size = self._searcher.num_docs
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
         found = self._searcher.search(
@@ -108,7 +151,8 @@ class _Snapshot:
     def count_by_site(self, condition: Condition) -> dict[str, int]:
         # Paged, since Tantivy refuses to return more than 65,000 buckets.
         counts: dict[str, int] = {}
-        request = {"sites": {"terms": {"field": "site", "size": _MOST_BUCKETS}}}
+        uncut = {"segment_size": self._size}  # Or a segment's rarest sites would go uncounted.
+        request = {"sites": {"terms": {"field": "site", "size": _MOST_BUCKETS, **uncut}}}
         query = self._query(condition)
         while True:
             found = self._searcher.aggregate(query, request)["sites"]

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from chuisou import Workspace
-from chuisou.index import whoosh_segments
+from chuisou.index import tantivy_engine, whoosh_files, whoosh_segments
 from chuisou.index.engine import K1, AllOf, AnyOf, B, Document, Phrase
 from chuisou.index.shelves import FolderShelf
 from chuisou.store import Store
@@ -131,7 +131,8 @@ def check(snapshot, documents, condition, ranking):
 def test_an_engine_agrees_with_brute_force_through_any_changes(
     engine, ends, examples, tmp_path, monkeypatch, seed
 ):
-    monkeypatch.setattr(whoosh_segments, "_BLOCK_POSTINGS", 4)
+    monkeypatch.setattr(whoosh_files, "_BLOCK_POSTINGS", 4)
+    monkeypatch.setattr(whoosh_segments, "_CHARACTERS_AT_ONCE", 7)
     chance, held, segment_counts = random.Random(seed), {}, []
     for step in range(26):
         removed = list(held) if step == 22 else chance.sample(range(120), 80 if step == 18 else 2)
@@ -177,6 +178,17 @@ def test_words_are_listed_by_prefix_and_the_commonest_first(ends):
             assert snapshot.words(prefix, limit) == expected[:limit]
 
 
+@pytest.mark.parametrize("engine", ["tantivy"], indirect=True)
+def test_more_sites_than_one_answer_holds_are_counted_exactly(ends, monkeypatch):
+    monkeypatch.setattr(tantivy_engine, "_MOST_BUCKETS", 2)
+    segments = [["a.cn"] * 9 + ["b.cn"], [f"s{n % 40}.cn" for n in range(80)] + ["a.cn"]]
+    keys = count()
+    for sites in segments:
+        ends[0].update([Document(next(keys), "a", "", "", "=", each, 0, 0) for each in sites], None)
+    found = ends[1].snapshot().count_by_site(Phrase("text", ("a",)))
+    assert found == Counter(segments[0] + segments[1])
+
+
 def test_an_empty_index_finds_nothing(ends):
     phrase = Phrase("text", ("a", "b"))
     assert check(ends[1].snapshot(), [], phrase, {phrase: 1}) == {}
@@ -186,7 +198,7 @@ def test_an_empty_index_finds_nothing(ends):
 @whoosh_only
 @pytest.mark.parametrize("extra", [0, 1])
 def test_posting_lists_of_a_full_block_and_more_are_read_whole(ends, extra):
-    keys = range(whoosh_segments._BLOCK_POSTINGS + extra)
+    keys = range(whoosh_files._BLOCK_POSTINGS + extra)
     documents = [Document(n, "a b " * (1 + n % 3), "", "w w", "=", "", 0, n) for n in keys]
     ends[0].update(documents, lambda _: [])
     phrase = Phrase("text", ("b", "a"))

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -189,3 +190,15 @@ def test_a_failed_rebuild_leaves_only_the_old_build(stocked, found, monkeypatch)
             stocked.reindex()
     assert set((stocked.folder / "index").iterdir()) == before
     assert found("车床") == ["lathe"]
+
+
+def test_a_file_overwritten_in_the_middle_is_named_without_a_panic(stocked, run, capfd):
+    run("reindex", "--engine", "tantivy")
+    (path,) = (stocked.folder / "index").rglob("*.term")
+    data = path.read_bytes()
+    path.write_bytes(data[:40] + b"\xa5" * 400 + data[440:])
+    os.utime(path, (0, 0))  # A coarse clock may not have moved yet.
+    assert f"{path.name} has changed" in run("search", "轴承", status=1).stderr
+    assert not capfd.readouterr().err
+    run("reindex")
+    assert run("search", "车床").stdout.startswith("1 full")
