@@ -1,7 +1,8 @@
 """Typed queries against obvious readings of the pages' text."""
 
+import cProfile
+import pstats
 import random
-import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
@@ -210,10 +211,11 @@ def test_any_query_gives_sound_results_or_an_input_error(jumble, examples, capfd
     "unit",
     ["车", "数控车床", "a", "a-", "1.", "0", '"', "“a", "-泵 ", "泵 OR ", "马达", "㎜", "zhou"],
 )
-def test_the_longest_queries_stay_quick(jumble, unit):
+def test_the_longest_queries_take_few_calls(jumble, unit):
     _, workspace = jumble
     workspace.search("轴成")  # The first suggestion may have tables to build.
-    query, started = (unit * 1000)[:1000], time.process_time()
-    assert workspace.search(query).total <= 40
-    workspace.complete(query)
-    assert time.process_time() - started < 3
+    query = (unit * 1000)[:1000]
+    with cProfile.Profile() as profile:
+        assert workspace.search(query).total <= 40
+        workspace.complete(query)
+    assert pstats.Stats(profile).total_calls < 500 * len(query)
