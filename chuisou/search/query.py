@@ -183,7 +183,9 @@ class _Planner:
         for word in words:
             term = Phrase("words", ("".join(word)[:LONGEST_TERM],))
             if not is_han(word[0]):
-                ranking[term] = _MODEL_WEIGHT
+                # Letters alone are indexed as a model number by accident, as in `mm 300`.
+                is_plain = len(word) == 1 and word[0].isalpha()
+                ranking[term] = ranking.get(term, _WORD_WEIGHT) if is_plain else _MODEL_WEIGHT
                 stems = [(atom,) for atom in word if len(atom) >= _SHORTEST_STEM]
                 self.telling += map(scored, stems)
                 self.marks.codes.update(stems)

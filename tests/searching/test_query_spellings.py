@@ -73,6 +73,12 @@ def test_a_code_typed_with_a_space_ranks_above_its_scattered_parts(indexed, quer
     assert [hit.url for hit in indexed([apart, together]).search(query).hits] == [together, apart]
 
 
+def test_a_unit_is_no_model_number_where_a_table_puts_it_before_a_figure(indexed):
+    pages = ["棒料直径20mm", "20号机，长度mm 300", *(f"孔径{size}mm" for size in range(30, 60))]
+    hits = indexed(pages).search("20 mm", exact=True).hits
+    assert [hit.url for hit in hits] == pages[:2]
+
+
 @pytest.mark.parametrize("query", ["12", "620", "1.2"])
 def test_a_number_is_not_found_inside_or_across_others(shop, query):
     hits = shop.search(query, exact=True).hits
