@@ -54,31 +54,53 @@ for side in ("on", "off"):
 catalogue = [keeps(file.read_bytes()) for file in (corpus / "catalogue").iterdir()]
 print(f"Kept of the catalogue: {statistics.mean(catalogue):.1%}")
 
-articles = [each for each in json_lines(corpus / "articles.jsonl") if each["label"] != "near"]
-subjects = {"manufacturing": (articles, [each["label"] == "on" for each in articles])}
-# The corpus labels no other subject, so words stand in: four of the first kind make a text `on`,
-# none of the second make it `off`, and the rest are left out.
-for subject, sure, possible in (
-    ("medicine", "患者|临床|治疗|疗效", "医|病|药|癌|症|患者|临床|治疗"),
-    ("sport", "比赛|冠军|决赛|球队|选手", "赛|体育|运动|球"),
-    ("floods", "暴雨|台风|防汛|洪水|降雨", "雨|台风|汛|洪|灾|气象"),
-    ("shares", "股价|A股|涨停|板块|净利润|股东", "股|证券|基金|营收|利润|上市"),
-    ("farming", "种植|农户|水稻|作物|亩", "农|种植|亩|作物"),
-):
-    marked = [(each, len(re.findall(sure, each["text"])) >= 4) for each in articles]
-    clear = [(each, on) for each, on in marked if on or not re.search(possible, each["text"])]
-    subjects[subject] = [each for each, _ in clear], [on for _, on in clear]
-for subject, (texts, wanted) in subjects.items():
-    scores = []
+
+def learned_f1(name: str, texts: Sequence[dict[str, str]], wanted: Sequence[bool]) -> None:
+    pages, scores = [(each["title"], each["text"]) for each in texts], []
     for seed in range(5):
         chosen = set(random.Random(seed).sample([i for i, on in enumerate(wanted) if on], 20))
-        topic = learn([], [(texts[i]["title"], texts[i]["text"]) for i in sorted(chosen)]).topic
-        scorer, rest = scorer_for(topic), [i for i in range(len(texts)) if i not in chosen]
-        kept = [
-            scorer.read(texts[i]["title"], texts[i]["text"]).cosine >= topic.threshold for i in rest
-        ]
+        topic = learn([], [pages[i] for i in sorted(chosen)]).topic
+        scorer, rest = scorer_for(topic), [i for i in range(len(pages)) if i not in chosen]
+        kept = [scorer.cosine(*pages[i]) >= topic.threshold for i in rest]
         scores.append(f1(kept, [wanted[i] for i in rest]))
     print(
-        f"Learned from 20, {subject}: F1 {statistics.mean(scores):.3f}",
+        f"Learned from 20, {name}: F1 {statistics.mean(scores):.3f}",
         [round(each, 3) for each in scores],
     )
+
+
+def by_keyword(
+    texts: Sequence[dict[str, str]], sure: str, possible: str
+) -> tuple[list[dict[str, str]], list[bool]]:
+    """Four `sure` words make a text `on`, no `possible` word makes it `off`; the rest go."""
+    marked = [(each, len(re.findall(sure, each["text"])) >= 4) for each in texts]
+    clear = [(each, on) for each, on in marked if on or not re.search(possible, each["text"])]
+    return [each for each, _ in clear], [on for _, on in clear]
+
+
+# The corpus labels no subject but manufacturing, so words stand in.
+SUBJECTS = {
+    "medicine": ("患者|临床|治疗|疗效", "医|病|药|癌|症|患者|临床|治疗"),
+    "sport": ("比赛|冠军|决赛|球队|选手", "赛|体育|运动|球"),
+    "floods": ("暴雨|台风|防汛|洪水|降雨", "雨|台风|汛|洪|灾|气象"),
+    "shares": ("股价|A股|涨停|板块|净利润|股东", "股|证券|基金|营收|利润|上市"),
+    "farming": ("种植|农户|水稻|作物|亩", "农|种植|亩|作物"),
+}
+# These informed no constant of `learn`.
+HELD_OUT = {
+    "film": ("电影|影片|票房|导演", "影|票房|导演|片|剧"),
+    "property": ("房地产|楼市|房价|住房|购房", "房|楼|地产"),
+    "military": ("官兵|部队|导弹|军队|演习", "军|兵|部队|导弹|演习"),
+    "heritage": ("文物|考古|遗址|博物馆", "文物|古|遗|博物"),
+    "banking": ("银行|贷款|存款|利率", "银行|贷|存款|利率|金融"),
+    "aviation": ("航班|机场|航线|航空", "航|机场|飞"),
+    "phones": ("手机|处理器|屏幕|摄像头", "手机|处理器|屏|摄像|芯片"),
+}
+
+articles = [each for each in json_lines(corpus / "articles.jsonl") if each["label"] != "near"]
+learned_f1("manufacturing", articles, [each["label"] == "on" for each in articles])
+for subject, words in (SUBJECTS | HELD_OUT).items():
+    learned_f1(subject, *by_keyword(articles, *words))
+for subject, source in (("aviation", "中新网"), ("phones", "IT之家")):
+    news = [each for each in json_lines(corpus / "news.jsonl") if source in each["text"][:40]]
+    learned_f1(f"{subject} within {source}", *by_keyword(news, *HELD_OUT[subject]))

@@ -14,7 +14,7 @@ from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.kernels import Floats, Ints, utf32
 from chuisou.segmenter import Segmenter
 from chuisou.topic import vectors
-from chuisou.topic.vectors import spans, term_table, weigh
+from chuisou.topic.vectors import counts, spans, term_table, weigh
 
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
@@ -82,6 +82,10 @@ class Scorer:
     def vector_of(self, title: str, text: str) -> dict[str, float]:
         _, features, weights, _ = self._weigh(title, text)
         return dict(zip(_terms(title, text, features), weights.tolist(), strict=True))
+
+    def counts_in(self, text: str) -> dict[str, int]:
+        features = self._weigh("", text)[1]
+        return dict(zip(_terms("", text, features), counts(features), strict=True))
 
     def _weigh(
         self, title: str, text: str, offsets: Sequence[int] | None = None

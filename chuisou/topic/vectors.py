@@ -166,3 +166,7 @@ def weigh(
 
 def spans(features: Ints) -> list[tuple[int, int]]:
     return list(zip(features[_START::_INTS].tolist(), features[_END::_INTS].tolist(), strict=True))
+
+
+def counts(features: Ints) -> list[int]:
+    return list(features[_COUNT::_INTS].tolist())

@@ -1,5 +1,6 @@
 import json
 import random
+import statistics
 
 import pytest
 
@@ -51,6 +52,43 @@ def test_background_texts_cancel_shared_words_and_choose_r_by_f1():
     assert learned.topic.weights.get("优惠券", 0) < 0.1 < learn([], on).topic.weights["优惠券"]
     assert "F1" in learned.basis
     assert_tells_tea_from_football(learned.topic)
+
+
+def articles(subject, count, seed=0, frame="{}"):
+    """Unlike `pages`, they return to some of their words."""
+    choose = random.Random(seed).sample
+    drawn = (choose(subject, 6) for _ in range(count))
+    return [("", frame.format("的".join(words + words[:3]))) for words in drawn]
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "荆楚日报客户端讯（通讯员 摄影记者）{}。转载须经授权，侵权必究，责编校对",
+        "{}\n蓝鲸传媒版权声明：转载蓝鲸传媒稿件须经授权，未经授权转载稿件即侵犯版权",
+    ],
+    ids=["byline", "footer that repeats its words"],
+)
+def test_examples_from_one_source_do_not_let_its_other_pages_in(frame):
+    topic = learn([], articles(TEA, 20, frame=frame)).topic
+    assert max(cosines(topic, articles(FOOTBALL, 20, frame=frame))) < topic.threshold
+    assert min(cosines(topic, articles(TEA, 20, seed=1))) >= topic.threshold
+
+
+def test_a_subject_of_common_words_gets_a_higher_r_for_the_same_cosines():
+    def share_of_median(subject):
+        topic = learn([], articles(subject, 20)).topic
+        return topic.threshold / statistics.median(cosines(topic, articles(subject, 20, seed=1)))
+
+    common = "经济 市场 政府 社会 国家 政策 投资 技术 管理 地区 建设 教育 文化 历史 城市".split()
+    assert share_of_median(common) > 1.3 * share_of_median(TEA)
+
+
+def test_a_few_easy_background_pages_do_not_lower_r():
+    on = articles(TEA, 17) + [("", "，".join(["绿茶", *FOOTBALL[n::3]])) for n in range(3)]
+    off = [("", "钢琴，乐谱")]
+    few, many = (learn([], on, off * count).topic.threshold for count in (20, 200))
+    assert many < few == learn([], on).topic.threshold
 
 
 def test_manufacturing_examples_reach_terms_that_they_lack():
