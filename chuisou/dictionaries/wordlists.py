@@ -1,7 +1,7 @@
 """The built-in word lists, and users' lists in jieba's format or one word a line."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
@@ -26,6 +26,17 @@ _QUOTED_CELL = re.compile(r'(?<![^\t,;])"([^"]+)"(?![^\t,;])')
 _STANDARD = re.compile(rf"(?:[a-z]+/t |(?:{'|'.join(STANDARDS_BODIES)}) \d\d)[\d.]*")
 # Published stop lists hold such entries as 、 and ，也.
 _SEVERAL_WORDS = re.compile(r"[\t,;].*\w|\w.*[，、；].*\w|[一-鿿]\s+\S")
+
+_WORD_TITLE = (
+    "词|[单名]词|词[语汇条组]|(?:关键|停用|主题)词|术语|名称|(?:key|stop[ _]?)?words?|terms?"
+)
+_OTHER_TITLE = "词频|频[率数次]|次数|数量|权重|词性|freq(?:uency)?|count|weight|idf|tag|pos"
+_SHEET_ROW = re.compile(
+    rf'"?(?:sep=.?|(?:{_WORD_TITLE})(?:[\s,;"]+(?:{_OTHER_TITLE}))+)[\s,;"]*',
+)
+# Elsewhere than in a spreadsheet's file, these may be words.
+_LONE_TITLE = re.compile(rf'"?(?:{_WORD_TITLE})[,;"]*')
+_EMPTY_ROW = re.compile(",+|;;+")
 
 
 def _built_in(paths: Iterable[Path]) -> frozenset[str]:
@@ -54,16 +65,26 @@ def checked_word(word: str, path: Path, number: int) -> str:
     if len(word) > LONGEST_WORD:
         raise line_error(path, number, f"a word has at most {LONGEST_WORD} characters")
     if _SEVERAL_WORDS.search(word):
-        problem = f"{word!r} is not one word; write one a line, then a space and any number"
+        problem = f"{word!r} is not one word; write one a line, then any number, and no titles"
         raise line_error(path, number, problem)
     return fold(word)
+
+
+def entry_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """A list's numbered lines, without the rows that a spreadsheet adds."""
+    is_sheet = path.suffix.lower() in (".csv", ".tsv")
+    rows = (row for row in numbered_lines(path) if not _SHEET_ROW.fullmatch(fold(row[1])))
+    for place, (number, line) in enumerate(rows):
+        is_title = place == 0 and _LONE_TITLE.fullmatch(fold(line))
+        if not (is_sheet and (is_title or _EMPTY_ROW.fullmatch(line))):
+            yield number, line
 
 
 def read_words(paths: Iterable[Path]) -> dict[str, int]:
     """Folded words with their counts. A later entry wins and, as in jieba, 0 removes a word."""
     words = {}
     for path in paths:
-        for number, line in numbered_lines(path):
+        for number, line in entry_lines(path):
             word, count = split_number(line)
             if count is not None and (count < 0 or not count.is_integer()):
                 raise line_error(path, number, "a count is a whole number, 0 or more")

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from chuisou.dictionaries.characters import normalize
-from chuisou.dictionaries.wordlists import checked_word, domain_terms, split_number
+from chuisou.dictionaries.wordlists import checked_word, domain_terms, entry_lines, split_number
 from chuisou.errors import InputError
-from chuisou.files import line_error, numbered_lines, replace_file
+from chuisou.files import line_error, replace_file
 from chuisou.segmenter import is_word
 from chuisou.topic.relevance import Topic, usual_threshold
 
@@ -31,7 +31,7 @@ def read_topic(path: Path) -> Topic:
     idf: dict[str, float] = {}
     settings: dict[str, float] = {}
     table = weights
-    for number, line in numbered_lines(path):
+    for number, line in entry_lines(path):
         if line.lower() == _IDF_HEADING:
             table = idf
         elif setting := _SETTING.fullmatch(line):

@@ -6,7 +6,9 @@ import pytest
 
 from chuisou.cli.collecting import _read_seeds
 from chuisou.crawler.robots import Robots, parse
+from chuisou.dictionaries.wordlists import read_words
 from chuisou.errors import InputError
+from chuisou.topic import read_topic
 
 
 @pytest.fixture
@@ -16,6 +18,26 @@ def saved(tmp_path):
         return tmp_path / "list.csv"
 
     return save
+
+
+@pytest.mark.parametrize(
+    "top",
+    ["sep=,", "sep=;", "sep=\t", "词,词频", '"Word","Freq"', "詞\t權重\tpos", "sep=,\n关键词", ","],
+)
+def test_a_spreadsheets_own_rows_are_no_words(saved, top):
+    path = saved(f"{top}\n夹头,3\n,\n名称,2\n")
+    assert read_words([path]) == read_topic(path).weights == {"夹头": 3, "名称": 2}
+
+
+def test_a_word_that_could_be_a_title_stays_where_it_is_none(saved, tmp_path):
+    (plain := tmp_path / "stop.txt").write_text("关键词\n,\n术语 n\n", encoding="utf-8")
+    assert list(read_words([plain])) == ["关键词", ",", "术语"]
+    assert list(read_words([saved("摘要\n关键词\n")])) == ["摘要", "关键词"]
+
+
+def test_an_unknown_title_row_is_refused(saved):
+    with pytest.raises(InputError, match=r"line 1: .*no titles"):
+        read_words([saved("品名,出现几回\n夹头,3\n")])
 
 
 def test_empty_rows_and_columns_change_no_seed(saved):
