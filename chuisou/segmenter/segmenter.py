@@ -73,7 +73,7 @@ class Segmenter:
             None if self.mode in ("rmm", "domain") else dictionary.forward_layers,
             correction,
         )
-        self._domain = _DomainTerms(dictionary) if self.mode == "domain" else None
+        self._domain = _DomainTerms(dictionary, may_compile) if self.mode == "domain" else None
 
     def cut(self, text: str) -> list[str]:
         """The words as spelled. Except in `domain` mode, they join back to the text."""
@@ -124,8 +124,9 @@ def is_word(token: str) -> bool:
 class _DomainTerms:
     """Finds domain terms within matched words only, so that 手机床头 holds no 机床."""
 
-    def __init__(self, dictionary: Dictionary) -> None:
-        self._segmenter = Segmenter(dictionary=dictionary.without_general_words())
+    def __init__(self, dictionary: Dictionary, may_compile: bool) -> None:
+        terms = dictionary.without_general_words()
+        self._segmenter = Segmenter(dictionary=terms, may_compile=may_compile)
         self.inside = lru_cache(maxsize=1 << 17)(self._inside)
 
     def _inside(self, word: str) -> tuple[tuple[int, int], ...]:
