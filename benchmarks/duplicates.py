@@ -10,15 +10,15 @@ import simhash
 from common import arguments, chuisou, exported, json_lines, scratch, seconds
 from jieba.analyse import extract_tags
 
+from chuisou import Segmenter
 from chuisou.dedup import Originals, Sample, distance
 from chuisou.dedup.lookup import FingerprintIndex
-from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import domain_terms
 
 corpus, _ = arguments(__doc__)
 rows = json_lines(corpus / "duplicates.jsonl")
 groups = [row["group"] for row in rows]
-dictionary = Dictionary()
+segmenter = Segmenter()
 
 
 def accuracy(drops: list[tuple[int, int]]) -> str:
@@ -40,11 +40,11 @@ with scratch() as work:
 
 
 def sample(i: int) -> Sample:
-    return Sample(rows[i]["title"], rows[i]["text"], dictionary)
+    return Sample(rows[i]["title"], rows[i]["text"])
 
 
 def with_chuisou() -> Iterator[tuple[int, int]]:
-    originals = Originals(domain_terms())
+    originals = Originals(segmenter, domain_terms())
     for i in range(len(rows)):
         if copy := originals.find(page := sample(i), sample):
             yield i, copy.original
@@ -96,9 +96,7 @@ for bits in (64, 128):
     print(f"{bits} bits: 99% of copies within {within}; {rate:.1f} false candidates in a million")
 
 # Real fingerprints crowd some buckets, so the million are made of real 16-bit blocks.
-news = [
-    Sample("", row["text"], dictionary).fingerprint for row in json_lines(corpus / "news.jsonl")
-]
+news = [Sample("", row["text"]).fingerprint for row in json_lines(corpus / "news.jsonl")]
 blocks = np.frombuffer(b"".join(news), np.uint16).reshape(len(news), -1)
 picks = np.random.default_rng(0).integers(len(news), size=(10**6, blocks.shape[1]))
 million = np.take_along_axis(blocks, picks, 0)
@@ -122,10 +120,10 @@ print(
 
 def look_up_siblings(count: int) -> float:
     """Seconds for each of this many products that share one long text."""
-    originals, blurb = Originals(domain_terms()), rows[0]["text"][:800]
+    originals, blurb = Originals(segmenter, domain_terms()), rows[0]["text"][:800]
 
     def product(i: int) -> Sample:
-        return Sample(f"AB{i}型", blurb, dictionary)
+        return Sample(f"AB{i}型", blurb)
 
     def keep_all() -> None:
         for i in range(count):

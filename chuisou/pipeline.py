@@ -78,14 +78,10 @@ class Pipeline:
 
     def appraise(self, texts: Sequence[tuple[str, Content | Body]]) -> list[Appraisal]:
         """Of URLs with their content. A stage at a time keeps the processor's caches warm."""
-        cuts = [self.segmenter.offsets(f"{page.title}\n{page.text}") for _, page in texts]
-        cosines = [
-            self.scorer.cosine(page.title, page.text, offsets)
-            for (_, page), offsets in zip(texts, cuts, strict=True)
-        ]
+        cosines = [self.scorer.cosine(page.title, page.text) for _, page in texts]
         return [
-            Appraisal(cosine, self._sample(*text, offsets) if cosine >= self.threshold else None)
-            for text, offsets, cosine in zip(texts, cuts, cosines, strict=True)
+            Appraisal(cosine, _sample(*text) if cosine >= self.threshold else None)
+            for text, cosine in zip(texts, cosines, strict=True)
         ]
 
     def record(
@@ -140,12 +136,12 @@ class Pipeline:
 
     def judge_all(self, pages: Pages, on_verdict: Callable[[Verdict], None]) -> None:
         """Judge every stored text again, in order of first fetch."""
-        self._memory = _Memory(Originals(self._terms), Lists(), pages.revision())
+        self._memory = _Memory(Originals(self.segmenter, self._terms), Lists(), pages.revision())
         self._judge_again(pages, pages.ids(JUDGED), on_verdict)
 
     def recall(self, pages: Pages) -> None:
         """Read the kept pages afresh, forgetting any of a transaction that was rolled back."""
-        originals = Originals(self._terms, pages.fingerprints())
+        originals = Originals(self.segmenter, self._terms, pages.fingerprints())
         self._memory = _Memory(originals, Lists(pages.lists()), pages.revision())
 
     def _judge_again(
@@ -206,7 +202,7 @@ class Pipeline:
 
         def load(other: int) -> Sample:
             page = stored(other)
-            return self._sample(page.url, page.body)
+            return _sample(page.url, page.body)
 
         def may_stand_for(other: int) -> bool:
             return other != key and not names_a_product(
@@ -225,8 +221,6 @@ class Pipeline:
             Status.DUPLICATE, reason, detail, cosine, stored(original).url, sample.fingerprint
         ), None
 
-    def _sample(
-        self, url: str, body: Content | Body, offsets: Sequence[int] | None = None
-    ) -> Sample:
-        offsets = offsets or self.segmenter.offsets(f"{body.title}\n{body.text}")
-        return Sample(body.title, body.text, self.segmenter.dictionary, site_of_page(url), offsets)
+
+def _sample(url: str, body: Content | Body) -> Sample:
+    return Sample(body.title, body.text, site_of_page(url))

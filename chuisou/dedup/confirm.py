@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from chuisou.dedup.difference import Difference, difference
 from chuisou.dedup.sample import Sample
+from chuisou.segmenter import Segmenter
 
 LEAST_JACCARD = 0.65
 
@@ -26,54 +27,55 @@ class Comparison(NamedTuple):
 
 
 def compare(
-    page: Sample, kept: Sample, trade_terms: Set[str], least: float = LEAST_JACCARD
+    page: Sample, kept: Sample, segmenter: Segmenter, trade_terms: Set[str], least: float
 ) -> Comparison:
     is_same_site = bool(page.site) and page.site == kept.site
     # On one site, a list on both pages may name every product; each names its own once more.
-    found = difference(page, kept, by_count=is_same_site, least=least)
-    if found.jaccard < least:
-        return Comparison(found.jaccard, False)
-    words = _other_product(found, trade_terms) or _other_page(page, kept, found, is_same_site)
-    return Comparison(found.jaccard, not words)
+    found = difference(page, kept, segmenter, by_count=is_same_site, least=least)
+    if found.jaccard < least or not any(found[1:]):
+        return Comparison(found.jaccard, found.jaccard >= least)
+
+    def sets_apart(found: Difference) -> bool:
+        return _other_product(found, trade_terms) or _other_page(page, kept, found, is_same_site)
+
+    is_apart = sets_apart(found)
+    if is_apart and not is_same_site and not any(map(_is_figure, found.dropped)):
+        # A fuller copy repeats in its own clauses what the other says elsewhere.
+        known = set(segmenter.terms(f"{kept.title}\n{kept.text}"))
+        is_apart = sets_apart(found._replace(added=list(set(found.added) - known)))
+    return Comparison(found.jaccard, not is_apart)
 
 
 def model_numbers(words: Iterable[str]) -> list[str]:
     return [word for word in filter(_is_figure, words) if not _is_plain_value(word)]
 
 
-def _other_product(found: Difference, trade_terms: Set[str]) -> list[str]:
+def _other_product(found: Difference, trade_terms: Set[str]) -> bool:
     """A copy adds or drops words, and mistypes some. A sibling puts one name in another's place."""
-    if figures := list(filter(_is_figure, found.added_to_title)):
-        return figures
-    if figures := list(filter(_is_figure, found.added)):
-        is_replacement = any(map(_is_figure, found.dropped))
-        if figures := figures if is_replacement else model_numbers(figures):
-            return figures
-    for ours, theirs in (
-        (found.added_to_title, found.dropped_from_title),
-        (found.added, found.dropped),
-    ):
-        if not (trade_terms.isdisjoint(ours) or trade_terms.isdisjoint(theirs)):
-            return [word for word in ours if word in trade_terms]
-    return []
+    if any(map(_is_figure, found.added_to_title)):
+        return True
+    figures = list(filter(_is_figure, found.added))
+    if figures and (any(map(_is_figure, found.dropped)) or model_numbers(figures)):
+        return True
+    swaps = (found.added_to_title, found.dropped_from_title), (found.added, found.dropped)
+    return any(not (trade_terms.isdisjoint(a) or trade_terms.isdisjoint(b)) for a, b in swaps)
 
 
-def _other_page(page: Sample, kept: Sample, found: Difference, is_same_site: bool) -> list[str]:
-    """The words that make it a different page, though of no other product."""
-    retitled = found.added_to_title + found.dropped_from_title if is_same_site else []
-    if not (found.added or retitled):
-        return []
+def _other_page(page: Sample, kept: Sample, found: Difference, is_same_site: bool) -> bool:
+    """Whether it is a different page, though of no other product."""
+    is_retitled = is_same_site and bool(found.added_to_title or found.dropped_from_title)
+    if not (found.added or is_retitled):
+        return False
     if not (page.is_prose and kept.is_prose):  # A template with a few words of its own: all count.
-        return [word for word in found.added if not _is_passing(word)] or retitled
+        return is_retitled or not all(map(_is_passing, found.added))
     if not is_same_site:
-        return []
+        return False
     # Within a site, shared prose is as likely a blurb as a reprint.
     shares_a_frame = page.title[-1:] == kept.title[-1:] or page.title[:2] == kept.title[:2]
     if found.added_to_title and found.dropped_from_title and shares_a_frame:  # 果酱瓶 and 蜂蜜瓶.
-        return found.added_to_title
+        return True
     added, dropped = (
-        [word for word in side if len(word) > 1 and not _is_passing(word)]
+        sum(len(word) > 1 and not _is_passing(word) for word in side)
         for side in (found.added, found.dropped)
     )
-    enough = _SWAPPED_WORDS if len(dropped) >= _SWAPPED_WORDS else _ADDED_WORDS
-    return added if len(added) >= enough else []
+    return added >= (_SWAPPED_WORDS if dropped >= _SWAPPED_WORDS else _ADDED_WORDS)

@@ -1,13 +1,37 @@
-"""How two samples differ: the Jaccard coefficient of their shingles, and the words themselves."""
+"""How two pages differ: the Jaccard coefficient of their shingles, and the words themselves.
 
+Copies share most of their clauses, and those would give both the same words. So only the other
+clauses are segmented.
+"""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from chuisou.dedup.hashing import mix, new_tally, slot_of
-from chuisou.dedup.sample import CHECK, END, NATURE, PASSING, START, WORD_INTS, Sample
-from chuisou.dictionaries.characters import CODE_MASK
+from chuisou.dedup.features import COUNTERS, features_of
+from chuisou.dedup.hashing import chain, new_tally, slot_of
+from chuisou.dedup.sample import Sample
+from chuisou.dictionaries.characters import (
+    CODE_MASK,
+    DIGIT,
+    KIND_SHIFT,
+    LETTER,
+    SPACE,
+    SYMBOL,
+    character_table,
+)
 from chuisou.kernels import Ints, Kernel, as_ints, from_utf32, new_ints, step
+from chuisou.segmenter import Segmenter, is_word
+from chuisou.segmenter.atoms import classify, kind_at
 
-_END_OF_WORD, _END_OF_LIST = 0, 1
+_LINE_END = ord("\n")
+_STOPS = tuple(map(ord, "\n,.;!?。、"))
+_NOTHING = 0
+_DIGIT = re.compile(r"\d")
+_COUNTER = "|".join("\0?".join(label) for label in COUNTERS)
+_COUNT_OR_YEAR = re.compile(rf"\0(?:(?:{_COUNTER})\W+\d[^\0]*|\d+(?=[\0 ]+年[度底初]?\0))")
 
 
 class Difference(NamedTuple):
@@ -22,77 +46,125 @@ class Difference(NamedTuple):
 
 @step
 def _jaccard(ours: Ints, theirs: Ints) -> float:
-    """Over shingles of two words; one word alone makes a shingle with nothing."""
-    tally = new_tally((len(ours) + len(theirs)) // WORD_INTS)
+    """A shingle is two features: three Chinese characters, or two other words."""
+    tally = new_tally(len(ours) + len(theirs))
     shared = either = 0
-    for side, words in enumerate((ours, theirs)):
+    for side, features in ((1, ours), (2, theirs)):
         previous = 0
-        for at in range(0, len(words), WORD_INTS):
-            slot = slot_of(tally, mix(previous, words[at + CHECK]))
-            previous = words[at + CHECK]
-            is_new, in_other = 1 - tally[slot + side], tally[slot + 1 - side]
-            tally[slot + side] = 1
-            shared += is_new & in_other
-            either += is_new & (1 - in_other)
+        for feature in features:
+            slot, previous = slot_of(tally, chain(previous, feature)), feature
+            either += tally[slot] == 0
+            shared += tally[slot] == 3 - side
+            tally[slot] |= side
     return shared / max(either, 1)
 
 
 @step
-def _count(tally: Ints, words: Ints, side: int) -> None:
-    for at in range(0, len(words), WORD_INTS):
-        tally[slot_of(tally, words[at + CHECK]) + side] += words[at + NATURE] != PASSING
+def _is_stop(codes: Ints, i: int) -> bool:
+    code = codes[i] & CODE_MASK
+    before, after = kind_at(codes, i - 1), kind_at(codes, i + 1)
+    is_inside_a_name = code != _LINE_END and LETTER <= before <= DIGIT and after == LETTER
+    return code in _STOPS and after != DIGIT and not is_inside_a_name  # A number needs its label.
 
 
 @step
-def _spell_surplus(
-    tally: Ints, words: Ints, codes: Ints, side: int, by_count: bool, out: Ints, size: int
-) -> int:
-    """Append the words that this side has and the other lacks, or has less often."""
-    for at in range(0, len(words), WORD_INTS):
-        slot = slot_of(tally, words[at + CHECK])
-        here, there = tally[slot + side], tally[slot + 1 - side]
-        if here > there and (by_count or there == 0) and not tally[slot + 2]:
-            tally[slot + 2] = 1
-            for i in range(words[at + START], words[at + END]):
-                out[size] = max(codes[i] & CODE_MASK, _END_OF_LIST + 1)
+def _clauses(codes: Ints) -> Ints:
+    """Two numbers for each: where it ends, and a hash that leaves out its stop and indent."""
+    clauses, size, value = new_ints(2 * len(codes) + 2), 0, _NOTHING
+    for i in range(len(codes)):
+        kind = codes[i] >> KIND_SHIFT
+        if kind >= SYMBOL and _is_stop(codes, i):
+            clauses[size], clauses[size + 1] = i + 1, value
+            size, value = size + 2, _NOTHING
+        elif kind != SPACE or value != _NOTHING:
+            value = chain(value, codes[i] & CODE_MASK)
+    clauses[size], clauses[size + 1] = len(codes), value
+    return clauses[: size + 2]
+
+
+@step
+def _own_text(text: Ints, ours: Ints, theirs: Ints, by_count: bool) -> Ints:
+    """The clauses that the other side lacks, or with `by_count` has less often."""
+    tally = new_tally((len(ours) + len(theirs)) // 2)
+    for at in range(0, len(theirs), 2):
+        tally[slot_of(tally, theirs[at + 1])] += 1
+    own, size, start = new_ints(len(text)), 0, 0
+    for at in range(0, len(ours), 2):
+        slot = slot_of(tally, ours[at + 1])
+        if tally[slot]:
+            tally[slot] -= by_count
+        elif ours[at + 1] != _NOTHING:
+            for i in range(start, ours[at]):
+                own[size] = text[i]
                 size += 1
-            out[size] = _END_OF_WORD
-            size += 1
-    out[size] = _END_OF_LIST
-    return size + 1
+        start = ours[at]
+    return own[:size]
 
 
 @Kernel
 def _differ(
-    page: tuple[bytes, bytes, int], other: tuple[bytes, bytes, int], by_count: bool, least: float
-) -> tuple[float, Ints]:
-    codes, words, first = as_ints(page[0]), as_ints(page[1]), page[2]
-    other_codes, other_words, other_first = as_ints(other[0]), as_ints(other[1]), other[2]
-    jaccard = _jaccard(words[first:], other_words[other_first:])
+    page: bytes,
+    first: int,
+    other: bytes,
+    other_first: int,
+    characters: Ints,
+    by_count: bool,
+    least: float,
+) -> tuple[float, Ints, Ints]:
+    text, other_text = as_ints(page), as_ints(other)
+    codes, other_codes = classify(text, characters), classify(other_text, characters)
+    jaccard = _jaccard(features_of(codes[first:]), features_of(other_codes[other_first:]))
     if jaccard < least:
-        return jaccard, new_ints(0)
-    out, size = new_ints(4 * (len(codes) + len(other_codes))), 0
-    for ours, theirs, counting in (
-        (words, other_words, by_count),
-        (words[:first], other_words[:other_first], False),
-    ):
-        tally = new_tally((len(ours) + len(theirs)) // WORD_INTS)
-        _count(tally, ours, 0)
-        _count(tally, theirs, 1)
-        size = _spell_surplus(tally, ours, codes, 0, counting, out, size)
-        size = _spell_surplus(tally, theirs, other_codes, 1, counting, out, size)
-    return jaccard, out[: size - 1]
+        return jaccard, codes[:0], codes[:0]
+    ours, theirs = _clauses(codes), _clauses(other_codes)
+    own = _own_text(text, ours, theirs, by_count)
+    return jaccard, own, _own_text(other_text, theirs, ours, by_count)
 
 
-def difference(page: Sample, other: Sample, *, by_count: bool, least: float) -> Difference:
-    """The words are listed only if the Jaccard coefficient reaches `least`."""
-    jaccard, spelled = _differ.sized(len(page.text) + len(other.text))(
-        (page.codes, page.words, page.first),
-        (other.codes, other.words, other.first),
-        by_count,
-        float(least),
+def _own_texts(page: Sample, other: Sample, by_count: bool, least: float) -> tuple[float, str, str]:
+    jaccard, ours, theirs = _differ.sized(len(page.text) + len(other.text))(
+        page.data, len(page.title), other.data, len(other.title), character_table(), by_count, least
     )
-    if jaccard < least:
+    return jaccard, from_utf32(ours), from_utf32(theirs)
+
+
+def overlap(page: Sample, other: Sample) -> float:
+    """The Jaccard coefficient alone."""
+    return _own_texts(page, other, False, math.inf)[0]
+
+
+def difference(
+    page: Sample, other: Sample, segmenter: Segmenter, *, by_count: bool, least: float
+) -> Difference:
+    """The words are listed only if the coefficient reaches `least` and the page adds something."""
+    jaccard, ours, theirs = _own_texts(page, other, by_count, float(least))
+    if jaccard < least or (not ours and page.title == other.title):
         return Difference(jaccard, [], [], [], [])
-    lists = from_utf32(spelled).split(chr(_END_OF_LIST))
-    return Difference(jaccard, *[words.split(chr(_END_OF_WORD))[:-1] for words in lists])
+    return Difference(
+        jaccard,
+        *_surplus(ours, theirs, segmenter, by_count),
+        *_surplus(page.title, other.title, segmenter, False),
+    )
+
+
+def _surplus(a: str, b: str, segmenter: Segmenter, by_count: bool) -> tuple[list[str], list[str]]:
+    """The words that each text has and the other lacks, or with `by_count` has less often."""
+    if a == b:
+        return [], []
+    ours, theirs = _lasting_terms(a, segmenter), _lasting_terms(b, segmenter)
+    if by_count:
+        counts, others = Counter(ours), Counter(theirs)
+        return _words(counts - others), _words(others - counts)
+    return _words(set(ours).difference(theirs)), _words(set(theirs).difference(ours))
+
+
+def _words(terms: Iterable[str]) -> list[str]:
+    return [term for term in terms if term.isalnum() or is_word(term)]
+
+
+def _lasting_terms(text: str, segmenter: Segmenter) -> list[str]:
+    """Without visit counts and years."""
+    terms = segmenter.terms(text) if text else []
+    if not _DIGIT.search(text):
+        return terms
+    return _COUNT_OR_YEAR.sub("", "\0".join(["", *terms, ""])).split("\0")

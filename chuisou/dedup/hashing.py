@@ -1,4 +1,4 @@
-"""Hashing inside kernels. Fingerprints outlive the process, so these functions must not change."""
+"""Hashing inside kernels. Fingerprints outlive the process, so `mix` must not change."""
 
 from chuisou.kernels import Ints, new_ints, step
 
@@ -13,21 +13,23 @@ def mix(a: int, b: int) -> int:
     return (mixed ^ mixed >> 29) & HASH_MASK
 
 
-def hash_of(folded_word: str) -> int:
-    """As a sample hashes its words."""
-    value = 0
-    for character in folded_word:
-        value = mix(value, ord(character))
-    return value
+@step
+def chain(a: int, b: int) -> int:
+    """Quicker than `mix`, and as good for telling sequences apart, though its bits are not random.
+
+    It must differ from `mix`: the look-up seeks out pages whose figures hash alike, so among many
+    products it would find the two whose model numbers collide.
+    """
+    return (a * 0x3D4D51CB + b) & HASH_MASK
 
 
 @step
 def new_tally(keys: int) -> Ints:
-    """A hash table for this many keys. Each slot is four numbers: a key and three counts."""
+    """A hash table for this many keys. Each slot is two numbers: a key and its count."""
     slots = 8
     while slots < 3 * keys:
         slots *= 2
-    tally = new_ints(4 * slots)
+    tally = new_ints(2 * slots)
     for i in range(len(tally)):
         tally[i] = 0
     return tally
@@ -35,11 +37,11 @@ def new_tally(keys: int) -> Ints:
 
 @step
 def slot_of(tally: Ints, key: int) -> int:
-    """Where the counts of a key start. A new key gets zeros."""
-    key |= 1  # Zero marks an empty slot.
-    mask = len(tally) - 4
-    slot: int = key << 1 & mask
-    while tally[slot] != key and tally[slot] != 0:
-        slot = (slot + 4) & mask
+    """Where the count of a key is. A new key gets 0."""
+    mask = len(tally) - 2
+    slot: int = key & mask
+    key = ~key  # Zero marks an empty slot.
+    while tally[slot] * (tally[slot] ^ key):  # One branch, which only a collision takes.
+        slot = (slot + 2) & mask
     tally[slot] = key
     return slot + 1

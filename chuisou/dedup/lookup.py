@@ -12,40 +12,47 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from chuisou.dedup.simhash import BITS, FINGERPRINT_INTS, PARTS
-from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
+from chuisou.dedup.simhash import BITS, PARTS, SIMHASH_BYTES
+from chuisou.kernels import Ints, Kernel, as_ints, bit_count, new_ints, step
 
 EXACT_WITHIN = 23
 
 _BLOCKS = BITS // 16
 _BLOCK_VALUES = 1 << 16
-_NEIGHBOURS = memoryview(
-    array("i", sorted({1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
-)
-_FEWEST_SORTED = 1024  # Up to this many, a scan is as quick as the probes.
+_NEIGHBOURS = tuple(sorted({1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
+_FEWEST_SORTED = 8192  # Up to this many, a scan is as quick as the probes.
 _MOST_IN_NEXT_BLOCKS = 10
 _REMOVED = -1
+_SCANNED_AT_ONCE = 128
 
 
 @step
-def _bit_count(bits: int) -> int:
-    """Of the low 32."""
-    bits &= 0xFFFFFFFF
-    bits -= bits >> 1 & 0x55555555
-    bits = (bits & 0x33333333) + (bits >> 2 & 0x33333333)
-    return ((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101 & 0xFFFFFFFF) >> 24
-
-
-@step
-def _consider(row: int, prints: Ints, wanted: Ints, within: int, best: Ints, ranks: Ints) -> None:
-    """Insert a row among the best, if it belongs there."""
-    at = row * FINGERPRINT_INTS
-    rank = 0
+def _distance(simhashes: Ints, row: int, wanted: Ints) -> int:
+    bits = 0
     for part in range(PARTS):
-        rank += _bit_count(prints[at + part] ^ wanted[part])
-    if rank > within or prints[at + PARTS] == _REMOVED:
+        bits += bit_count(simhashes[row * PARTS + part] ^ wanted[part])
+    return bits
+
+
+@step
+def _any_within(simhashes: Ints, wanted: Ints, within: int) -> bool:
+    """It has no branch, so the compiler can take several rows at a time."""
+    found = False
+    for row in range(len(simhashes) // PARTS):
+        found |= _distance(simhashes, row, wanted) & 0xFF <= within
+    return found
+
+
+@step
+def _consider(
+    row: int, prints: tuple[Ints, Ints], wanted: Ints, within: int, best: Ints, ranks: Ints
+) -> None:
+    """Insert a row among the best, if it belongs there."""
+    simhashes, figures = prints
+    rank = _distance(simhashes, row, wanted)
+    if rank > within or figures[row] == _REMOVED:
         return
-    rank += BITS * (prints[at + PARTS] != wanted[PARTS])
+    rank += BITS * (figures[row] != wanted[PARTS])
     place = len(best)
     while place > 0 and (rank, row) <= (ranks[place - 1], best[place - 1]):
         place -= 1
@@ -66,12 +73,13 @@ def _nearest(
     fingerprint: bytes,
     within: int,
     count: int,
-    prints: Ints,
+    simhash_data: bytearray,
+    figure_data: bytearray,
     starts: Ints,
     rows: Ints,
-    neighbours: Ints,
 ) -> Ints:
     wanted = as_ints(fingerprint)
+    simhashes, figures = prints = as_ints(simhash_data), as_ints(figure_data)
     best, ranks = new_ints(count), new_ints(count)
     for i in range(count):
         best[i], ranks[i] = -1, 3 * BITS
@@ -84,12 +92,15 @@ def _nearest(
     for block in range(_BLOCKS if scan_from else 0):
         own = block * _BLOCK_VALUES + _block(wanted, block)
         following = _block(wanted, block + 1) | _block(wanted, block + 2) << 16
-        for flipped in neighbours:
+        for flipped in _NEIGHBOURS:
             for i in range(starts[own ^ flipped], starts[(own ^ flipped) + 1]):
-                if _bit_count(rows[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS:
+                if bit_count(rows[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS:
                     _consider(rows[2 * i], prints, wanted, within, best, ranks)
-    for row in range(scan_from, len(prints) // FINGERPRINT_INTS):
-        _consider(row, prints, wanted, within, best, ranks)
+    for start in range(scan_from, len(figures), _SCANNED_AT_ONCE):
+        end = min(start + _SCANNED_AT_ONCE, len(figures))
+        if _any_within(simhashes[start * PARTS : end * PARTS], wanted, within):
+            for row in range(start, end):
+                _consider(row, prints, wanted, within, best, ranks)
     while count > 0 and best[count - 1] < 0:
         count -= 1
     return best[:count]
@@ -99,14 +110,15 @@ class FingerprintIndex:
     """Older fingerprints are sorted into buckets by block. Recent ones are scanned."""
 
     def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
-        self._prints, self._keys = array("i"), array("q")
+        self._simhashes, self._figures, self._keys = bytearray(), bytearray(), array("q")
         self._starts = self._rows = memoryview(array("i"))
         self._highest_key = -1
         for key, fingerprint in entries:
             self.add(key, fingerprint)
 
     def add(self, key: int, fingerprint: bytes) -> None:
-        self._prints.frombytes(fingerprint)
+        self._simhashes += fingerprint[:SIMHASH_BYTES]
+        self._figures += fingerprint[SIMHASH_BYTES:]
         self._keys.append(key)
         self._highest_key = max(self._highest_key, key)
 
@@ -114,20 +126,21 @@ class FingerprintIndex:
         if key > self._highest_key:
             return
         for row in np.flatnonzero(np.frombuffer(self._keys, np.int64) == key).tolist():
-            self._prints[row * FINGERPRINT_INTS + PARTS] = _REMOVED
+            as_ints(self._figures)[row] = _REMOVED
 
     def nearest(self, fingerprint: bytes, within: int, count: int) -> list[int]:
         """Up to `count` keys: the same figures first, then the nearer, then the older."""
         sorted_rows = len(self._rows) // _BLOCKS // 2
         if len(self._keys) - sorted_rows > max(_FEWEST_SORTED, sorted_rows // 32):
             self._sort()
-        with memoryview(self._prints) as prints:
-            find = _nearest.sized(len(self._keys))
-            rows = find(fingerprint, within, count, prints, self._starts, self._rows, _NEIGHBOURS)
+        find = _nearest.sized(len(self._keys))
+        rows = find(
+            fingerprint, within, count, self._simhashes, self._figures, self._starts, self._rows
+        )
         return [self._keys[row] for row in rows.tolist()]
 
     def _sort(self) -> None:
-        table = np.frombuffer(self._prints, "<u2").reshape(len(self._keys), -1)
+        table = np.frombuffer(self._simhashes, "<u2").reshape(len(self._keys), -1)
         rows = np.empty((_BLOCKS, len(table), 2), np.int32)  # A row, and its next two blocks.
         starts = np.zeros(_BLOCKS * _BLOCK_VALUES + 1, np.int32)
         for block, sizes in enumerate(starts[1:].reshape(_BLOCKS, -1)):

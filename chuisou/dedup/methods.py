@@ -10,9 +10,10 @@ from chuisou.dedup.confirm import LEAST_JACCARD
 from chuisou.dedup.descriptive import choose_words
 from chuisou.dedup.lookup import EXACT_WITHIN, FingerprintIndex
 from chuisou.dedup.originals import Originals
-from chuisou.dedup.sample import HASH, Sample, site_of_page
+from chuisou.dedup.sample import Sample, site_of_page
 from chuisou.dedup.sets import Hashes, SetIndex, jaccard, shingles
-from chuisou.dedup.simhash import distance
+from chuisou.dedup.simhash import SIMHASH_BYTES, distance
+from chuisou.dedup.words import Words
 from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.segmenter import Segmenter
@@ -71,42 +72,42 @@ class Matcher:
         segmenter = Segmenter()
 
         def sample(i: int) -> Sample:
-            return Sample(
-                texts[i].title, texts[i].text, segmenter.dictionary, site_of_page(texts[i].url)
-            )
+            return Sample(texts[i].title, texts[i].text, site_of_page(texts[i].url))
 
         if self.method == "default":
-            found = _by_default(len(texts), sample, loosest)
+            found = _by_default(len(texts), sample, segmenter, loosest)
         elif self.method == "simhash":
             found = _by_simhash(len(texts), sample, int(loosest))
         elif self.method == "descriptive":
             found = _by_sets(_descriptive_sets(texts, segmenter))
         else:
             units = (
-                sample(i).column(HASH)
+                Words.of(each.text, segmenter).hashes
                 if self.unit == "word"
                 else [ord(c) for c in fold(each.text) if c.isalnum()]
-                for i, each in enumerate(texts)
+                for each in texts
             )
             found = _by_sets([np.unique(shingles(items, self.shingle_size)) for items in units])
         return [each for each in found if self.accepts(each.score, loosest)]
 
 
-def _by_default(count: int, sample: Callable[[int], Sample], least: float) -> Iterator[Nearest]:
-    originals = Originals(domain_terms())
+def _by_default(
+    count: int, sample: Callable[[int], Sample], segmenter: Segmenter, least: float
+) -> Iterator[Nearest]:
+    originals = Originals(segmenter, domain_terms())
     for i in range(count):
         page = sample(i)
         if copy := originals.find(page, sample, least):
             yield Nearest(i, copy.original, copy.jaccard)
-        if len(page) and (copy is None or copy.jaccard < LEAST_JACCARD):
+        if page.weight and (copy is None or copy.jaccard < LEAST_JACCARD):
             originals.add(i, page)
 
 
 def _by_simhash(count: int, sample: Callable[[int], Sample], within: int) -> Iterator[Nearest]:
-    index, fingerprints = FingerprintIndex(), {}
+    index, fingerprints, no_figures = FingerprintIndex(), {}, bytes(4)
     for i in range(count):
-        if len(page := sample(i)):
-            bits = fingerprints[i] = page.fingerprint[:-4] + bytes(4)  # Without the figures.
+        if (page := sample(i)).weight:
+            bits = fingerprints[i] = page.fingerprint[:SIMHASH_BYTES] + no_figures
             for earlier in index.nearest(bits, within, 1):
                 yield Nearest(i, earlier, distance(bits, fingerprints[earlier]))
             index.add(i, bits)

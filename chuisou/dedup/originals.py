@@ -8,10 +8,11 @@ from chuisou.dedup.confirm import LEAST_JACCARD, compare
 from chuisou.dedup.lookup import FingerprintIndex
 from chuisou.dedup.sample import Sample
 from chuisou.dedup.simhash import distance, near
+from chuisou.segmenter import Segmenter
 
 CANDIDATES = 4
 
-_CACHED_CHARACTERS = 4_000_000  # About 60 MB.
+_CACHED_CHARACTERS = 4_000_000  # About 25 MB.
 _OVERHEAD_CHARACTERS = 100
 
 
@@ -23,9 +24,12 @@ class Copy(NamedTuple):
 
 class Originals:
     def __init__(
-        self, trade_terms: Set[str], fingerprints: Iterable[tuple[int, bytes]] = ()
+        self,
+        segmenter: Segmenter,
+        trade_terms: Set[str],
+        fingerprints: Iterable[tuple[int, bytes]] = (),
     ) -> None:
-        self._trade_terms = trade_terms
+        self._segmenter, self._trade_terms = segmenter, trade_terms
         self._index = FingerprintIndex(fingerprints)
         self._samples: OrderedDict[int, Sample] = OrderedDict()
         self._cached = 0
@@ -50,12 +54,12 @@ class Originals:
         itself: int | None = None,
     ) -> Copy | None:
         """`load` gives the sample of a key that is no longer cached."""
-        for key in self._index.nearest(page.fingerprint, near(len(page)), CANDIDATES):
+        for key in self._index.nearest(page.fingerprint, near(page.weight), CANDIDATES):
             if key == itself:
                 continue
             if (kept := self._samples.get(key)) is None:
                 self._cache(key, kept := load(key))
-            found = compare(page, kept, self._trade_terms, least)
+            found = compare(page, kept, self._segmenter, self._trade_terms, least)
             if found.is_copy:
                 return Copy(key, distance(page.fingerprint, kept.fingerprint), found.jaccard)
         return None

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chuisou.dedup.sample import END, HASH, START, Sample
 from chuisou.dedup.sets import shingles
+from chuisou.dedup.words import Words
 
 PASSAGE_WORDS = 7
 """Shorter runs are shared by chance."""
@@ -28,18 +28,18 @@ class Passage(NamedTuple):
     end: int
 
 
-def shared_passages(document: Sample, other: Sample) -> list[Passage]:
+def shared_passages(document: Words, other: Words) -> list[Passage]:
     """Places in the document's text. Case, width, punctuation and line breaks do not matter."""
-    ours, theirs = (shingles(each.column(HASH), PASSAGE_WORDS) for each in (document, other))
-    starts, ends, offset = document.column(START), document.column(END), len(document.title) + 1
+    ours, theirs = (shingles(each.hashes, PASSAGE_WORDS) for each in (document, other))
+    spans = document.spans
     runs: list[list[int]] = []
     for first in np.flatnonzero(np.isin(ours, theirs)).tolist():
-        last = min(first + PASSAGE_WORDS, len(starts)) - 1
+        last = min(first + PASSAGE_WORDS, len(spans)) - 1
         if runs and first <= runs[-1][1] + 1:
             runs[-1][1] = last
         else:
             runs.append([first, last])
-    return [Passage(starts[first] - offset, ends[last] - offset) for first, last in runs]
+    return [Passage(spans[first][0], spans[last][1]) for first, last in runs]
 
 
 def body_only(text: str) -> str:

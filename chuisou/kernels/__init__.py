@@ -39,6 +39,11 @@ def new_floats(size: int) -> Floats:
     return memoryview(bytearray(8 * size)).cast("d")
 
 
+def bit_count(bits: int) -> int:
+    """How many of the low 32 bits are 1. Compiled, it is one instruction."""
+    return (bits & 0xFFFFFFFF).bit_count()
+
+
 def from_utf32(codes: Ints) -> str:
     return utf_32_le_decode(codes, "surrogatepass")[0]
 
@@ -48,7 +53,7 @@ def utf32(text: str) -> bytes:
     return utf_32_le_encode(text, "surrogatepass")[0]
 
 
-def as_ints(data: bytes) -> Ints:
+def as_ints(data: bytes | bytearray) -> Ints:
     return memoryview(data).cast("i")
 
 

@@ -8,17 +8,25 @@ from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
-from numba import njit
+from numba import int64, njit, uint32
 from numba.core import event
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 from xxhash import xxh3_64_hexdigest
 
-from chuisou.kernels import STEPS, Function, as_ints, new_bytes, new_floats, new_ints
+from chuisou.kernels import STEPS, Function, as_ints, bit_count, new_bytes, new_floats, new_ints
 
 overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
 overload(new_floats)(lambda size: lambda size: np.empty(size, np.float64))
 overload(as_ints)(lambda data: lambda data: np.frombuffer(data, np.int32))
+
+
+def _population_count(context: Any, bits: Any) -> Any:
+    return uint32(uint32), lambda context, builder, signature, given: builder.ctpop(*given)
+
+
+_ones: Any = intrinsic(_population_count)
+overload(bit_count)(lambda bits: lambda bits: int64(_ones(uint32(bits))))
 
 _KERNELS: set[Callable[..., Any]] = set()
 

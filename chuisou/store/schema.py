@@ -13,7 +13,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 2
+FORMAT = 3
 """The number of the last migration."""
 
 metadata = MetaData()

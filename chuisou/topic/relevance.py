@@ -1,7 +1,7 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -69,9 +69,8 @@ class Scorer:
             float(max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF),
         )
 
-    def cosine(self, title: str, text: str, offsets: Sequence[int] | None = None) -> float:
-        """`offsets` are the segmenter's for `title + "\\n" + text`, if the caller has them."""
-        return self._weigh(title, text, offsets)[0]
+    def cosine(self, title: str, text: str) -> float:
+        return self._weigh(title, text)[0]
 
     def read(self, title: str, text: str) -> Relevance:
         """The cosine with its evidence."""
@@ -87,12 +86,10 @@ class Scorer:
         features = self._weigh("", text)[1]
         return dict(zip(_terms("", text, features), counts(features), strict=True))
 
-    def _weigh(
-        self, title: str, text: str, offsets: Sequence[int] | None = None
-    ) -> tuple[float, Ints, Floats, Floats]:
+    def _weigh(self, title: str, text: str) -> tuple[float, Ints, Floats, Floats]:
         page = f"{title}\n{text}"
         return weigh.sized(_WORK_PER_CHARACTER * len(page))(
-            utf32(page), len(title), offsets or self.segmenter.offsets(page), *self._tables
+            utf32(page), len(title), self.segmenter.offsets(page), *self._tables
         )
 
 

@@ -18,6 +18,7 @@ from chuisou.search import Hit, Results, Searcher, Suppliers
 from chuisou.search.likeness import holding_most
 from chuisou.search.suggestions import Suggester
 from chuisou.search.synonyms import read_synonyms
+from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.statistics import Hub
@@ -151,9 +152,9 @@ class ReadableWorkspace:
         def holders(phrases: list[str]) -> list[int]:
             return self._level().index.read(partial(holding_most, phrases))
 
-        dictionary = Dictionary(self._outline().words)
+        segmenter = Segmenter(dictionary=Dictionary(self._outline().words))
         with self._reading() as transaction:
-            return find_similar(text, transaction.pages, holders, dictionary, limit)
+            return find_similar(text, transaction.pages, holders, segmenter, limit)
 
     def related(self, url: str, limit: int = 5) -> list[Hit]:
         """The kept pages on the same subject as a stored one."""

@@ -8,11 +8,11 @@ from heapq import nsmallest
 import numpy as np
 
 from chuisou.dedup import Sample, distance
-from chuisou.dedup.difference import difference
+from chuisou.dedup.difference import overlap
 from chuisou.dedup.passages import Passage, shared_passages
-from chuisou.dedup.sample import END, START
 from chuisou.dedup.simhash import near
-from chuisou.dictionaries.stack import Dictionary
+from chuisou.dedup.words import Words
+from chuisou.segmenter import Segmenter
 from chuisou.store import Pages
 
 _PROBE_WORDS = 5
@@ -36,26 +36,26 @@ def find_similar(
     text: str,
     pages: Pages,
     holders: Callable[[list[str]], list[int]],
-    dictionary: Dictionary,
+    segmenter: Segmenter,
     limit: int,
 ) -> list[Resemblance]:
     """Fingerprints find pages that are alike as a whole, and the index those that share a part."""
-    document = Sample("", text, dictionary)
+    document, words = Sample("", text), Words.of(text, segmenter)
     wanted = _CANDIDATES_FOR_EACH_RESULT * limit
     distances = ((distance(document.fingerprint, bits), key) for key, bits in pages.fingerprints())
-    close = [key for bits, key in nsmallest(wanted, distances) if bits <= near(len(document))]
-    candidates = dict.fromkeys([*close, *holders(_probes(document))[:wanted]])
+    close = [key for bits, key in nsmallest(wanted, distances) if bits <= near(document.weight)]
+    candidates = dict.fromkeys([*close, *holders(_probes(words))[:wanted]])
     found = []
     for page in pages.get(list(candidates)):
-        other = Sample("", page.text, dictionary)
-        passages = shared_passages(document, other)
+        other = Sample("", page.text)
+        passages = shared_passages(words, Words.of(page.text, segmenter))
         if passages or page.id in close:
             found.append(
                 Resemblance(
                     url=page.url,
                     title=page.title,
                     distance=distance(document.fingerprint, other.fingerprint),
-                    jaccard=difference(document, other, by_count=False, least=math.inf).jaccard,
+                    jaccard=overlap(document, other),
                     passages=passages,
                     coverage=sum(end - start for start, end in passages) / len(text),
                 )
@@ -63,10 +63,9 @@ def find_similar(
     return sorted(found, key=lambda each: (-each.coverage, each.distance))[:limit]
 
 
-def _probes(document: Sample) -> list[str]:
+def _probes(document: Words) -> list[str]:
     """Phrases from all over the document."""
-    starts, ends = document.column(START), document.column(END)
-    count = min(math.ceil(len(starts) / _PROBE_WORDS), _MOST_PROBES)
-    firsts = np.linspace(0, max(len(starts) - _PROBE_WORDS, 0), count).astype(int).tolist()
-    places = ((starts[i] - 1, ends[min(i + _PROBE_WORDS, len(ends)) - 1] - 1) for i in firsts)
-    return [document.text[a:b][:200] for a, b in places]
+    count = min(math.ceil(len(document.spans) / _PROBE_WORDS), _MOST_PROBES)
+    firsts = np.linspace(0, max(len(document.spans) - _PROBE_WORDS, 0), count).astype(int).tolist()
+    runs = (document.spans[first : first + _PROBE_WORDS] for first in firsts)
+    return [document.text[run[0][0] : run[-1][1]][:200] for run in runs]

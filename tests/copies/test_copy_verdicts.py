@@ -1,10 +1,11 @@
+from functools import reduce
 from itertools import count
 
 import pytest
 from prose import ARTICLE, BLURB, NOTICE
 
 from chuisou import Workspace
-from chuisou.dedup.hashing import hash_of
+from chuisou.dedup.hashing import mix
 
 SITES = pytest.mark.parametrize("site", [None, "example.com"])
 SENTENCES = ARTICLE.split("。")[:-1]
@@ -52,6 +53,18 @@ def test_visit_counts_do_not_make_a_new_page(added):
 )
 def test_products_that_share_a_blurb_are_both_kept(added, names, in_title, site):
     pages = [(name, BLURB) if in_title else ("产品", f"{name}\n{BLURB}") for name in names]
+    assert added.texts(*pages, site=site) == ["kept", "kept"]
+
+
+def test_a_blurb_that_names_both_models_keeps_both_products(added):
+    blurb = f"本系列有 6204 和 6205。{BLURB}"
+    pages = [("产品", f"型号 {model}\n{blurb}") for model in ("6204", "6205")]
+    assert added.texts(*pages) == ["kept", "kept"]
+
+
+@SITES
+def test_a_rating_is_not_taken_for_a_visit_count(added, site):
+    pages = [f"行程次数：{strokes}\n{BLURB}" for strokes in (120, 150)]
     assert added.texts(*pages, site=site) == ["kept", "kept"]
 
 
@@ -141,6 +154,9 @@ def test_a_product_named_only_by_a_line_of_its_sidebar_is_kept(added):
 
 
 def test_model_numbers_whose_hashes_collide_are_told_apart(added):
+    def hash_of(name):  # As among a fingerprint's figures.
+        return reduce(mix, map(ord, name), 0) >> 1
+
     first = {}
     names = (f"ab{number}" for number in count())
     twin = next(name for name in names if first.setdefault(hash_of(name), name) != name)

@@ -1,5 +1,8 @@
 import random
+import re
 from collections import Counter
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -8,10 +11,10 @@ from hypothesis import strategies as st
 from prose import ARTICLE
 
 from chuisou import Segmenter
-from chuisou.dedup import BITS, Sample, distance
+from chuisou.dedup import BITS, Sample, distance, lookup, simhash
 from chuisou.dedup import difference as differences
-from chuisou.dedup import sample as samples
-from chuisou.dedup.hashing import hash_of, mix
+from chuisou.dedup.features import HAS_DIGIT
+from chuisou.dedup.hashing import mix
 from chuisou.dedup.lookup import EXACT_WITHIN, FingerprintIndex
 from chuisou.dedup.sets import jaccard, shingles
 from chuisou.dictionaries.characters import character_table
@@ -19,25 +22,35 @@ from chuisou.kernels import utf32
 from chuisou.segmenter import is_word
 
 TEXTS = st.text("数控机床加工中心轴承的 ，Ab12-я", max_size=60)
+CLAUSES = st.lists(st.sampled_from(["数控机床", "加工中心的轴承", "机床 Ab", "轴承，加工", ""]))
 
 
 def sample(text, title=""):
-    return Sample(title, text, Segmenter().dictionary)
+    return Sample(title, text)
 
 
 def words(text):
     return list(filter(is_word, Segmenter().terms(text)))
 
 
+def naive_features(text):
+    previous = 0
+    for unit in re.findall("[一-鿿]|[a-zа-я0-9]+", text.lower()):
+        if unit >= "一":
+            yield mix(previous, ord(unit)) >> 1
+        else:
+            yield reduce(mix, map(ord, unit), 0) >> 1 | HAS_DIGIT * (not unit.isalpha())
+        previous = ord(unit) if unit >= "一" else 0
+
+
 def naive_simhash(text):
+    features = Counter(naive_features(text))
     sums = [0] * BITS
-    for word, count in Counter(words(text)).items():
-        feature = hash_of(word)
-        bits = sum(
-            (mix(feature, part) << 1 | feature >> part & 1) << 32 * part for part in range(4)
-        )
+    for feature, count in features.items():
+        products = (feature * multiplier % 2**32 for multiplier in simhash._MULTIPLIERS)
+        bits = sum((each ^ each >> 15) << 32 * part for part, each in enumerate(products))
         for bit in range(BITS):
-            sums[bit] += min(len(word), 3) * count.bit_length() * (1 if bits >> bit & 1 else -1)
+            sums[bit] += count.bit_length() * (1 if bits >> bit & 1 else -1)
     return sum((total > 0) << bit for bit, total in enumerate(sums)).to_bytes(BITS // 8, "little")
 
 
@@ -46,32 +59,52 @@ def test_fingerprint_is_the_weighted_simhash_of_the_text(title, text):
     assert sample(text, title).fingerprint[: BITS // 8] == naive_simhash(text)
 
 
+def test_a_long_text_overflows_no_counter():
+    text = "".join(random.Random(0).choices(ARTICLE.replace("\n", ""), k=3000))
+    text = re.sub("[^一-鿿]", " ", text)
+    assert sample(text).fingerprint[: BITS // 8] == naive_simhash(text)
+
+
+def test_figures_tell_models_apart_but_not_visit_counts():
+    figures = [
+        sample(f"浏览次数：{visits}\n{ARTICLE}", model).fingerprint[BITS // 8 :]
+        for model, visits in (("6204", 7), ("6204", 812), ("6205", 7))
+    ]
+    assert figures[0] == figures[1] != figures[2]
+
+
 def test_stored_fingerprints_keep_their_meaning():
     assert (
-        sample("CK6140 lathe, cast iron bed").fingerprint.hex()
-        == "67b758e90dab966798c1d2c6cfc8a4cf43f25345"
+        sample("CK6140 数控车床, cast iron bed").fingerprint.hex()
+        == "01da348a50a4a4d9362ca498e676042021f9a962"
     )
 
 
 @given(TEXTS, TEXTS)
-def test_difference_agrees_with_plain_sets(a, b):
-    found = differences.difference(sample(a), sample(b), by_count=False, least=0)
-    ours, theirs = (set(zip(["", *words(text)], words(text), strict=False)) for text in (a, b))
-    assert found.jaccard == len(ours & theirs) / max(len(ours | theirs), 1)
-    assert sorted(found.added) == sorted(set(words(a)) - set(words(b)))
-    assert sorted(found.dropped) == sorted(set(words(b)) - set(words(a)))
+def test_overlap_agrees_with_plain_sets(a, b):
+    ours, theirs = (set(pairwise([0, *naive_features(text)])) for text in (a, b))
+    expected = len(ours & theirs) / max(len(ours | theirs), 1)
+    assert differences.overlap(sample(a), sample(b)) == expected
+
+
+@given(CLAUSES, CLAUSES)
+def test_skipping_shared_clauses_misses_no_word(a, b):
+    a, b = "。".join(a), "。".join(b)
+    found = differences.difference(sample(a), sample(b), Segmenter(), by_count=True, least=0)
+    ours, theirs = Counter(words(a)), Counter(words(b))
+    assert sorted(found.added) == sorted(ours - theirs)
+    if found.added:
+        assert sorted(found.dropped) == sorted(theirs - ours)
 
 
 @given(st.text(max_size=40), st.text(max_size=40))
 def test_compiled_and_interpreted_kernels_agree(title, text):
-    tables = character_table(), Segmenter().dictionary.reverse_layers
-    data, other = utf32(f"{title}\n{text}"), sample(ARTICLE[:20] + text)
+    page, other = (utf32(f"{title}\n{text}"), len(title)), (utf32(f"\n{ARTICLE[:20]}{text}"), 0)
     results = []
     for form in (lambda kernel: kernel.interpreted, lambda kernel: kernel.compiled()):
-        codes, found, first, bits = form(samples._read)(data, len(title), *tables, None)
-        pair = (codes.tobytes(), found.tobytes(), first), (other.codes, other.words, other.first)
-        overlap, spelled = form(differences._differ)(*pair, True, 0.0)
-        results.append((pair, bits.tobytes(), overlap, spelled.tobytes()))
+        bits, weight = form(simhash._fingerprint)(*page, character_table())
+        overlap, *own = form(differences._differ)(*page, *other, character_table(), True, 0.0)
+        results.append((bits.tobytes(), weight, overlap, [each.tobytes() for each in own]))
     assert results[0] == results[1]
 
 
@@ -80,7 +113,7 @@ def flipped(fingerprint, places):
     return bits.to_bytes(16, "little") + bytes(4)
 
 
-@pytest.mark.parametrize("size", [50, 6000])
+@pytest.mark.parametrize("size", [50, lookup._FEWEST_SORTED])
 def test_lookup_finds_all_that_a_scan_does_within_the_exact_distance(size):
     rng = random.Random(size)
     stored = [rng.randbytes(16) + bytes(4) for _ in range(size)]

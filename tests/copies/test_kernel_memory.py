@@ -17,8 +17,7 @@ analyser, text = Analyser({}), "供应CK6140数控车床配件"
 scorer = Scorer(Topic({"车床": 1}, 0), analyser.segmenter, ())
 for _ in range(2):
     for _ in range(50):
-        page = Sample("", text, analyser.segmenter.dictionary)
-        difference(page, page, by_count=True, least=0)
+        difference(Sample("", text), Sample("", ""), analyser.segmenter, by_count=True, least=0)
         scorer.cosine("", text), analyser._terms(text)
     counts = rtsys.get_allocation_stats()
     print(counts.alloc, counts.alloc - counts.free)
