@@ -97,7 +97,8 @@ def served(workspace: Path) -> Iterator[Callable[[str], bytes]]:
     line = [*CHUISOU, "serve", "--port", "0", "-w", str(workspace)]
     with subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as server:
         try:
-            port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
+            addresses = (re.search(r"127\.0\.0\.1:(\d+)", said) for said in server.stderr)
+            port = int(next(filter(None, addresses))[1])
             with closing(HTTPConnection("127.0.0.1", port)) as connection:
 
                 def get(path: str) -> bytes:

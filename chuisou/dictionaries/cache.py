@@ -13,7 +13,7 @@ from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
 from chuisou.files import replace_file
 
-_FILES_KEPT = 24
+_KEPT_OF_A_NAME = 12
 _CHECKSUM_BYTES = 8
 
 
@@ -38,6 +38,6 @@ def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memo
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)
         replace_file(path, xxh3_64_digest(table) + table)
-        for old in sorted(folder.glob("*.table"), key=os.path.getmtime)[:-_FILES_KEPT]:
+        for old in sorted(folder.glob(f"{name}-*.table"), key=os.path.getmtime)[:-_KEPT_OF_A_NAME]:
             old.unlink()
     return table

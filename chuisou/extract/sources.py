@@ -4,6 +4,7 @@ import io
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -13,6 +14,7 @@ from chuisou.extract.dates import read_date
 from chuisou.extract.formats import WITHOUT_LINKS, Extract, extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
+from chuisou.extract.worker import Extractor
 from chuisou.files import as_text, open_bytes
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
 from chuisou.urls import LONGEST_URL
@@ -109,8 +111,9 @@ def read_file(path: Path, extract: Extract = extract) -> Iterator[Entry]:
 
 def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:
     """The pages that have a text. Those that should have one and do not are reported."""
-    for file in find_files(paths):
-        for url, content, place, label, _, group in read_file(file):
+    with closing(Extractor()) as extract:
+        entries = (entry for file in find_files(paths) for entry in read_file(file, extract))
+        for url, content, place, label, _, group in entries:
             if isinstance(content, NotReadable):
                 if content.broken:
                     on_problem(f"{place}: {': '.join(filter(None, content.args))}")

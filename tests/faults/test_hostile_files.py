@@ -8,7 +8,7 @@ import pytest
 
 from chuisou import Workspace
 from chuisou.extract import extract, feeds, worker
-from chuisou.extract.sources import read_file
+from chuisou.extract.sources import read_file, read_texts
 from chuisou.store import Status
 
 FAULTY_WORKER = """
@@ -34,6 +34,9 @@ def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch)
         crashed, sound = (page.verdict for page in workspace.pages(Status))
     assert crashed.explanation == "unreadable page: it crashes or stalls the parser"
     assert sound.status is Status.KEPT
+    problems = []
+    assert [each.text for each in read_texts(files, problems.append)] == ["数控车床的主轴轴承"]
+    assert problems == [f"{files[0]}: {crashed.explanation}"]
     assert psutil.Process().children() == before
 
 

@@ -150,3 +150,16 @@ def test_a_reindex_in_one_folder_outdates_the_index_of_another(database, tmp_pat
         assert a.search("本厂").total == 0
         a.add(path, domain_only=False)
         assert a.search("本厂").full_matches == 3
+
+
+def test_an_upgrade_recomputes_the_fingerprints_on_postgresql(database, tmp_path):
+    with Workspace(tmp_path / "w", create=True) as workspace:
+        workspace.add(write_pages(tmp_path / "pages.jsonl", "a.example"), store=database)
+    expected = rows(database, schema.pages)
+    with connect(database) as connection:
+        connection.execute(schema.pages.update().values(fingerprint=bytes(20)))
+        connection.execute(sa.text("UPDATE alembic_version SET version_num = '2'"))
+        connection.commit()
+    assert rows(database, schema.pages) != expected
+    Store(database).close()
+    assert rows(database, schema.pages) == expected

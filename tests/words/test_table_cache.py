@@ -53,10 +53,12 @@ def test_a_cache_that_cannot_be_written_only_costs_time(folder):
     assert cached("t", b"", lambda: b"second") == b"second"
 
 
-def test_old_tables_do_not_pile_up(folder):
+def test_old_tables_do_not_pile_up_or_push_out_other_kinds(folder):
+    cached("other", b"", lambda: b"slow to build")
     for n in range(40):
         cached("t", bytes([n]), lambda: b"table")
     assert 1 < len(list(folder.iterdir())) < 30
+    assert cached("other", b"", lambda: b"again") == b"slow to build"
 
 
 def test_two_processes_can_fill_an_empty_cache_at_once(folder, chuisou):
