@@ -62,20 +62,17 @@ def _checked(found: re.Match[str]) -> str:
 
 def published(
     tree: LexborHTMLParser,
-    markup: str,
     metas: list[dict[str, str | None]],
     text: str,
     layout: Layout,
     title: str,
 ) -> str:
     """`text` has a line for each piece of the layout."""
-    declared = map(read_date, _declared(tree, markup, metas))
+    declared = map(read_date, _declared(tree, metas))
     return next(filter(None, declared), "") or _byline(text, layout, title)
 
 
-def _declared(
-    tree: LexborHTMLParser, markup: str, metas: list[dict[str, str | None]]
-) -> Iterator[object]:
+def _declared(tree: LexborHTMLParser, metas: list[dict[str, str | None]]) -> Iterator[object]:
     named = {
         meta["content"]
         for meta in metas
@@ -84,12 +81,11 @@ def _declared(
     }
     if len(days := set(map(read_date, named)) - {""}) == 1:  # Each entry of a list may have one.
         yield days.pop()
-    if "datePublished" in markup:
-        scripts = tree.css("script[type='application/ld+json']")
-        stated = {read_date(day) for script in scripts for day in _linked_data(script.text())}
-        if len(stated) == 1:
-            yield stated.pop()
-    if "</time>" in markup:
+    marked = tree.css("script[type='application/ld+json'], time")
+    scripts = [each.text() for each in marked if each.tag == "script"]
+    if len(days := {read_date(day) for script in scripts for day in _linked_data(script)}) == 1:
+        yield days.pop()
+    if len(marked) > len(scripts):
         yield _article_time(tree)
 
 

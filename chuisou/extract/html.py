@@ -67,7 +67,7 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Con
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
         imprint=html_imprint(tree, metas, all_text, layout.margins),
-        published=published(tree, markup, metas, all_text, layout, title),
+        published=published(tree, metas, all_text, layout, title),
     )
 
 

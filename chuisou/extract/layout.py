@@ -114,13 +114,12 @@ def lay_out(body: LexborNode) -> Layout:
                     run.append(" ")
             if not open_elements:
                 return layout
-        elif (tag := node.tag or "") == "-text":
-            text = node.text_content or ""
-            if run or not text.isspace():
-                run.append(text)
+        elif node.is_text_node:
+            if run or not node.is_empty_text_node:
+                run.append(text := node.text_content or "")
                 if open_links:
                     linked += len(text.strip())
-        elif tag not in _UNSEEN:
+        elif (tag := node.tag or "") not in _UNSEEN:
             if tag in BLOCKS:
                 if run:
                     end_piece()

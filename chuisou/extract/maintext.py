@@ -58,7 +58,8 @@ class Role(Enum):
     """Part of a list entry that has a linked picture or a summary."""
 
 
-_VALUES = (Role.DATA, Role.MEASURE)
+FURNITURE, PROSE, LABEL, DATA, MEASURE, LINK, CARD = Role  # Quicker to reach than `Role.NAME`.
+_VALUES = (DATA, MEASURE)
 
 
 class MainText(NamedTuple):
@@ -88,19 +89,17 @@ def main_text(layout: Layout, title: str) -> MainText:
     start, end = 0, len(pieces)
     if is_article and heading is not None:
         start, end = min(heading, core.start), last if declared else _end(pieces, roles, core.end)
-    unwanted = (Role.FURNITURE, Role.LINK) if is_article else (Role.FURNITURE,)
+    unwanted = (FURNITURE, LINK) if is_article else (FURNITURE,)
     menus_end = heading or 0
 
     def is_wanted(i: int) -> bool:
-        if roles[i] in unwanted or (i < menus_end and roles[i] is Role.LINK):
+        if roles[i] in unwanted or (i < menus_end and roles[i] is LINK):
             return False
         return start <= i < end or roles[i] in _VALUES
 
     chosen = list(filter(is_wanted, range(len(pieces))))
     text = "".join(("\t" if pieces[i].follows_cell else "\n") + pieces[i].text for i in chosen)[1:]
-    listed = [
-        pieces[i].text for i in chosen if roles[i] in (Role.LINK, Role.CARD) and pieces[i].linked
-    ]
+    listed = [pieces[i].text for i in chosen if roles[i] in (LINK, CARD) and pieces[i].linked]
     items = tuple(item for item in listed if len(item) >= _SHORTEST_ITEM)
     is_list = len(items) >= _FEWEST_ITEMS and sum(map(len, items)) > 0.6 * len(text)
     # A page that names one of its links in plain text is that entry's page, beside a sidebar.
@@ -116,7 +115,7 @@ def _headline(layout: Layout, roles: list[Role], chosen: list[int]) -> str:
         (block.tag, block.start) for block in layout.blocks if block.tag in ("h1", "h2", "h3")
     ]
     tag, first = min(((tag, i) for tag, i in marked if i in lines), default=("", None))
-    prose = [i for i in chosen if roles[i] is Role.PROSE]
+    prose = [i for i in chosen if roles[i] is PROSE]
     if tag != "h1" and prose:
         at = max(prose, key=lambda i: len(pieces[i].text))
         paragraphs = set(prose) - lines
@@ -127,11 +126,11 @@ def _headline(layout: Layout, roles: list[Role], chosen: list[int]) -> str:
 
 
 def _worth(piece: Piece, role: Role) -> float:
-    if role is Role.FURNITURE:
+    if role is FURNITURE:
         return 0
     if role in _VALUES:
         return len(piece.text) / 2
-    if role is Role.PROSE:
+    if role is PROSE:
         return len(piece.text) - piece.linked - _PIECE_COST
     return -_PIECE_COST - piece.linked / 2
 
@@ -149,7 +148,7 @@ def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int 
     own, *others = [part for part in _TITLE_PARTS.split(title) if part] or [""]
     marked = {block.start for block in layout.blocks if block.tag == "h1"}
     for i, piece in enumerate(layout.pieces[:before]):
-        is_plain = roles[i] in (Role.PROSE, Role.LABEL, *_VALUES) and not piece.linked
+        is_plain = roles[i] in (PROSE, LABEL, *_VALUES) and not piece.linked
         # A title of one part is often the company's name, which may stand anywhere.
         is_own = (others and piece.text == own) or (i in marked and piece.text not in others)
         if is_plain and is_own:
@@ -160,7 +159,7 @@ def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int 
 def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
     links = 0
     for i in range(start, len(pieces)):
-        links = links + 1 if roles[i] is Role.LINK else 0
+        links = links + 1 if roles[i] is LINK else 0
         if links == _LINK_RUN or (len(pieces[i].text) < 80 and _ELSEWHERE.match(pieces[i].text)):
             return i
     return len(pieces)
@@ -175,25 +174,25 @@ def _is_notice(text: str) -> bool:
 
 def _own_role(piece: Piece) -> Role:
     if len(piece.text) < _NOTICE_LENGTH and _is_notice(piece.text):
-        return Role.FURNITURE
+        return FURNITURE
     if piece.linked > 0.6 * len(piece.text):
-        return Role.LINK
+        return LINK
     if _SENTENCE.search(piece.text):
-        return Role.PROSE
-    return Role.MEASURE if not piece.linked and _MEASURE.search(piece.text) else Role.LABEL
+        return PROSE
+    return MEASURE if not piece.linked and _MEASURE.search(piece.text) else LABEL
 
 
 def _roles(layout: Layout) -> list[Role]:
     pieces, blocks = layout.pieces, layout.blocks
     roles = list(map(_own_role, pieces))
-    lengths = (len(p.text) if r is Role.PROSE else 0 for p, r in zip(pieces, roles, strict=True))
+    lengths = (len(p.text) if r is PROSE else 0 for p, r in zip(pieces, roles, strict=True))
     prose = [0, *accumulate(lengths)]
 
     def assign(role: Role, chosen: Iterable[Block]) -> None:
         done = len(pieces)  # Backwards, outer blocks come first, so each piece is visited once.
         for block in reversed(list(chosen)):
             for i in range(block.start, min(block.end, done)):
-                if roles[i] not in (Role.FURNITURE, Role.MEASURE):
+                if roles[i] not in (FURNITURE, MEASURE):
                     roles[i] = role
             done = min(done, block.start)
 
@@ -203,26 +202,20 @@ def _roles(layout: Layout) -> list[Role]:
         return block.end - block.start < len(pieces) and within < max(0.6 * prose[-1], _ARTICLE)
 
     def is_card(block: Block) -> bool:
-        may_be = block.pictures == 1 or block.tag == "li"
-        if not may_be or block.end - block.start > _ENTRY_PIECES or not is_minor(block):
+        if block.end - block.start > _ENTRY_PIECES or not is_minor(block):
             return False
         if not headings.isdisjoint(range(block.start, block.end)):
             return False
         entry = roles[block.start : block.end]
-        is_teaser = block.tag == "li" and Role.LINK in entry and Role.PROSE in entry
-        return is_teaser or (
-            block.pictures == 1 and (Role.LINK in entry or Role.PROSE not in entry)
-        )
+        is_teaser = block.tag == "li" and LINK in entry and PROSE in entry
+        return is_teaser or (block.pictures == 1 and (LINK in entry or PROSE not in entry))
 
     def is_data_row(block: Block) -> bool:
         row = pieces[block.start : block.end]
         return len(row) > 1 and not row[0].linked and all(cell.follows_cell for cell in row[1:])
 
     headings = {block.start for block in blocks if block.tag == "h1"}
-    assign(Role.CARD, [block for block in blocks if is_card(block)])
-    assign(Role.DATA, [block for block in blocks if block.tag == "tr" and is_data_row(block)])
-    assign(
-        Role.FURNITURE,
-        (b for b in blocks if b.is_furniture and is_minor(b)),
-    )
+    assign(CARD, [b for b in blocks if (b.pictures == 1 or b.tag == "li") and is_card(b)])
+    assign(DATA, [block for block in blocks if block.tag == "tr" and is_data_row(block)])
+    assign(FURNITURE, [b for b in blocks if b.is_furniture and is_minor(b)])
     return roles
