@@ -20,7 +20,7 @@ from chuisou.index.engine import Change, Document, Engine, Snapshot
 from chuisou.index.shelves import MANIFEST, Shelf
 from chuisou.store import Status, Store
 
-FORMAT = 2
+FORMAT = 3
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_AT_ONCE = 200

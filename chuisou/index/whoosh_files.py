@@ -1,7 +1,8 @@
 """The two files of a segment, laid out as Whoosh's W3 codec reads them.
 
 The codec's own writer makes some fifty calls for each distinct term and keeps several objects for
-it, and a price list can have millions. It also syncs nothing to the disk.
+it, and a price list can have millions. It also syncs nothing to the disk. Where it would pickle and
+compress a long tuple of numbers, this pickles a narrow array, which loads at the speed of a copy.
 """
 
 import os
@@ -18,8 +19,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 _BLOCK_POSTINGS = 8192
-_FEWEST_COMPRESSED = 16  # Most terms are rare, and starting zlib costs more than writing them.
-_PROTOCOL = 2
+_FEWEST_IN_AN_ARRAY = 48  # Most terms are rare, and a pickled array has a long preamble.
+_PROTOCOL = 3
 
 _LIST_HEADER = b"W3Bl"
 _TERMS_HEADER = b"HSH3\1" + bytes(8)  # The 1 says that keys are hashed with CRC-32.
@@ -40,7 +41,7 @@ class PostingLists(NamedTuple):
     """Where each term's postings start, and where the last end."""
     documents: NDArray[Any]
     counts: NDArray[Any]
-    payload: bytes
+    payload: NDArray[Any]
     payload_bounds: NDArray[Any]
     """Where each posting's part of the payload starts, and where the last ends."""
 
@@ -74,25 +75,30 @@ def write_files(
 def _encoded(lists: PostingLists) -> Iterator[tuple[bytes, tuple[int, ...], bytes]]:
     """Each term, with the figures that Whoosh keeps about it and its blocks."""
     documents, counts, cuts = lists.documents.data, lists.counts.data, lists.payload_bounds.data
-    steps = np.diff(lists.documents).data
-    payload = lists.payload.decode("latin-1")  # This protocol has no bytes, only calls to a codec.
+    steps, payload = np.diff(lists.documents, prepend=0).data, lists.payload.data
     for term, (first, end) in zip(lists.terms, pairwise(lists.bounds.data), strict=True):
         blocks, total, highest = _LIST_HEADER, 0, 0
         for low in range(first, end, _BLOCK_POSTINGS):
             is_last = end - low <= _BLOCK_POSTINGS
             high = end if is_last else low + _BLOCK_POSTINGS
-            each, size = tuple(counts[low:high]), high - low
+            each, steps[low] = counts[low:high], documents[low]
             most, occurrences = max(each), sum(each)
-            weights = None if most == 1 else float(most) if most * size == occurrences else each
-            ids = documents[low], *steps[low : high - 1]
-            data = pickle.dumps((ids, weights, (payload[cuts[low] : cuts[high]],)), _PROTOCOL)
-            if level := int(size >= _FEWEST_COMPRESSED):
-                data = zlib.compress(data, level)
-            block = pickle.dumps((size, documents[high - 1], most, level, 0, 0), _PROTOCOL) + data
+            weights = None if most == 1 else _packed(each)
+            data = _packed(steps[low:high]), weights, (_packed(payload[cuts[low] : cuts[high]]),)
+            head = high - low, documents[high - 1], most, 0, 0, 0
+            block = pickle.dumps(head, _PROTOCOL) + pickle.dumps(data, _PROTOCOL)
             blocks += _LENGTH.pack(len(block) * (-1 if is_last else 1)) + block
             total, highest = total + occurrences, most if most > highest else highest
         summary = total, end - first, highest, documents[first], documents[end - 1]
         yield term.encode(), summary, blocks
+
+
+def _packed(numbers: memoryview) -> Sequence[int]:
+    if len(numbers) < _FEWEST_IN_AN_ARRAY:
+        return tuple(numbers)
+    wide = np.asarray(numbers)
+    narrow = wide.astype(np.min_scalar_type(wide.max()))
+    return array(narrow.dtype.char, narrow.tobytes())
 
 
 def _write_tables(file: BinaryIO, hashes: NDArray[Any], places: NDArray[Any]) -> None:

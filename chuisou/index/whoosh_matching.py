@@ -50,11 +50,13 @@ class WhooshSnapshot:
         self._phrases: dict[Phrase, tuple[NDArray[Any], NDArray[Any]]] = {}
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
-        directory, found = self._commit.directory, np.flatnonzero(self._matching(condition))
+        directory, matching = self._commit.directory, self._matching(condition)
+        found = np.flatnonzero(matching)
         total = len(found)
         if not (total and limit):
             return Matches(total, [])
-        values = (self._scores(ranking) if order == "relevance" else directory[order])[found]
+        values = self._scores(ranking, matching) if order == "relevance" else directory[order]
+        values = values[found]
         if total > limit:
             contenders = values >= np.partition(values, -limit)[-limit]
             found, values = found[contenders], values[contenders]
@@ -92,10 +94,14 @@ class WhooshSnapshot:
                 allowed = ~self._matching(AnyOf(unwanted))
                 return reduce(np.logical_and, map(self._matching, parts), allowed)
 
-    def _scores(self, ranking: Ranking) -> NDArray[np.float64]:
+    def _scores(self, ranking: Ranking, wanted: NDArray[np.bool_]) -> NDArray[np.float64]:
         scores = np.zeros(len(self._commit.live))
         for phrase, weight in ranking.items():
             documents, counts = self._frequencies(phrase)
+            chosen = np.flatnonzero(wanted.take(documents))
+            if not len(chosen):
+                continue
+            documents, counts = documents.take(chosen), counts.take(chosen)
             idf = sum(self._idf(phrase.field, term) for term in phrase.terms)
             damping = self._commit.damping[phrase.field][documents]
             scores[documents] += weight * idf * (K1 + 1) * counts / (counts + damping)
@@ -115,8 +121,10 @@ class WhooshSnapshot:
                 for offset, later in enumerate(postings[1:], 1):
                     starts = _common(starts + offset, later.places) - offset
                 documents, counts = np.unique(starts >> 32, return_counts=True)
-            live = self._commit.live[documents]
-            self._phrases[phrase] = documents[live], counts[live]
+            if self._commit.size < len(self._commit.live):
+                live = self._commit.live[documents]
+                documents, counts = documents[live], counts[live]
+            self._phrases[phrase] = documents, counts
         return self._phrases[phrase]
 
     def _read(self, field: Field, term: str) -> Postings:

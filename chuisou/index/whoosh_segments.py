@@ -12,14 +12,14 @@ import warnings
 import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import chain, count, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from chuisou.files import replace_file
 from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, Document
@@ -44,7 +44,7 @@ ENTRY = np.dtype(
 """What is known of each document: its site's number, and each field's length besides."""
 
 _DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
-_POSITION = np.dtype("<u4")
+_ONE = array("B", [1])  # Weights that are all 1 are not stored.
 _CHARACTERS_AT_ONCE = 1 << 20  # Split whole, a huge page would be millions of strings.
 
 
@@ -105,8 +105,8 @@ class _Inverter:
             bounds=np.searchsorted(terms[starts[:-1]], np.arange(len(names) + 1)),
             documents=documents[starts[:-1]],
             counts=np.diff(starts),
-            payload=order.astype(_POSITION).tobytes() if self._positions else b"",
-            payload_bounds=starts * _POSITION.itemsize,
+            payload=order if self._positions else order[:0],
+            payload_bounds=starts,
         )
 
 
@@ -148,29 +148,32 @@ class SegmentWriter:
             bounds=np.arange(3),
             documents=np.zeros(2, int),
             counts=np.ones(2, int),
-            payload=entries + sites,
+            payload=np.frombuffer(entries + sites, np.uint8),
             payload_bounds=np.cumsum([0, len(entries), len(sites)]),
         )
 
 
 class ReadBlock(NamedTuple):
     documents: NDArray[np.int64]
-    counts: NDArray[np.int64]
-    payload: bytes
+    counts: Sequence[int]
+    payload: Sequence[int]
+
+
+def _joined(parts: Iterable[ArrayLike]) -> NDArray[np.int64]:
+    return np.concatenate([np.zeros(0, np.int64), *parts])
 
 
 class Postings:
     def __init__(self, blocks: Sequence[ReadBlock]) -> None:
-        nothing = np.zeros(0, np.int64)
-        self.documents = np.concatenate([nothing, *(block.documents for block in blocks)])
-        self.counts = np.concatenate([nothing, *(block.counts for block in blocks)])
-        self._payload = b"".join(block.payload for block in blocks)
+        self._blocks = blocks
+        self.documents = _joined(block.documents for block in blocks)
+        self.counts = _joined(block.counts for block in blocks)
 
     @cached_property
     def places(self) -> NDArray[np.int64]:
         """Each occurrence as one ascending number: its document, then its position."""
         places: NDArray[np.int64] = np.repeat(self.documents << 32, self.counts)
-        places += np.frombuffer(self._payload, _POSITION)
+        places += _joined(block.payload for block in self._blocks)
         return places
 
 
@@ -180,8 +183,8 @@ class SegmentReader:
         weakref.finalize(self, self._terms.close)
         self._lock = threading.Lock()  # Reading seeks in the files.
         (entries,), (sites,) = (self.blocks(_DIRECTORY, term) for term in ("entries", "sites"))
-        self.directory = np.frombuffer(entries.payload, ENTRY)
-        self.sites = sites.payload.decode().split("\n")
+        self.directory = np.frombuffer(bytes(entries.payload), ENTRY)
+        self.sites = bytes(sites.payload).decode().split("\n")
 
     def blocks(self, field: str, term: str, base: int = 0) -> list[ReadBlock]:
         found = []
@@ -193,12 +196,8 @@ class SegmentReader:
             while matcher.is_active():
                 matcher._read_data()
                 steps, weights, (payload,) = matcher._data
-                documents = np.fromiter(steps, np.int64, len(steps)).cumsum() + base
-                if isinstance(weights, tuple):
-                    counts = np.fromiter(weights, np.int64, len(steps))
-                else:  # Equal weights are stored as one number, or as none if they are all 1.
-                    counts = np.full(len(steps), weights or 1, np.int64)
-                found.append(ReadBlock(documents, counts, payload.encode("latin-1")))
+                documents = np.cumsum(steps, dtype=np.int64) + base
+                found.append(ReadBlock(documents, weights or _ONE * len(steps), payload))
                 matcher._next_block()
         return found
 
