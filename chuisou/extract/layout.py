@@ -58,20 +58,9 @@ class Layout:
 
 
 @lru_cache(maxsize=4096)
-def _names_furniture(*names: str | None) -> bool:
-    return bool(
-        _FURNITURE_NAMES.search(_WORD_START.sub(" ", " ".join(filter(None, names))).lower())
-    )
-
-
-def _is_furniture(node: LexborNode, tag: str) -> bool:
-    if tag in _FURNITURE_TAGS:
-        return True
-    attributes = node.attributes
-    if not attributes or tag == "body":
-        return False
-    get = attributes.get
-    return _names_furniture(get("class"), get("id"), get("role"))
+def _is_furniture(tag: str, *names: str | None) -> bool:
+    words = _WORD_START.sub(" ", " ".join(filter(None, names))).lower()
+    return tag in _FURNITURE_TAGS or (tag != "body" and bool(_FURNITURE_NAMES.search(words)))
 
 
 def lay_out(body: LexborNode) -> Layout:
@@ -85,7 +74,7 @@ def lay_out(body: LexborNode) -> Layout:
         nonlocal linked, follows_cell
         text = " ".join("".join(run).split())
         if text:
-            pieces.append(Piece(text, min(linked, len(text)), follows_cell))
+            pieces.append(Piece(text, linked and min(linked, len(text)), follows_cell))
             follows_cell = False
         run.clear()
         linked = 0
@@ -100,7 +89,8 @@ def lay_out(body: LexborNode) -> Layout:
                 if run:
                     end_piece()
                 if len(pieces) > start:
-                    furniture = _is_furniture(node, tag)
+                    get = node.attributes.get
+                    furniture = _is_furniture(tag, get("class"), get("id"), get("role"))
                     blocks.append(
                         Block(start, len(pieces), tag, furniture, pictures - pictures_before)
                     )

@@ -18,12 +18,13 @@ _NOTICE = re.compile(
     "版[权權]所有|ICP[备備证]|公网安备|[Cc]opyright|©|[Rr]ights [Rr]eserved|[当您].{0,5}位置[:：]"
     r"|^首 ?页 ?[>»/]|友情链接|^分享到|^\W?[上下]一[篇条个页][:：]"
 )
-_MAY_BE_NOTICE = re.compile("[版I公Cc©Rr置首友享篇条个页]")  # Far quicker to rule out.
 _BYLINE = re.compile(
     r"\W*(?:(?:文章)?[来來]源|发[布表](?:时间|日期|于)|(?:更新|添加)?时间|(?:浏览|点击|阅读)(?:次数|[量数])?)[:：]"
     r"|\W*(?:(?:责任)?编辑|责编|.{0,2}声明)[:：]|本文来源"
     r"|20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d:\d\d"
 )
+# Each notice and byline has one of these, which are far quicker to rule out.
+_MAY_BE_NOTICE = re.compile("[版I公C©Rr置首友享:：源]")
 _ELSEWHERE = re.compile(
     r"\W*(?:[评評][论論]|(?:相[关關]|推[荐薦]|[热熱][门門点]|延伸|更多精彩)(?!参数|标准|型号|配件)|猜你|.{0,4}[也都还]在?看"
     r"|[责責]任?[编編]|[编編][辑輯]：|.{0,2}[声聲]明：|[网網]友[评評][论論]|参考(?:文献|资料))"
@@ -167,19 +168,18 @@ def _end(pieces: list[Piece], roles: list[Role], start: int) -> int:
 
 def _is_notice(text: str) -> bool:
     sentence, _, rest = text.partition("。")
-    if len(text) < 60 and not rest and _BYLINE.match(text):
-        return True
-    return bool(_MAY_BE_NOTICE.search(sentence) and _NOTICE.search(sentence))
+    return bool((len(text) < 60 and not rest and _BYLINE.match(text)) or _NOTICE.search(sentence))
 
 
 def _own_role(piece: Piece) -> Role:
-    if len(piece.text) < _NOTICE_LENGTH and _is_notice(piece.text):
+    text = piece.text
+    if len(text) < _NOTICE_LENGTH and _MAY_BE_NOTICE.search(text) and _is_notice(text):
         return FURNITURE
-    if piece.linked > 0.6 * len(piece.text):
+    if piece.linked > 0.6 * len(text):
         return LINK
-    if _SENTENCE.search(piece.text):
+    if _SENTENCE.search(text):
         return PROSE
-    return MEASURE if not piece.linked and _MEASURE.search(piece.text) else LABEL
+    return MEASURE if not piece.linked and _MEASURE.search(text) else LABEL
 
 
 def _roles(layout: Layout) -> list[Role]:
