@@ -74,7 +74,7 @@ def status(folder: Path) -> None:
     if settings.engine == "whoosh" and overview.outgrows_whoosh:
         say(
             "This collection has outgrown Whoosh. `chuisou reindex --engine tantivy` makes "
-            "searching and indexing several times as fast."
+            "searching two or three times as fast."
         )
     advise_reindex(workspace)
 
