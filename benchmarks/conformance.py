@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from chuisou.crawler.robots import Robots, parse
+from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.extract import NotReadable, extract
 from chuisou.extract.sources import read_file
 

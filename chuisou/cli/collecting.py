@@ -25,7 +25,7 @@ from chuisou.settings import SETTINGS_FILE, STORE_FILE, STRATEGIES
 from chuisou.urls import typed_site, typed_url
 
 if TYPE_CHECKING:
-    from chuisou.progress import Tally
+    from chuisou.ingest.stats import RunStats
 
 _COUNT = click.IntRange(0)
 # A second column would pass for part of the path. A query may hold commas and spaces of its own.
@@ -136,10 +136,10 @@ def crawl(
     if not addresses and "store" not in settings and not (folder / SETTINGS_FILE).exists():
         raise click.UsageError("Give a URL to start from, or a file of them with --seeds.")
     workspace = open_workspace(folder, create=True)
-    with watching("fetched") as tally:
-        workspace.crawl(addresses, tally=tally, **settings)
+    with watching("fetched") as stats:
+        workspace.crawl(addresses, stats=stats, **settings)
     advise_reindex(workspace)
-    _fail_if_nothing_was_read(tally)
+    _fail_if_nothing_was_read(stats)
 
 
 def _read_seeds(path: Path) -> Iterator[str]:
@@ -158,10 +158,10 @@ def _read_seeds(path: Path) -> Iterator[str]:
         raise InputError(f"{path} holds no URL.")
 
 
-def _fail_if_nothing_was_read(tally: "Tally") -> None:
+def _fail_if_nothing_was_read(stats: "RunStats") -> None:
     from chuisou.store import JUDGED
 
-    if tally.failed and not any(tally.statuses[status] for status in JUDGED):
+    if stats.failed and not any(stats.statuses[status] for status in JUDGED):
         click.get_current_context().exit(1)
 
 
@@ -178,9 +178,9 @@ def refresh(folder: Path, **options: Any) -> None:
       chuisou refresh -w parts
     """
     settings, workspace = given(options), open_workspace(folder)
-    with watching("fetched") as tally:
-        workspace.refresh(tally=tally, **settings)
-    _fail_if_nothing_was_read(tally)
+    with watching("fetched") as stats:
+        workspace.refresh(stats=stats, **settings)
+    _fail_if_nothing_was_read(stats)
 
 
 @click.command()
@@ -195,10 +195,10 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
       chuisou add catalogues/ products.jsonl -w parts
     """
     settings, workspace = given(options), open_workspace(folder, create=True)
-    with watching("read") as tally:
-        workspace.add(paths, tally=tally, **settings)
+    with watching("read") as stats:
+        workspace.add(paths, stats=stats, **settings)
     advise_reindex(workspace)
-    _fail_if_nothing_was_read(tally)
+    _fail_if_nothing_was_read(stats)
 
 
 @click.command()
@@ -212,8 +212,8 @@ def reindex(folder: Path, **options: Any) -> None:
       chuisou reindex --threshold 0.02 -w parts
     """
     settings, workspace = given(options), open_workspace(folder)
-    with watching("judged") as tally:
-        workspace.reindex(tally=tally, **settings)
+    with watching("judged") as stats:
+        workspace.reindex(stats=stats, **settings)
 
 
 @click.command()

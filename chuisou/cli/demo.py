@@ -36,9 +36,9 @@ def demo(folder: Path) -> None:
     _clear_for_demo(folder)
     workspace = open_workspace(folder, create=True)
     say("Crawling six fictional sites on 127.0.0.1 ...")
-    with serve() as sites, watching("fetched") as tally:
+    with serve() as sites, watching("fetched") as stats:
         (folder / _DEMO_MARK).write_text(" ".join(sites.values()), encoding="ascii")
-        workspace.crawl([sites[site] + path for site, path in _DEMO_SEEDS], tally=tally, delay=0.02)
+        workspace.crawl([sites[site] + path for site, path in _DEMO_SEEDS], stats=stats, delay=0.02)
     for query in _DEMO_QUERIES:
         show(f"\n$ chuisou search {query} --limit 2")
         show_hits(workspace.search(query, limit=2))

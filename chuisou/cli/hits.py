@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from chuisou.cli.output import show, show_table
-from chuisou.harmless import plain
+from chuisou.sanitize import plain
 
 if TYPE_CHECKING:
     from chuisou.search import Hit, Results, Suppliers
@@ -38,14 +38,14 @@ def show_suppliers(found: "Suppliers") -> None:
                 rank,
                 each.site,
                 each.pages,
-                *(fact.value if fact else "" for fact in each.facts.values()),
+                *(detail.value if detail else "" for detail in each.details.values()),
             )
             for rank, each in enumerate(found.suppliers, 1)
         ),
     )
     for rank, each in enumerate(found.suppliers, 1):
         show(f"\n{rank}. {each.site}")
-        stated = {name: fact.source for name, fact in each.facts.items() if fact}
+        stated = {name: detail.source for name, detail in each.details.items() if detail}
         for source in dict.fromkeys(stated.values()):
             show(f"   {', '.join(name for name in stated if stated[name] == source)} from {source}")
         for hit in each.hits:

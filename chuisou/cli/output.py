@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from chuisou.harmless import CONTROLS, plain, write_csv
+from chuisou.sanitize import CONTROLS, plain, write_csv
 
 
 def show(text: str = "") -> None:

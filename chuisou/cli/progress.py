@@ -9,35 +9,35 @@ from typing import TYPE_CHECKING
 from chuisou.cli.output import say
 
 if TYPE_CHECKING:
-    from chuisou.progress import Tally
+    from chuisou.ingest.stats import RunStats
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
 
-def _line(tally: "Tally", verb: str, seconds: float) -> str:
+def _line(stats: "RunStats", verb: str, seconds: float) -> str:
     from chuisou.store import Status
 
-    counts = tally.statuses
-    parts = [f"{verb} {tally.fetched:,}"]
+    counts = stats.statuses
+    parts = [f"{verb} {stats.fetched:,}"]
     parts += (f"{each.replace('-', ' ')} {counts[each]:,}" for each in Status)
-    if tally.unchanged:
-        parts.append(f"unchanged {tally.unchanged:,}")
-    return "  ".join([*parts, f"harvest {tally.harvest_rate:.0%}", f"{seconds:,.0f} s"])
+    if stats.unchanged:
+        parts.append(f"unchanged {stats.unchanged:,}")
+    return "  ".join([*parts, f"harvest {stats.harvest_rate:.0%}", f"{seconds:,.0f} s"])
 
 
 @contextmanager
-def watching(verb: str) -> Iterator["Tally"]:
+def watching(verb: str) -> Iterator["RunStats"]:
     """A terminal gets one line that changes; a log gets a new line now and then."""
     from rich.console import Console
     from rich.live import Live
     from rich.text import Text
 
-    from chuisou.progress import Tally
+    from chuisou.ingest.stats import RunStats
 
-    tally, started, stop = Tally(announce=say), time.monotonic(), threading.Event()
+    stats, started, stop = RunStats(announce=say), time.monotonic(), threading.Event()
 
     def line() -> str:
-        return _line(tally, verb, time.monotonic() - started)
+        return _line(stats, verb, time.monotonic() - started)
 
     def log() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
@@ -52,23 +52,23 @@ def watching(verb: str) -> Iterator["Tally"]:
             get_renderable=lambda: Text(line() if console.is_terminal else "", end=""),
             transient=True,
         ):
-            yield tally
+            yield stats
     except KeyboardInterrupt:
-        _sum_up(tally, line())
+        _sum_up(stats, line())
         raise
     finally:
         stop.set()
-    _sum_up(tally, line())
+    _sum_up(stats, line())
 
 
-def _sum_up(tally: "Tally", line: str) -> None:
+def _sum_up(stats: "RunStats", line: str) -> None:
     say(line)
-    for place, verdict in tally.failures.items():
+    for place, verdict in stats.failures.items():
         say(f"  failed: {place}: {verdict.explanation}")
-    if unlisted := tally.failed - len(tally.failures):
+    if unlisted := stats.failed - len(stats.failures):
         say(
             f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` "
             "lists them."
         )
-    for note in tally.notes:
+    for note in stats.notes:
         say(note)

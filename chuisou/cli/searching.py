@@ -135,7 +135,7 @@ def _suggest(suggestion: str | None) -> None:
 
 
 def _read_queries(path: Path) -> Iterator[tuple[str, str]]:
-    from chuisou.search.syntax import LONGEST_QUERY
+    from chuisou.search.query.syntax import LONGEST_QUERY
 
     names = set()
     for number, line in numbered_lines(path):

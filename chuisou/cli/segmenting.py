@@ -24,7 +24,7 @@ from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
 from chuisou.files import WholeLines, as_text, numbered_lines, open_bytes, replace_file
-from chuisou.harmless import plain
+from chuisou.sanitize import plain
 from chuisou.segmenter import MODES, Segmenter
 from chuisou.segmenter.gold import read_gold
 from chuisou.segmenter.streaming import spaced_lines

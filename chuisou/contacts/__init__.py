@@ -5,9 +5,9 @@ A field stays empty rather than be guessed. Finding and storing imprints is left
 
 from collections.abc import Sequence
 
-from chuisou.contacts.facts import Contacts, Fact, Imprint
+from chuisou.contacts.records import Contacts, Imprint, Sourced
 
-__all__ = ["Contacts", "Fact", "Imprint", "identify"]
+__all__ = ["Contacts", "Imprint", "Sourced", "identify"]
 
 
 def identify(imprints: Sequence[Imprint]) -> Contacts:

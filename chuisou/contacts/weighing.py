@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from chuisou.contacts.facts import Contacts, Fact, Imprint
 from chuisou.contacts.places import leading_place, province_of_name
 from chuisou.contacts.reading import Claim, Kind, names_in, read_line
+from chuisou.contacts.records import Contacts, Imprint, Sourced
 from chuisou.dictionaries.characters import fold
 
 _SITE_WIDE = 0.3  # A share of the pages. Sites often have two or three templates.
@@ -25,9 +25,9 @@ _HOME_PATH = re.compile(r"(?i)(?:(?:cn|zh|zh-cn|tw|en)/?)?(?:(?:index|default|ho
 
 @dataclass(slots=True)
 class _Evidence:
-    """For one value. `fact`, `rank` and `title` are of the most trusted page that states it."""
+    """For one value. `detail`, `rank` and `title` are of its most trusted page."""
 
-    fact: Fact
+    detail: Sourced
     rank: int
     title: str
     pages: int = 0
@@ -35,14 +35,14 @@ class _Evidence:
     """The firms under whose names it stands; "" where it stands under none."""
 
 
-_Tally = dict[str, _Evidence]
+_Votes = dict[str, _Evidence]
 
 
 def weigh(imprints: Sequence[Imprint]) -> Contacts:
     total = sum(imprint.pages for imprint in imprints)
     ranked = sorted(((_rank(each), each) for each in imprints), key=lambda pair: -pair[0])
-    tallies: dict[Kind, _Tally] = {}
-    titled: _Tally = {}
+    tallies: dict[Kind, _Votes] = {}
+    titled: _Votes = {}
     for rank, imprint in ranked:
         for claim, speaker in _claims(imprint.lines):
             _count(tallies.setdefault(claim.kind, {}), claim, imprint, rank).beneath.add(speaker)
@@ -54,7 +54,7 @@ def weigh(imprints: Sequence[Imprint]) -> Contacts:
     def is_site_wide(evidence: _Evidence) -> bool:
         return evidence.pages >= max(_SITE_WIDE * total, 1 if owners and total == 1 else 2)
 
-    def trusted(tally: _Tally) -> _Tally:
+    def trusted(tally: _Votes) -> _Votes:
         return {key: each for key, each in tally.items() if each.rank or is_site_wide(each)}
 
     shops = [name for name, each in titled.items() if each.rank == _CONTACT]
@@ -65,7 +65,7 @@ def weigh(imprints: Sequence[Imprint]) -> Contacts:
     if not name and not is_named_portal:
         candidates = trusted(titled) | trusted(firms)
         name = _company({k: v for k, v in candidates.items() if not is_portal or is_site_wide(v)})
-    company = (owners.get(name) or firms.get(name) or titled[name]).fact if name else None
+    company = (owners.get(name) or firms.get(name) or titled[name]).detail if name else None
 
     def is_own(evidence: _Evidence) -> bool:
         if is_portal and evidence.pages <= total / 2 and name not in evidence.beneath - {""}:
@@ -87,8 +87,8 @@ def weigh(imprints: Sequence[Imprint]) -> Contacts:
     return Contacts(
         company,
         province=_province(best("address"), best("licence"), company),
-        phone=next((each.fact for each in best("phone")), None),
-        email=next((each.fact for each in best("email")), None),
+        phone=next((each.detail for each in best("phone")), None),
+        email=next((each.detail for each in best("email")), None),
     )
 
 
@@ -99,9 +99,9 @@ def _rank(imprint: Imprint) -> int:
     return _HOME if _HOME_PATH.fullmatch(path) else _OTHER
 
 
-def _count(tally: _Tally, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
+def _count(tally: _Votes, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
     if claim.key not in tally:
-        tally[claim.key] = _Evidence(Fact(claim.value, imprint.url), rank, imprint.title)
+        tally[claim.key] = _Evidence(Sourced(claim.value, imprint.url), rank, imprint.title)
     tally[claim.key].pages += imprint.pages
     return tally[claim.key]
 
@@ -145,7 +145,7 @@ def _names_portal(lines: str) -> bool:
     return any(read_line(line).names_portal for line in lines.split("\n"))
 
 
-def _company(tally: _Tally) -> str:
+def _company(tally: _Votes) -> str:
     """The name on most pages, in Chinese if there is one. A tie of strangers has no winner."""
     names = [name for name in tally if not name.isascii()] or list(tally)
     names.sort(key=lambda name: -tally[name].pages)
@@ -172,15 +172,15 @@ def _may_title(title: str, name: str) -> bool:
 
 
 def _province(
-    addresses: list[_Evidence], licences: list[_Evidence], company: Fact | None
-) -> Fact | None:
-    hints = [licences[0].fact] if len(licences) == 1 else []
+    addresses: list[_Evidence], licences: list[_Evidence], company: Sourced | None
+) -> Sourced | None:
+    hints = [licences[0].detail] if len(licences) == 1 else []
     if company and (province := province_of_name(fold(company.value))):
-        hints.append(Fact(province, company.source))
+        hints.append(Sourced(province, company.source))
     # Of works in two provinces, take the one where the firm is registered.
-    if len({each.fact.value for each in addresses}) > 1:
+    if len({each.detail.value for each in addresses}) > 1:
         hinted = (
-            each.fact for hint in hints for each in addresses if each.fact.value == hint.value
+            each.detail for hint in hints for each in addresses if each.detail.value == hint.value
         )
         return next(hinted, None)
-    return addresses[0].fact if addresses else next(iter(hints), None)
+    return addresses[0].detail if addresses else next(iter(hints), None)

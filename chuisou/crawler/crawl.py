@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from chuisou.crawler.answers import CONDITIONS, interpret
-from chuisou.crawler.messages import Answer, Fetch, FetchError
+from chuisou.crawler.fetch.messages import FetchError, Request, Response
+from chuisou.crawler.fetch.results import CONDITIONS, interpret
+from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
+from chuisou.crawler.frontier.link_scoring import LinkScorer
+from chuisou.crawler.frontier.queue import Queue
+from chuisou.crawler.frontier.schedule import Host, Schedule
+from chuisou.crawler.frontier.scope import Scope
+from chuisou.crawler.frontier.seeds import add_seeds, ask_again
 from chuisou.crawler.outcomes import Outcomes
-from chuisou.crawler.promise import LinkJudge
-from chuisou.crawler.queueing import Queue
-from chuisou.crawler.schedule import Host, Schedule
-from chuisou.crawler.scope import Scope
-from chuisou.crawler.seeding import ask_again, plant
 from chuisou.crawler.summary import advice, why_it_ended
-from chuisou.crawler.territory import SharedTerritory, Territory
 from chuisou.extract import NotReadable
-from chuisou.pipeline import Pipeline
-from chuisou.progress import Tally
+from chuisou.ingest.pipeline import Pipeline
+from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
 from chuisou.store import Batch, State, Store, Transaction
 from chuisou.urls import host_of, origin_of
@@ -30,7 +30,7 @@ class Crawl:
         pipeline: Pipeline,
         settings: Settings,
         seeds: Sequence[str],
-        tally: Tally,
+        stats: RunStats,
         *,
         revisit: bool,
         started: float,
@@ -41,26 +41,26 @@ class Crawl:
         self.batch = Batch(store)
         """Whoever drives the crawl commits this before it waits for anything."""
         self._threshold = pipeline.threshold
-        self._tally = tally
+        self._stats = stats
         self._revisit = revisit
         self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
         self._schedule = Schedule(
             crawl.delay, self._may_visit, learning=crawl.strategy == "focused" and not revisit
         )
-        self.territory = territory = (
-            SharedTerritory(crawl.delay) if store.is_shared else Territory()
-        )
+        self.leases = leases = SharedHostLeases(crawl.delay) if store.is_shared else HostLeases()
         self._state = state = State.REVISIT if revisit else State.QUEUED
         with store.writing() as transaction:
             task = "refresh" if revisit else f"{crawl.strategy} crawl"
-            if is_first := territory.join(transaction, task):
+            if is_first := leases.join(transaction, task):
                 transaction.frontier.requeue_held()
-            plant(transaction, seeds, crawl.strategy)
+            add_seeds(transaction, seeds, crawl.strategy)
             if not revisit:
                 ask_again(transaction, seeds, crawl.headers)
             elif is_first:
                 transaction.frontier.start_revisit()
-            territory.survey(transaction, state, None if is_first else list(map(host_of, seeds)))
+            leases.announce_waiting(
+                transaction, state, None if is_first else list(map(host_of, seeds))
+            )
         with store.reading() as transaction:  # Other workers need not wait for these scans.
             frontier = transaction.frontier
             pipeline.recall(transaction.pages)
@@ -68,74 +68,72 @@ class Crawl:
             self._queue = Queue(
                 frontier,
                 self._schedule,
-                LinkJudge(pipeline, frontier),
+                LinkScorer(pipeline, frontier),
                 crawl.strategy,
                 state,
-                territory,
+                leases,
             )
         self._outcomes = Outcomes(
-            pipeline, self._queue, self._schedule, self.scope, tally, crawl.delay, revisit=revisit
+            pipeline, self._queue, self._schedule, self.scope, stats, crawl.delay, revisit=revisit
         )
 
     @property
     def spent_budget(self) -> str:
         """The option that ended this run, if any did."""
-        if self._tally.fetched >= self.settings.max_pages:
+        if self._stats.fetched >= self.settings.max_pages:
             return "--max-pages"
         return "--max-minutes" if time.monotonic() >= self._deadline else ""
 
     def seconds_to_next(self) -> float | None:
-        """None if nothing is left to start, unless an answer brings more."""
-        waits = [self._schedule.seconds_to_next(), self.territory.pause]
+        """None if nothing is left to start, unless an response brings more."""
+        waits = [self._schedule.seconds_to_next(), self.leases.pause]
         if self.spent_budget or not (known := [wait for wait in waits if wait is not None]):
             return None
         return max(min(*known, self._deadline - time.monotonic()), 0)
 
-    def tend(self) -> None:
-        """Among workers, call this every `territory.pause` seconds."""
+    def heartbeat(self) -> None:
+        """Among workers, call this every `leases.pause` seconds."""
         with self.batch.step() as transaction:
             load = partial(self._queue.load, transaction.frontier)
-            self.territory.tend(transaction, self._schedule, load)
+            self.leases.heartbeat(transaction, self._schedule, load)
         self.batch.commit()
 
     def leave(self) -> None:
         with self.batch.step() as transaction:
-            self.territory.leave(transaction, self._schedule)
+            self.leases.leave(transaction, self._schedule)
         self.batch.commit()
 
-    def next_fetch(self) -> Fetch | None:
+    def next_request(self) -> Request | None:
         while not self.spent_budget and (host := self._schedule.pop()):
             with self.batch.step() as transaction:
-                fetch = (
-                    self._prepare(transaction, host) if self.territory.holds(host.name) else None
-                )
-            if fetch:
+                request = self._prepare(transaction, host) if self.leases.holds(host.name) else None
+            if request:
                 host.under_way += 1
-                if not fetch.is_robots:
+                if not request.is_robots:
                     host.fetched += 1
-                    self._tally.fetched += 1
+                    self._stats.fetched += 1
             self._schedule.offer(host)
-            if fetch:
-                return fetch
+            if request:
+                return request
         return None
 
-    def finish(self, fetch: Fetch, outcome: Answer | FetchError | NotReadable) -> None:
+    def finish(self, request: Request, outcome: Response | FetchError | NotReadable) -> None:
         """A page, its verdict and its new links commit together."""
-        host = self._schedule[fetch.link.host]
+        host = self._schedule[request.link.host]
         host.under_way -= 1
         with self.batch.step() as transaction:
-            self._outcomes.record(transaction, host, fetch, interpret(fetch, outcome))
-            self.territory.share_news(transaction)
+            self._outcomes.record(transaction, host, request, interpret(request, outcome))
+            self.leases.share_news(transaction)
         self._schedule.offer(host)
 
     def sum_up(self, seeds: Sequence[str]) -> None:
         """Note why the run ended, and what to try if it kept nothing."""
-        tally, limit = self._tally, self.settings.max_pages_per_host
+        stats, limit = self._stats, self.settings.max_pages_per_host
         is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
         budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
         with self._store.reading() as transaction:
-            tally.notes += why_it_ended(transaction.frontier, self._state, tally, budget)
-            tally.notes += advice(transaction, seeds, tally, self._threshold)
+            stats.notes += why_it_ended(transaction.frontier, self._state, stats, budget)
+            stats.notes += advice(transaction, seeds, stats, self._threshold)
         if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
             with self._store.writing() as transaction:
                 transaction.frontier.end_revisit()
@@ -143,36 +141,40 @@ class Crawl:
     def _may_visit(self, host: Host) -> bool:
         limit = self.settings.max_pages_per_host
         is_allowed = self.scope.has_host(host.name) and (limit is None or host.fetched < limit)
-        return is_allowed and self.territory.holds(host.name)
+        return is_allowed and self.leases.holds(host.name)
 
-    def _prepare(self, transaction: Transaction, host: Host) -> Fetch | None:
+    def _prepare(self, transaction: Transaction, host: Host) -> Request | None:
         """The host's next request, or None if its next link needed none."""
         if host.deferred:
-            fetch = host.deferred.popleft()
+            request = host.deferred.popleft()
         elif (link := self._queue.take(transaction.frontier, host)) is None:
             return None
         elif self.scope.has_link(link) and not self._queue.is_trapped(link):
-            fetch = Fetch(link, link.url)
+            request = Request(link, link.url)
         else:
             self._queue.release(transaction.frontier, link, State.HELD)
             return None
-        if fetch.is_robots:
-            return self._with_headers(transaction, fetch)
-        if fetch.attempt:
-            self._tally.retract_failure(fetch.link.url)
-        origin = origin_of(fetch.url)
+        if request.is_robots:
+            return self._with_headers(transaction, request)
+        if request.attempt:
+            self._stats.retract_failure(request.link.url)
+        origin = origin_of(request.url)
         if (robots := self._outcomes.robots.get(origin)) is None or robots.is_stale:
-            host.defer(replace(fetch, attempt=0))
+            host.defer(replace(request, attempt=0))
             host.reading_robots = True
-            fetch = Fetch(fetch.link, f"{origin}/robots.txt", is_robots=True)
-        elif refusal := robots.refusal(fetch.url):
-            self._outcomes.record_problem(transaction, host, fetch, refusal)
+            request = Request(request.link, f"{origin}/robots.txt", is_robots=True)
+        elif refusal := robots.refusal(request.url):
+            self._outcomes.record_problem(transaction, host, request, refusal)
             return None
-        return self._with_headers(transaction, fetch)
+        return self._with_headers(transaction, request)
 
-    def _with_headers(self, transaction: Transaction, fetch: Fetch) -> Fetch:
-        headers = self.scope.headers_for(fetch.url)
-        if self._revisit and not fetch.is_robots and (page := transaction.pages.find(fetch.url)):
+    def _with_headers(self, transaction: Transaction, request: Request) -> Request:
+        headers = self.scope.headers_for(request.url)
+        if (
+            self._revisit
+            and not request.is_robots
+            and (page := transaction.pages.find(request.url))
+        ):
             conditions = zip(CONDITIONS, page.validators, strict=True)
             headers |= {name: value for name, value in conditions if value}
-        return replace(fetch, headers=headers)
+        return replace(request, headers=headers)

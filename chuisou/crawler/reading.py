@@ -10,9 +10,9 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections import deque
 from contextlib import suppress
 
-from chuisou.crawler.messages import Answer
+from chuisou.crawler.fetch.messages import Response
 from chuisou.errors import ChuisouError
-from chuisou.extract import Content, NotReadable, worker
+from chuisou.extract import Document, NotReadable, worker
 from chuisou.extract.worker import LONGEST_READ
 
 _TRIAL = worker.frame((b"", "", "text/plain"))
@@ -21,13 +21,13 @@ _TRIAL = worker.frame((b"", "", "text/plain"))
 class Reader:
     def __init__(self) -> None:
         self._process: Process | None = None
-        self._jobs: deque[tuple[bytes, asyncio.Future[Content | NotReadable]]] = deque()
+        self._jobs: deque[tuple[bytes, asyncio.Future[Document | NotReadable]]] = deque()
         self._has_jobs = asyncio.Event()
 
-    async def read(self, url: str, answer: Answer) -> Content | NotReadable:
-        robots = answer.headers.get("x-robots-tag", ())
-        job = worker.frame((answer.body, url, answer.header("content-type"), robots))
-        result: asyncio.Future[Content | NotReadable] = asyncio.Future()
+    async def read(self, url: str, response: Response) -> Document | NotReadable:
+        robots = response.headers.get("x-robots-tag", ())
+        job = worker.frame((response.body, url, response.header("content-type"), robots))
+        result: asyncio.Future[Document | NotReadable] = asyncio.Future()
         self._jobs.append((job, result))
         self._send(job)
         self._has_jobs.set()
@@ -61,7 +61,7 @@ class Reader:
                 process.kill()
             await process.communicate()
 
-    def _resolve(self, result: Content | NotReadable) -> None:
+    def _resolve(self, result: Document | NotReadable) -> None:
         if not (waiting := self._jobs.popleft()[1]).cancelled():
             waiting.set_result(result)
         if not self._jobs:
@@ -72,11 +72,11 @@ class Reader:
             self._process.stdin.write(data)
 
 
-async def _next_result(process: Process) -> Content | NotReadable | None:
+async def _next_result(process: Process) -> Document | NotReadable | None:
     assert process.stdout is not None
     with suppress(TimeoutError, asyncio.IncompleteReadError):
         async with asyncio.timeout(LONGEST_READ):
             (size,) = worker.HEADER.unpack(await process.stdout.readexactly(worker.HEADER.size))
-            result: Content | NotReadable = pickle.loads(await process.stdout.readexactly(size))
+            result: Document | NotReadable = pickle.loads(await process.stdout.readexactly(size))
             return result
     return None

@@ -4,28 +4,28 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from chuisou.crawler.outcomes import REDIRECT
-from chuisou.progress import Tally
+from chuisou.ingest.stats import RunStats
 from chuisou.store import Frontier, State, Status, Transaction
 
 _SHOWN_SEEDS = 10
 
 
-def why_it_ended(frontier: Frontier, state: State, tally: Tally, budget: str) -> Iterator[str]:
+def why_it_ended(frontier: Frontier, state: State, stats: RunStats, budget: str) -> Iterator[str]:
     """`state` is that of the links that the run was to fetch."""
     left = frontier.count(state)
     if left and budget:
         yield f"Stopped at {budget} with {left:,} links queued. Run it again to go on."
     elif left:
-        yield f"{left:,} links are left on hosts that are barren, put off or out of scope."
-    elif not tally.fetched and not tally.statuses and state is State.QUEUED:
+        yield f"{left:,} links are left on hosts that are exhausted, put off or out of scope."
+    elif not stats.fetched and not stats.statuses and state is State.QUEUED:
         yield "Every link has been fetched already. `chuisou refresh` revisits the pages."
 
 
 def advice(
-    transaction: Transaction, seeds: Sequence[str], tally: Tally, threshold: float
+    transaction: Transaction, seeds: Sequence[str], stats: RunStats, threshold: float
 ) -> Iterator[str]:
     """What to try, if no page has been kept."""
-    if not tally.statuses or transaction.pages.any_kept():
+    if not stats.statuses or transaction.pages.any_kept():
         return
     starts = [link.url for link in transaction.frontier.starting_points()]
     pages = filter(None, map(transaction.pages.find, dict.fromkeys([*seeds, *starts])))
@@ -33,7 +33,7 @@ def advice(
     for page in shown:
         if page.verdict.status is Status.SKIPPED:
             yield f"  skipped: {page.url}: {page.verdict.explanation}"
-    if tally.statuses[Status.OFF_TOPIC]:
+    if stats.statuses[Status.OFF_TOPIC]:
         yield f"No page reached r = {threshold:g}."
         for page in shown:
             if page.verdict.cosine is not None:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from chuisou.dedup.features import COUNTERS, features_of
-from chuisou.dedup.hashing import chain, new_tally, slot_of
+from chuisou.dedup.hashing import chain, new_counter, slot_of
 from chuisou.dedup.sample import Sample
 from chuisou.dictionaries.characters import (
     CODE_MASK,
@@ -47,15 +47,15 @@ class Difference(NamedTuple):
 @step
 def _jaccard(ours: Ints, theirs: Ints) -> float:
     """A shingle is two features: three Chinese characters, or two other words."""
-    tally = new_tally(len(ours) + len(theirs))
+    counter = new_counter(len(ours) + len(theirs))
     shared = either = 0
     for side, features in ((1, ours), (2, theirs)):
         previous = 0
         for feature in features:
-            slot, previous = slot_of(tally, chain(previous, feature)), feature
-            either += tally[slot] == 0
-            shared += tally[slot] == 3 - side
-            tally[slot] |= side
+            slot, previous = slot_of(counter, chain(previous, feature)), feature
+            either += counter[slot] == 0
+            shared += counter[slot] == 3 - side
+            counter[slot] |= side
     return shared / max(either, 1)
 
 
@@ -85,14 +85,14 @@ def _clauses(codes: Ints) -> Ints:
 @step
 def _own_text(text: Ints, ours: Ints, theirs: Ints, by_count: bool) -> Ints:
     """The clauses that the other side lacks, or with `by_count` has less often."""
-    tally = new_tally((len(ours) + len(theirs)) // 2)
+    counter = new_counter((len(ours) + len(theirs)) // 2)
     for at in range(0, len(theirs), 2):
-        tally[slot_of(tally, theirs[at + 1])] += 1
+        counter[slot_of(counter, theirs[at + 1])] += 1
     own, size, start = new_ints(len(text)), 0, 0
     for at in range(0, len(ours), 2):
-        slot = slot_of(tally, ours[at + 1])
-        if tally[slot]:
-            tally[slot] -= by_count
+        slot = slot_of(counter, ours[at + 1])
+        if counter[slot]:
+            counter[slot] -= by_count
         elif ours[at + 1] != _NOTHING:
             for i in range(start, ours[at]):
                 own[size] = text[i]

@@ -24,24 +24,24 @@ def chain(a: int, b: int) -> int:
 
 
 @step
-def new_tally(keys: int) -> Ints:
+def new_counter(keys: int) -> Ints:
     """A hash table for this many keys. Each slot is two numbers: a key and its count."""
     slots = 8
     while slots < 3 * keys:
         slots *= 2
-    tally = new_ints(2 * slots)
-    for i in range(len(tally)):
-        tally[i] = 0
-    return tally
+    counter = new_ints(2 * slots)
+    for i in range(len(counter)):
+        counter[i] = 0
+    return counter
 
 
 @step
-def slot_of(tally: Ints, key: int) -> int:
+def slot_of(counter: Ints, key: int) -> int:
     """Where the count of a key is. A new key gets 0."""
-    mask = len(tally) - 2
+    mask = len(counter) - 2
     slot: int = key & mask
     key = ~key  # Zero marks an empty slot.
-    while tally[slot] * (tally[slot] ^ key):  # One branch, which only a collision takes.
+    while counter[slot] * (counter[slot] ^ key):  # One branch, which only a collision takes.
         slot = (slot + 2) & mask
-    tally[slot] = key
+    counter[slot] = key
     return slot + 1

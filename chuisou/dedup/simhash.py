@@ -5,7 +5,7 @@ on one template may agree in all 128 bits, and the figures tell which of them to
 """
 
 from chuisou.dedup.features import COUNTERS, HAS_DIGIT, features_of, pair_feature
-from chuisou.dedup.hashing import HASH_MASK, new_tally, slot_of
+from chuisou.dedup.hashing import HASH_MASK, new_counter, slot_of
 from chuisou.dictionaries.characters import character_table
 from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
 from chuisou.segmenter.atoms import classify
@@ -22,12 +22,12 @@ _MOST_IN_A_BYTE = 240
 @step
 def _weighted(features: Ints) -> Ints:
     """Each as often as it weighs: by the logarithm of its count, so no slogan outweighs a text."""
-    weighted, size, tally = new_ints(len(features)), 0, new_tally(len(features))
+    weighted, size, counter = new_ints(len(features)), 0, new_counter(len(features))
     for feature in features:
-        slot = slot_of(tally, feature)
+        slot = slot_of(counter, feature)
         weighted[size] = feature
-        size += tally[slot] & tally[slot] + 1 == 0  # The first, second, fourth, eighth...
-        tally[slot] += 1
+        size += counter[slot] & counter[slot] + 1 == 0  # The first, second, fourth, eighth...
+        counter[slot] += 1
     return weighted[:size]
 
 
@@ -38,12 +38,12 @@ def _hash_figures(title: Ints, text: Ints) -> int:
     for features in (title, text):
         for feature in features:
             count += feature >= HAS_DIGIT
-    tally = new_tally(count)
+    counter = new_counter(count)
     for features in (title, text):
         for i in range(len(features) if count else 0):
             if features[i] >= HAS_DIGIT and not (i and features[i - 1] in _COUNTER_ENDINGS):
-                slot = slot_of(tally, features[i])
-                total, tally[slot] = (total + features[i] * (1 - tally[slot])) & HASH_MASK, 1
+                slot = slot_of(counter, features[i])
+                total, counter[slot] = (total + features[i] * (1 - counter[slot])) & HASH_MASK, 1
     return total
 
 

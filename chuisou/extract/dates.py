@@ -8,7 +8,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chuisou.extract.layout import Layout, Piece
+from chuisou.extract.formats.html.layout import Layout, TextBlock
 
 EARLIEST = date(1990, 1, 1)
 
@@ -67,7 +67,7 @@ def published(
     layout: Layout,
     title: str,
 ) -> str:
-    """`text` has a line for each piece of the layout."""
+    """`text` has a line for each block of the layout."""
     declared = map(read_date, _declared(tree, metas))
     return next(filter(None, declared), "") or _byline(text, layout, title)
 
@@ -120,36 +120,38 @@ def _stands_alone(time: LexborNode) -> bool:
 
 def _byline(text: str, layout: Layout, title: str) -> str:
     """The date under the headline, or else the only one that has a byline's words."""
-    pieces, strays = layout.pieces, []
-    dated = list(_dated_lines(text, pieces))
-    headings = {block.start for block in layout.blocks if block.tag == "h1"} if dated else set()
+    blocks, strays = layout.blocks, []
+    dated = list(_dated_lines(text, blocks))
+    headings = (
+        {element.start for element in layout.elements if element.tag == "h1"} if dated else set()
+    )
     for at, day, is_signed in dated:
         for i in range(at - 1, max(at - _REACH, 0) - 1, -1):
-            if _repeats_title(pieces[i], title) or _heads_page(pieces, i, headings):
+            if _repeats_title(blocks[i], title) or _heads_page(blocks, i, headings):
                 # A short heading above a bare date is a column's, such as 新闻中心.
-                if is_signed or len(pieces[i].text) >= _SHORTEST_HEADLINE:
+                if is_signed or len(blocks[i].text) >= _SHORTEST_HEADLINE:
                     return day
                 break
-            if _is_entry(pieces[i]):
+            if _is_entry(blocks[i]):
                 day = ""  # Another page's date, which casts doubt on any other stray.
                 break
         if is_signed:
-            strays.append("" if _is_entry(pieces[at]) else day)
+            strays.append("" if _is_entry(blocks[at]) else day)
     return strays[0] if len(strays) == 1 else ""
 
 
-def _dated_lines(text: str, pieces: list[Piece]) -> Iterator[tuple[int, str, bool]]:
-    """Each piece that may be a byline, its date, and whether it has a byline's words."""
+def _dated_lines(text: str, blocks: list[TextBlock]) -> Iterator[tuple[int, str, bool]]:
+    """Each block that may be a byline, its date, and whether it has a byline's words."""
     at = position = 0
     for hint in islice(_MAY_BE_DATE.finditer(text), _MOST_DATES):
         at, position = at + text.count("\n", position, hint.start()), hint.start()
-        line = pieces[at].text
+        line = blocks[at].text
         found = _IN_TEXT.search(line) if len(line) <= _LONGEST_BYLINE else None
-        if not found or _SENTENCE.search(line) or pieces[at].linked > 0.6 * len(line):
+        if not found or _SENTENCE.search(line) or blocks[at].linked > 0.6 * len(line):
             continue
         before, after = line[: found.start()], line[found.end() :]
-        if not before and at and _LABEL.fullmatch(pieces[at - 1].text):
-            before = pieces[at - 1].text
+        if not before and at and _LABEL.fullmatch(blocks[at - 1].text):
+            before = blocks[at - 1].text
         is_labelled = bool(_PUBLISHED.search(before))
         if _RANGE.match(after) or (not is_labelled and _OTHER_DATE.search(before)):
             continue
@@ -159,24 +161,24 @@ def _dated_lines(text: str, pieces: list[Piece]) -> Iterator[tuple[int, str, boo
             yield at, _checked(found), is_signed
 
 
-def _heads_page(pieces: list[Piece], i: int, headings: set[int]) -> bool:
-    if pieces[i].linked or pieces[i].text.endswith("公司"):
+def _heads_page(blocks: list[TextBlock], i: int, headings: set[int]) -> bool:
+    if blocks[i].linked or blocks[i].text.endswith("公司"):
         return False
-    follows_trail = i > 0 and bool(_TRAIL.search(pieces[i - 1].text, 0, 30))
-    return i in headings or (follows_trail and _has_one_date(pieces, i))
+    follows_trail = i > 0 and bool(_TRAIL.search(blocks[i - 1].text, 0, 30))
+    return i in headings or (follows_trail and _has_one_date(blocks, i))
 
 
-def _has_one_date(pieces: list[Piece], i: int) -> bool:
+def _has_one_date(blocks: list[TextBlock], i: int) -> bool:
     """In a list, another entry and its date would follow."""
-    return sum(bool(_IN_TEXT.search(each.text, 0, 20)) for each in pieces[i : i + _REACH]) <= 1
+    return sum(bool(_IN_TEXT.search(each.text, 0, 20)) for each in blocks[i : i + _REACH]) <= 1
 
 
-def _is_entry(piece: Piece) -> bool:
+def _is_entry(block: TextBlock) -> bool:
     """Another page's headline."""
-    is_link = piece.linked >= max(_SHORTEST_HEADLINE, 0.6 * len(piece.text))
-    return is_link and not _TRAIL.search(piece.text, 0, 30)
+    is_link = block.linked >= max(_SHORTEST_HEADLINE, 0.6 * len(block.text))
+    return is_link and not _TRAIL.search(block.text, 0, 30)
 
 
-def _repeats_title(piece: Piece, title: str) -> bool:
-    is_name = piece.text.endswith("公司")  # Under which a banner may show today's date.
-    return len(piece.text) >= 4 and title.startswith(piece.text) and not is_name
+def _repeats_title(block: TextBlock, title: str) -> bool:
+    is_name = block.text.endswith("公司")  # Under which a banner may show today's date.
+    return len(block.text) >= 4 and title.startswith(block.text) and not is_name

@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chuisou.extract.content import one_line
-from chuisou.extract.layout import BLOCKS
+from chuisou.extract.document import one_line
+from chuisou.extract.formats.html.layout import BLOCKS
 
 LONGEST_IMPRINT = 1500
 LONGEST_LINE = 300

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from chuisou.errors import InputError
-from chuisou.extract.content import LARGEST_PAGE, Content, NotReadable, one_line, visible
 from chuisou.extract.dates import read_date
+from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line, visible
 from chuisou.extract.formats import WITHOUT_LINKS, Extract, extract
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
@@ -29,7 +29,7 @@ _decode_json = json.JSONDecoder(strict=False, parse_constant=lambda _: None).dec
 
 class Entry(NamedTuple):
     url: str
-    content: Content | NotReadable
+    content: Document | NotReadable
     place: str
     """The file, and the line or record in it, as a person would look for it."""
     label: str = ""
@@ -96,7 +96,7 @@ def read_file(path: Path, extract: Extract = extract) -> Iterator[Entry]:
                 with as_text(file) as lines:
                     yield from _json_lines(lines, url, path)
             elif name.endswith(_WARC):
-                from chuisou.extract.warc import read_warc
+                from chuisou.extract.formats.warc import read_warc
 
                 for number, (target, content) in enumerate(read_warc(file, extract), 1):
                     place = f"{_shown(path)}, page {number}"
@@ -127,14 +127,14 @@ def _shown(path: Path) -> str:
     return os.fsencode(path).decode("utf-8", "replace")
 
 
-def _single_page(file: io.FileIO, url: str, name: str, extract: Extract) -> Content:
+def _single_page(file: io.FileIO, url: str, name: str, extract: Extract) -> Document:
     body = io.BufferedReader(file).read(LARGEST_PAGE + 1)
     is_page = name.endswith((*_HTML, *_TEXT, ".pdf"))
     if len(body) > LARGEST_PAGE and is_page:
         raise NotReadable.too_large()
     if name.endswith(_TEXT):
         text = visible(as_text(io.BytesIO(body)).read()).strip()
-        return Content(
+        return Document(
             one_line(text.partition("\n")[0].lstrip("# "), 60), text, garbled=is_garbled(text)
         )
     media_type = "text/html" if name.endswith(_HTML) else "application/pdf" if is_page else ""
@@ -182,7 +182,7 @@ def _json_page(line: str, place: str, fragment: str) -> Entry:
         raise NotReadable(
             "bad record", 'it needs a "text", and that and any "title" must be strings'
         )
-    content = Content(
+    content = Document(
         one_line(str(title or "")),
         visible(text),
         garbled=is_garbled(text),

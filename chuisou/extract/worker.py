@@ -13,7 +13,7 @@ from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 from typing import Any
 
-from chuisou.extract.content import Content, NotReadable
+from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats import extract, is_pdf
 
 COMMAND = (sys.executable, "-P", "-m", __name__)
@@ -37,7 +37,7 @@ class Extractor:
     def __init__(self) -> None:
         self._process: Popen[bytes] | None = None
 
-    def __call__(self, body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Content:
+    def __call__(self, body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Document:
         if not is_pdf(body, content_type):
             return extract(body, url, content_type, robots)
         process = self._process = self._process or Popen(
@@ -49,7 +49,7 @@ class Extractor:
             process.stdin.write(frame((body, url, content_type, robots)))
             process.stdin.flush()
             (size,) = HEADER.unpack(process.stdout.read(HEADER.size))
-            result: Content | NotReadable = pickle.loads(process.stdout.read(size))
+            result: Document | NotReadable = pickle.loads(process.stdout.read(size))
         except (OSError, EOFError, struct.error, pickle.UnpicklingError) as error:
             self.close()
             raise breakdown() from error
@@ -64,7 +64,7 @@ class Extractor:
                 process.kill()
 
 
-def _result(job: tuple[Any, ...]) -> Content | NotReadable:
+def _result(job: tuple[Any, ...]) -> Document | NotReadable:
     # This timer rings inside C code too, so a stalled parser cannot stay on as an orphan.
     faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
     try:

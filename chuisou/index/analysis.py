@@ -20,7 +20,7 @@ from chuisou.dictionaries.characters import (
 )
 from chuisou.dictionaries.sounds import Sounds
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.index.engine import Document
+from chuisou.index.engine import IndexedPage
 from chuisou.index.terms import BREAK, LONGEST_TERM, write_terms
 from chuisou.kernels import from_utf32, utf32
 from chuisou.segmenter import Segmenter
@@ -105,13 +105,13 @@ class Analyser:
         self.sounds = Sounds(word for word, count in words.items() if count)
         self._tables = character_table(), dictionary.reverse_layers, self.vocabulary.reverse_layers
 
-    def document(self, page: Page) -> Document:
+    def document(self, page: Page) -> IndexedPage:
         host, published = host_of(page.url), page.body.published
         title_atoms, title_models, title_words = self._terms(page.full_title)
         atoms, models, words = self._terms(page.text)
         title_repeats = TITLE_REPEATS if title_atoms else 0
         day = date.fromisoformat(published).toordinal() if published else 0
-        return Document(
+        return IndexedPage(
             key=page.id,
             text="" if self.domain_only else f"{title_atoms}{_WALL}" * title_repeats + atoms,
             title=f" {_WALL}".join([title_atoms, *title_models.split()]),

@@ -13,7 +13,7 @@ K1, B = 1.2, 0.75
 """BM25's constants, which Tantivy does not let anyone change."""
 
 
-class Document(NamedTuple):
+class IndexedPage(NamedTuple):
     """Each of the four fields is its terms with spaces between."""
 
     key: int
@@ -28,9 +28,9 @@ class Document(NamedTuple):
     """These two are what matches can be ordered by."""
 
 
-Change: TypeAlias = Document | int
+Change: TypeAlias = IndexedPage | int
 """A document replaces any with its key. A bare key is removed."""
-Loader: TypeAlias = Callable[[Sequence[int]], Iterable[Document]]
+Loader: TypeAlias = Callable[[Sequence[int]], Iterable[IndexedPage]]
 
 
 class Phrase(NamedTuple):

@@ -1,4 +1,4 @@
-"""Keeping the index level with the store.
+"""Keeping the index in sync with the store.
 
 A manifest names the current build and the last revision of the store that it has seen. It is
 written after the engine's commit, and applying a change twice does no harm, so a process may be
@@ -16,8 +16,8 @@ from xxhash import xxh3_64_hexdigest
 
 from chuisou.errors import ChuisouError, WorkspaceError
 from chuisou.index.analysis import Analyser
-from chuisou.index.engine import Change, Document, Engine, Snapshot
-from chuisou.index.shelves import MANIFEST, Shelf
+from chuisou.index.engine import Change, Engine, IndexedPage, Snapshot
+from chuisou.index.storage import MANIFEST, IndexStorage
 from chuisou.store import Status, Store
 
 FORMAT = 3
@@ -55,22 +55,22 @@ class _Build(NamedTuple):
 
 
 class Index:
-    def __init__(self, shelf: Shelf, store: Store) -> None:
-        self._shelf = shelf
+    def __init__(self, storage: IndexStorage, store: Store) -> None:
+        self._storage = storage
         self._store = store
         self._build: _Build | None = None
         self._remembered: tuple[object, Manifest] | None = None
         self._opening = threading.Lock()
         with store.reading() as transaction:
-            self._identity = transaction.fact("identity")
+            self._identity = transaction.metadata("identity")
 
     def manifest(self) -> Manifest | None:
         """None unless there is an index, of this store and this format."""
-        stamp, remembered = self._shelf.stamp(), self._remembered
+        stamp, remembered = self._storage.stamp(), self._remembered
         if remembered and remembered[0] == stamp:
             return remembered[1]
         found = self._read_manifest()
-        while found and not self._shelf.has(found.build.hex):
+        while found and not self._storage.has(found.build.hex):
             again = self._read_manifest()  # A rebuild may just have replaced both.
             found = again if again != found else None
         self._remembered = (stamp, found) if found else None
@@ -79,7 +79,7 @@ class Index:
     @contextmanager
     def changing(self, *, wait: bool) -> Iterator[bool]:
         """Hold this around `catch_up` and `rebuild`. It gives False if another process has it."""
-        with self._shelf.lock(wait=wait) as is_mine:
+        with self._storage.lock(wait=wait) as is_mine:
             if is_mine:
                 self._remembered = None
             yield is_mine
@@ -95,14 +95,14 @@ class Index:
         """Searches use the old build until the new one is whole."""
         name, analyser = uuid.uuid4(), Analyser(words, domain_only=domain_only)
         with self._guard():
-            build = _Build(name, analyser, self._shelf.open(name.hex, engine, create=True))
+            build = _Build(name, analyser, self._storage.open(name.hex, engine, create=True))
             try:
-                self._shelf.write(f"{name.hex}/words.json", msgspec.json.encode(words))
+                self._storage.write(f"{name.hex}/words.json", msgspec.json.encode(words))
                 revision = max(self._apply_changes(build, 0, bool), default=0)
             except BaseException:
                 build.engine.close()
                 with suppress(ChuisouError):  # Half a build may be what fills the disk.
-                    self._shelf.keep_only(old.build.hex if (old := self.manifest()) else "")
+                    self._storage.keep_only(old.build.hex if (old := self.manifest()) else "")
                 raise
             build.engine.close()
             self._publish(
@@ -111,7 +111,7 @@ class Index:
                 )
             )
             self.close()
-            self._shelf.keep_only(name.hex)
+            self._storage.keep_only(name.hex)
 
     def read(self, work: Callable[[Snapshot, Analyser], _Result]) -> _Result:
         """The work is done again if a rebuild takes the build away meanwhile."""
@@ -138,47 +138,47 @@ class Index:
 
     def _read_manifest(self) -> Manifest | None:
         try:
-            found = msgspec.json.decode(self._shelf.read(MANIFEST), type=Manifest)
+            found = msgspec.json.decode(self._storage.read(MANIFEST), type=Manifest)
         except (FileNotFoundError, ValueError):
             return None
         is_ours = found.format == FORMAT and found.store == self._identity
-        return found if is_ours and found.engine in self._shelf.engines else None
+        return found if is_ours and found.engine in self._storage.engines else None
 
     def _current(self) -> tuple[Manifest, _Build]:
         with self._opening:
             if (manifest := self.manifest()) is None:
                 raise WorkspaceError(
-                    f"{self._shelf.name} holds no index yet. Wait for the running command, "
+                    f"{self._storage.name} holds no index yet. Wait for the running command, "
                     "or run `chuisou reindex`."
                 )
             if (build := self._build) is None or build.name != manifest.build:
                 # Queries must be cut as the pages were, whatever has become of the user's files.
-                note = self._shelf.read(f"{manifest.build.hex}/words.json")
-                words = msgspec.json.decode(note, type=dict[str, int])
+                saved = self._storage.read(f"{manifest.build.hex}/words.json")
+                words = msgspec.json.decode(saved, type=dict[str, int])
                 build = self._build = _Build(
                     manifest.build,
                     Analyser(words, domain_only=manifest.domain_only),
-                    self._shelf.open(manifest.build.hex, manifest.engine, create=False),
+                    self._storage.open(manifest.build.hex, manifest.engine, create=False),
                 )
             return manifest, build
 
     def _apply_changes(
         self, build: _Build, revision: int, linger: Callable[[], bool]
     ) -> Iterator[int]:
-        """Commit until level with the store, giving the revision that each commit reaches."""
+        """Commit until in sync with the store, giving the revision that each commit reaches."""
         with self._store.reading() as transaction:
-            is_level = transaction.pages.revision() == revision
+            is_synced = transaction.pages.revision() == revision
 
-        def load(keys: Sequence[int]) -> Iterator[Document]:
+        def load(keys: Sequence[int]) -> Iterator[IndexedPage]:
             with self._store.reading() as transaction:
                 for page in transaction.pages.get(keys):
                     if page.verdict.status is Status.KEPT:
                         yield build.analyser.document(page)
 
         def one_commit() -> Iterator[Change]:
-            nonlocal revision, is_level
+            nonlocal revision, is_synced
             seen, room = set(), _CHARACTERS_PER_COMMIT
-            while not is_level:
+            while not is_synced:
                 with self._store.reading() as transaction:
                     changes = transaction.pages.changes(revision, _PAGES_AT_ONCE)
                     kept = transaction.pages.get([key for _, key, is_kept in changes if is_kept])
@@ -190,14 +190,14 @@ class Index:
                     room -= _CHARACTERS_PER_PAGE + (len(pages[key].text) if is_kept else 0)
                     revision = reached
                     yield build.analyser.document(pages[key]) if is_kept else key
-                is_level = len(changes) < _PAGES_AT_ONCE and not linger()
+                is_synced = len(changes) < _PAGES_AT_ONCE and not linger()
 
-        while not is_level:
+        while not is_synced:
             build.engine.update(one_commit(), load)
             yield revision
 
     def _publish(self, manifest: Manifest) -> None:
-        self._shelf.write(MANIFEST, msgspec.json.encode(manifest))
+        self._storage.write(MANIFEST, msgspec.json.encode(manifest))
         self._remembered = None
 
     @contextmanager
@@ -209,7 +209,7 @@ class Index:
             raise
         except BaseException as error:
             raise WorkspaceError(
-                f"Cannot use the index in {self._shelf.name} ({type(error).__name__}: {error}). "
+                f"Cannot use the index in {self._storage.name} ({type(error).__name__}: {error}). "
                 "The pages are safe in the store. If the folder is writable and the disk has room, "
                 "`chuisou reindex` builds it again."
             ) from error

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from chuisou.contacts import Contacts, Fact
+from chuisou.contacts import Contacts, Sourced
 from chuisou.search.snippets import Span
 
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ Table: TypeAlias = tuple[list[str], list[list[Any]]]
 
 HITS_PER_SUPPLIER = 3
 
-_FACTS = [each.name for each in fields(Contacts)]
+_DETAILS = [each.name for each in fields(Contacts)]
 
 
 @dataclass(slots=True)
@@ -72,8 +72,8 @@ class Supplier:
     hits: list[Hit]
 
     @property
-    def facts(self) -> dict[str, Fact | None]:
-        return {name: getattr(self.contacts, name) for name in _FACTS}
+    def details(self) -> dict[str, Sourced | None]:
+        return {name: getattr(self.contacts, name) for name in _DETAILS}
 
     def as_record(self) -> dict[str, Any]:
         hits = [hit.as_record() for hit in self.hits]
@@ -92,13 +92,13 @@ class Suppliers:
         return _record(self) | {"suppliers": [each.as_record() for each in self.suppliers]}
 
     def as_table(self) -> Table:
-        header = ["site", "pages", *_FACTS, *(f"{name}_source" for name in _FACTS)]
+        header = ["site", "pages", *_DETAILS, *(f"{name}_source" for name in _DETAILS)]
         for number in range(1, HITS_PER_SUPPLIER + 1):
             header += f"title_{number}", f"url_{number}"
         rows = []
         for each in self.suppliers:
-            facts = [fact or Fact("", "") for fact in each.facts.values()]
-            row = [each.site, each.pages, *(f.value for f in facts), *(f.source for f in facts)]
+            details = [detail or Sourced("", "") for detail in each.details.values()]
+            row = [each.site, each.pages, *(f.value for f in details), *(f.source for f in details)]
             row += (cell for hit in each.hits for cell in (hit.title, hit.url))
             rows.append(row + [""] * (len(header) - len(row)))
         return header, rows

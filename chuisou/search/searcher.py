@@ -8,12 +8,12 @@ from typing import get_args
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
 from chuisou.index.engine import Condition, Match, Order, Phrase, Snapshot
-from chuisou.search.likeness import query_like
-from chuisou.search.query import Query, all_of, any_of, plan
+from chuisou.search.more_like_this import more_like_this
+from chuisou.search.query.planner import Query, all_of, any_of, plan
+from chuisou.search.query.suggestions import Suggester
+from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Results, Supplier, Suppliers
 from chuisou.search.snippets import Highlighter
-from chuisou.search.suggestions import Suggester
-from chuisou.search.synonyms import Synonyms
 from chuisou.store import Page, Status, Transaction
 from chuisou.urls import host_of, site_of
 
@@ -98,7 +98,7 @@ class Searcher:
         return Suppliers(len(counts), found, siteless, suggestion)
 
     def related(self, page: Page, limit: int) -> list[Hit]:
-        query = query_like(page, self._snapshot, self._analyser)
+        query = more_like_this(page, self._snapshot, self._analyser)
         _, best = self._snapshot.best(query.full, query.ranking, "relevance", limit + 1)
         return self._hits([match for match in best if match.key != page.id][:limit])
 
@@ -145,7 +145,9 @@ class Searcher:
 
     def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
         values, full_keys, hits = dict([*full, *partial][offset:]), dict(full), []
-        for page, copies, shares_title in self._transaction.pages.in_company(list(values)):
+        for page, copies, shares_title in self._transaction.pages.with_duplicate_counts(
+            list(values)
+        ):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]

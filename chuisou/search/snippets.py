@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from chuisou.dictionaries.characters import CODE_MASK, character_table, fold, normalize
 from chuisou.index.analysis import LIGATURES, is_model_number
 from chuisou.kernels import from_utf32, utf32
-from chuisou.search.query import Marks
+from chuisou.search.query.planner import Marks
 
 Span: TypeAlias = tuple[int, int]
 

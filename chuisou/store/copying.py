@@ -8,23 +8,23 @@ from chuisou.store.schema import facts, imprints, links, pages, texts
 from chuisou.store.session import Session
 
 _ROWS_AT_ONCE = 500
-_FACTS_COPIED = ("rules", "strategy")  # The copy has an identity, and an index, of its own.
+_METADATA_COPIED = ("rules", "strategy")  # The copy has an identity, and an index, of its own.
 
 
 def copy_store(source: Store, target: Store) -> dict[str, int]:
     """In one transaction, and once only. Returns the number of rows in each table."""
     tables = pages, texts, imprints, links
     with source.reading() as old, target.writing() as new:
-        origin = f"{old.fact('identity')} {old.pages.revision()}"
-        if new.fact("origin") != origin:  # If it is, only the indexing was cut short.
+        origin = f"{old.metadata('identity')} {old.pages.revision()}"
+        if new.metadata("origin") != origin:  # If it is, only the indexing was cut short.
             if any(_count(new.session, table) for table in tables):
                 raise WorkspaceError(f"{target.name} is in use already. Move to an empty database.")
             for table in tables:
                 _copy_rows(table, old.session, new.session)
             for name in old.session.column(sa.select(facts.c.name)):
-                if name in _FACTS_COPIED:
-                    new.set_fact(name, old.fact(name))
-            new.set_fact("origin", origin)
+                if name in _METADATA_COPIED:
+                    new.set_metadata(name, old.metadata(name))
+            new.set_metadata("origin", origin)
             last = sa.func.coalesce(sa.func.max(links.c.id), 0)
             new.session.run(sa.select(sa.func.setval("links_id_seq", last + 1, False)))
         return {table.name: _count(new.session, table) for table in tables}

@@ -29,10 +29,10 @@ class Transaction:
         self.frontier = Frontier(session)
         self.statistics = Statistics(session)
 
-    def fact(self, name: str) -> str:
+    def metadata(self, name: str) -> str:
         return self.session.value(_FACT, {"fact": name}) or ""
 
-    def set_fact(self, name: str, value: str) -> None:
+    def set_metadata(self, name: str, value: str) -> None:
         if self.session.rows(_FACT, {"fact": name}):
             self.session.run(_SET_FACT, {"fact": name, "value": value})
         else:

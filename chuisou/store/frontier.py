@@ -42,7 +42,7 @@ class Known(NamedTuple):
     depth: int
 
 
-class LaneSummary(NamedTuple):
+class PatternSummary(NamedTuple):
     host: str
     pattern: str
     fetched: int
@@ -121,7 +121,7 @@ class Frontier:
         query = query if hosts is None else query.where(among(links.c.host, hosts))
         return dict(self._sql.rows(query.where(links.c.state == int(state))))
 
-    def lanes(self, state: State, hosts: Sequence[str] | None = None) -> Iterator[LaneSummary]:
+    def queues(self, state: State, hosts: Sequence[str] | None = None) -> Iterator[PatternSummary]:
         query = sa.select(
             links.c.host,
             links.c.pattern,
@@ -132,7 +132,7 @@ class Frontier:
         ).group_by(links.c.host, links.c.pattern)
         if hosts is not None:  # The index starts with the state.
             query = query.where(among(links.c.state, map(int, State)), among(links.c.host, hosts))
-        return map(LaneSummary._make, self._sql.rows(query.order_by(sa.func.min(links.c.id))))
+        return map(PatternSummary._make, self._sql.rows(query.order_by(sa.func.min(links.c.id))))
 
     def outcomes(self, limit: int) -> list[tuple[str, float]]:
         """The anchor text and reward of the latest links that were followed."""

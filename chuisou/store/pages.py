@@ -40,7 +40,7 @@ _DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
 _DELETE_IMPRINT = imprints.delete().where(imprints.c.page == sa.bindparam("id"))
 
 _other = pages.alias()
-_IN_COMPANY = _BY_IDS.add_columns(
+_WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
     sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
     sa.exists().where(
         _other.c.title_key == pages.c.title_key,
@@ -50,7 +50,7 @@ _IN_COMPANY = _BY_IDS.add_columns(
 )
 
 
-class Company(NamedTuple):
+class CountedPage(NamedTuple):
     """A page, and how it stands to the others."""
 
     page: Page
@@ -83,9 +83,9 @@ class Pages:
         """In the order given, reading a batch at a time."""
         return map(_page, self._in_order(_BY_IDS, ids))
 
-    def in_company(self, ids: Sequence[int]) -> Iterator[Company]:
-        rows = self._in_order(_IN_COMPANY, ids)
-        return (Company(_page(row), row[-2], bool(row[-1])) for row in rows)
+    def with_duplicate_counts(self, ids: Sequence[int]) -> Iterator[CountedPage]:
+        rows = self._in_order(_WITH_DUPLICATE_COUNTS, ids)
+        return (CountedPage(_page(row), row[-2], bool(row[-1])) for row in rows)
 
     def sites(self, ids: Sequence[int]) -> dict[int, str]:
         return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}

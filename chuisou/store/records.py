@@ -86,7 +86,7 @@ class QueuedLink(NamedTuple):
     url: str
     host: str
     pattern: str
-    """Links of one host and pattern form a lane, whose pages tend to be alike."""
+    """Links of one host and pattern form a queue, whose pages tend to be alike."""
     priority: float = 0
     promise: float = 0
     parent_cosine: float = 0

@@ -51,7 +51,7 @@ class Hub(NamedTuple):
     """How many kept pages were first found through it."""
 
 
-class Stretch(NamedTuple):
+class Bucket(NamedTuple):
     """Pages that were first fetched one after another."""
 
     ended: float
@@ -101,12 +101,12 @@ class Statistics:
         """A site's commonest: the URL and title of its first page, its lines, and its pages."""
         return self._sql.rows(_IMPRINTS, {"site": site, "limit": limit})
 
-    def harvest(self, stretches: int) -> list[Stretch]:
-        """All pages in order of first fetch, in at most this many stretches."""
-        size = int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) // stretches + 1
+    def harvest(self, buckets: int) -> list[Bucket]:
+        """All pages in order of first fetch, in at most this many buckets."""
+        size = int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) // buckets + 1
         query = sa.select(sa.func.max(pages.c.fetched_at), sa.func.count(), _KEPT)
         query = query.group_by((pages.c.id - 1) // size).order_by(sa.func.min(pages.c.id))
-        return list(map(Stretch._make, self._sql.rows(query)))
+        return list(map(Bucket._make, self._sql.rows(query)))
 
     def cosines(self, edges: Sequence[float]) -> list[int]:
         """How many lie from each ascending edge up to the next, or on from the last."""

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from chuisou.search import Results, Suppliers
 from chuisou.web import lookups, parameters, records, schemas
-from chuisou.web.answers import as_csv, as_json
-from chuisou.web.desk import Desk, desk_of
 from chuisou.web.parameters import read
+from chuisou.web.responses import as_csv, as_json
+from chuisou.web.state import AppState, state_of
 
 _LONGEST_QUICK_LIST = 100
 
@@ -36,54 +36,56 @@ def _route(path: str, asks: type[BaseModel], gives: type | None) -> Callable[...
 @_route("/search", parameters.Search, Results)
 async def search(request: Request) -> Response:
     """What `chuisou search --format json` prints, with the places of the matches."""
-    asked, desk = read(request, parameters.Search), desk_of(request)
-    return await _listed(desk, asked, lambda: as_json(_search(desk, asked)))
+    asked, state = read(request, parameters.Search), state_of(request)
+    return await _listed(state, asked, lambda: as_json(_search(state, asked)))
 
 
 @_route("/search.csv", parameters.Search, None)
 async def search_csv(request: Request) -> Response:
     """What `chuisou search --format csv` prints."""
-    asked, desk = read(request, parameters.Search), desk_of(request)
+    asked, state = read(request, parameters.Search), state_of(request)
     return await _listed(
-        desk, asked, lambda: as_csv(_search(desk, asked).as_table(), "search", asked.q)
+        state, asked, lambda: as_csv(_search(state, asked).as_table(), "search", asked.q)
     )
 
 
 @_route("/suppliers", parameters.Listing, Suppliers)
 async def suppliers(request: Request) -> Response:
     """Each site that has a full match, with the contact details that it publishes."""
-    asked, desk = read(request, parameters.Listing), desk_of(request)
-    return await _listed(desk, asked, lambda: as_json(_suppliers(desk, asked)))
+    asked, state = read(request, parameters.Listing), state_of(request)
+    return await _listed(state, asked, lambda: as_json(_suppliers(state, asked)))
 
 
 @_route("/suppliers.csv", parameters.Listing, None)
 async def suppliers_csv(request: Request) -> Response:
     """What `chuisou suppliers --format csv` prints."""
-    asked, desk = read(request, parameters.Listing), desk_of(request)
+    asked, state = read(request, parameters.Listing), state_of(request)
     return await _listed(
-        desk, asked, lambda: as_csv(_suppliers(desk, asked).as_table(), "suppliers", asked.q)
+        state, asked, lambda: as_csv(_suppliers(state, asked).as_table(), "suppliers", asked.q)
     )
 
 
 @_route("/complete", parameters.Typed, schemas.Completions)
 async def complete(request: Request) -> Response:
     """The text with its last word finished, from the words of the kept pages."""
-    asked, desk = read(request, parameters.Typed), desk_of(request)
-    return as_json({"completions": await desk.quickly(lambda: desk.workspace.complete(asked.q))})
+    asked, state = read(request, parameters.Typed), state_of(request)
+    return as_json({"completions": await state.quickly(lambda: state.workspace.complete(asked.q))})
 
 
 @_route("/page", parameters.OnePage, schemas.StoredPage)
 async def page(request: Request) -> Response:
     """A page's stored text and verdict, its copies, and similar pages."""
-    url, desk = read(request, parameters.OnePage).url, desk_of(request)
-    return await desk.quickly(lambda: as_json(records.stored(lookups.stored(desk.workspace, url))))
+    url, state = read(request, parameters.OnePage).url, state_of(request)
+    return await state.quickly(
+        lambda: as_json(records.stored(lookups.stored(state.workspace, url)))
+    )
 
 
 @_route("/explain", parameters.OnePage, schemas.Explanation)
 async def explain(request: Request) -> Response:
     """Why a page was kept or dropped, and how the crawl reached it."""
-    url, desk = read(request, parameters.OnePage).url, desk_of(request)
-    found = await desk.slowly(lambda: lookups.explained(desk.workspace, url))
+    url, state = read(request, parameters.OnePage).url, state_of(request)
+    found = await state.slowly(lambda: lookups.explained(state.workspace, url))
     return as_json(records.explanation(found))
 
 
@@ -91,15 +93,17 @@ async def explain(request: Request) -> Response:
 async def crawl(request: Request) -> Response:
     """How the crawl is going, as of a moment ago."""
     read(request, parameters.Nothing)
-    return as_json(records.crawl(await desk_of(request).survey.value()))
+    return as_json(records.crawl(await state_of(request).report.value()))
 
 
-async def _listed(desk: Desk, asked: parameters.Listing, work: Callable[[], Response]) -> Response:
-    return await (desk.slowly if asked.limit > _LONGEST_QUICK_LIST else desk.quickly)(work)
+async def _listed(
+    state: AppState, asked: parameters.Listing, work: Callable[[], Response]
+) -> Response:
+    return await (state.slowly if asked.limit > _LONGEST_QUICK_LIST else state.quickly)(work)
 
 
-def _search(desk: Desk, asked: parameters.Search) -> Results:
-    return desk.workspace.search(
+def _search(state: AppState, asked: parameters.Search) -> Results:
+    return state.workspace.search(
         asked.q,
         asked.limit,
         exact=asked.exact,
@@ -111,5 +115,5 @@ def _search(desk: Desk, asked: parameters.Search) -> Results:
     )
 
 
-def _suppliers(desk: Desk, asked: parameters.Listing) -> Suppliers:
-    return desk.workspace.suppliers(asked.q, asked.limit, offset=asked.offset, order=asked.sort)
+def _suppliers(state: AppState, asked: parameters.Listing) -> Suppliers:
+    return state.workspace.suppliers(asked.q, asked.limit, offset=asked.offset, order=asked.sort)

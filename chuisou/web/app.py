@@ -11,10 +11,10 @@ from starlette.types import ASGIApp
 
 from chuisou.errors import ChuisouError, InputError
 from chuisou.web import api, views
-from chuisou.web.answers import refuse
-from chuisou.web.desk import Desk, desk_of
 from chuisou.web.guard import Guard
 from chuisou.web.refusals import RefusalError
+from chuisou.web.responses import refuse
+from chuisou.web.state import AppState, state_of
 from chuisou.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -25,9 +25,9 @@ def create_app(workspace: Workspace, loopback_name: str | None = "localhost") ->
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.desk = desk = Desk(workspace)
+        app.state.state = state = AppState(workspace)
         yield
-        desk.close()
+        state.close()
 
     app = FastAPI(
         title="Chuisou",
@@ -49,8 +49,8 @@ async def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RefusalError):
         return refuse(request, error)
     if isinstance(error, InputError):
-        desk = desk_of(request)
-        if await desk.quickly(partial(_is_in_order, desk.workspace)):
+        state = state_of(request)
+        if await state.quickly(partial(_is_in_order, state.workspace)):
             return refuse(request, RefusalError(400, "bad_query"))
     if isinstance(error, ChuisouError):
         _log.error("%s", error)  # It names files and servers, so visitors do not get it.

@@ -9,7 +9,7 @@ from datetime import datetime
 from itertools import accumulate
 from typing import NamedTuple
 
-from chuisou.store.statistics import Stretch
+from chuisou.store.statistics import Bucket
 
 _TIME_TICKS = 3
 _BINS_PER_TICK = 6
@@ -32,7 +32,7 @@ class Tick(NamedTuple):
 
 class HarvestChart(NamedTuple):
     bars: list[Bar]
-    """The share kept of each stretch."""
+    """The share kept of each bucket."""
     line: str
     """The points of the share kept so far."""
     across: list[Tick]
@@ -46,20 +46,20 @@ class Histogram(NamedTuple):
     up: list[Tick]
 
 
-def harvest_chart(stretches: Sequence[Stretch]) -> HarvestChart:
+def harvest_chart(buckets: Sequence[Bucket]) -> HarvestChart:
     """Spaced by pages and labelled with times, so that a week between two runs takes no room."""
-    pages = list(accumulate(each.pages for each in stretches))
-    kept = accumulate(each.kept for each in stretches)
-    times = [each.ended for each in stretches]
+    pages = list(accumulate(each.pages for each in buckets))
+    kept = accumulate(each.kept for each in buckets)
+    times = [each.ended for each in buckets]
     clock = "%m-%d %H:%M" if times and max(times) - min(times) > _ONE_DAY / 2 else "%H:%M:%S"
     bars, points, ticks = [], [], []
-    for stretch, so_far, kept_so_far in zip(stretches, pages, kept, strict=True):
-        right, width = 100 * so_far / pages[-1], 100 * stretch.pages / pages[-1]
+    for bucket, so_far, kept_so_far in zip(buckets, pages, kept, strict=True):
+        right, width = 100 * so_far / pages[-1], 100 * bucket.pages / pages[-1]
         when, rate = (
-            f"{datetime.fromtimestamp(stretch.ended):{clock}}",
-            stretch.kept / stretch.pages,
+            f"{datetime.fromtimestamp(bucket.ended):{clock}}",
+            bucket.kept / bucket.pages,
         )
-        note = f"{when} · {stretch.kept:,} / {stretch.pages:,} · {rate:.0%}"
+        note = f"{when} · {bucket.kept:,} / {bucket.pages:,} · {rate:.0%}"
         bars.append(Bar(right - width, width, 100 * rate, note))
         points.append((right, 100 - 100 * kept_so_far / so_far))
         ticks.append(Tick(right, when, f"{so_far:,}"))

@@ -6,9 +6,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from chuisou.web.answers import refuse
 from chuisou.web.language import LANGUAGES, wording
 from chuisou.web.refusals import RefusalError
+from chuisou.web.responses import refuse
 
 _POLICY = (
     b"default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "

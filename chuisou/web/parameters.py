@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from starlette.requests import Request
 
 from chuisou.index.engine import Order
-from chuisou.search.syntax import LONGEST_QUERY
+from chuisou.search.query.syntax import LONGEST_QUERY
 from chuisou.urls import LONGEST_URL
 from chuisou.web.refusals import RefusalError
 

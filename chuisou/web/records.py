@@ -1,10 +1,10 @@
-"""Pages, explanations and the survey as JSON, in the shapes that `schemas` describes."""
+"""Pages, explanations and the report as JSON, in the shapes that `schemas` describes."""
 
 from typing import Any, TypeAlias
 
 from chuisou.store import Page
+from chuisou.web.crawl_report import CrawlReport
 from chuisou.web.lookups import Stored
-from chuisou.web.survey import Survey
 from chuisou.workspace.reports import Explanation
 
 Record: TypeAlias = dict[str, Any]
@@ -34,24 +34,24 @@ def explanation(found: Explanation) -> Record:
     }
 
 
-def crawl(survey: Survey) -> Record:
-    course = survey.course
+def crawl(report: CrawlReport) -> Record:
+    course = report.course
     return {
-        "taken": survey.taken,
-        "topic": survey.topic,
-        "engine": survey.engine,
+        "taken": report.taken,
+        "topic": report.topic,
+        "engine": report.engine,
         "threshold": course.threshold,
-        "fetched": survey.overview.pages,
-        "queued": survey.overview.queued,
-        "counts": survey.counts,
-        "harvest_rate": survey.harvest_rate,
-        "harvest": [stretch._asdict() for stretch in course.harvest],
+        "fetched": report.overview.pages,
+        "queued": report.overview.queued,
+        "counts": report.counts,
+        "harvest_rate": report.harvest_rate,
+        "harvest": [bucket._asdict() for bucket in course.harvest],
         "histogram": [{"least_cosine": edge, "pages": pages} for edge, pages in course.histogram],
         "just_below": list(map(_judged, course.just_below)),
         "just_above": list(map(_judged, course.just_above)),
-        "best_hosts": [host._asdict() for host in survey.best_hosts],
-        "hubs": [hub._asdict() for hub in survey.hubs],
-        "reasons": [reason._asdict() for reason in survey.overview.reasons],
+        "best_hosts": [host._asdict() for host in report.best_hosts],
+        "hubs": [hub._asdict() for hub in report.hubs],
+        "reasons": [reason._asdict() for reason in report.overview.reasons],
     }
 
 

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from xxhash import xxh3_64_hexdigest
 
-from chuisou.harmless import plain
+from chuisou.sanitize import plain
 from chuisou.urls import host_of
 from chuisou.web.language import wording
 from chuisou.workspace.reports import cosine_text

@@ -5,8 +5,8 @@ from hashlib import sha256
 
 from markupsafe import Markup
 
+from chuisou.web.crawl_report import crawl_report
 from chuisou.web.rendering import render, static_files
-from chuisou.web.survey import survey
 from chuisou.workspace import Workspace
 
 
@@ -16,7 +16,7 @@ def report(workspace: Workspace, language: str) -> str:
     return render(
         "report.html",
         language,
-        survey=survey(workspace),
+        report=crawl_report(workspace),
         links=None,
         style=Markup(style.decode()),
         style_hash=Markup(b64encode(sha256(style).digest()).decode()),

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, with_config
 
-from chuisou.contacts import Contacts, Fact
+from chuisou.contacts import Contacts, Sourced
 from chuisou.search import Hit, Results, Supplier, Suppliers
 from chuisou.store import Status
 
@@ -16,7 +16,7 @@ _CONFIG = ConfigDict(
     extra="forbid", use_attribute_docstrings=True, json_schema_serialization_defaults_required=True
 )
 
-for _own_shape in (Hit, Results, Fact, Contacts, Supplier, Suppliers):
+for _own_shape in (Hit, Results, Sourced, Contacts, Supplier, Suppliers):
     with_config(_CONFIG)(_own_shape)
 
 
@@ -76,7 +76,7 @@ class Explanation(_Shape):
     copies: list[str]
 
 
-class Stretch(_Shape):
+class Bucket(_Shape):
     ended: _Time
     pages: int
     kept: int
@@ -115,7 +115,7 @@ class Crawl(_Shape):
     queued: int
     counts: dict[Status, int]
     harvest_rate: float
-    harvest: list[Stretch]
+    harvest: list[Bucket]
     """All pages in order of first fetch."""
     histogram: list[Bin]
     just_below: list[JudgedPage]

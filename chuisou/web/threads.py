@@ -14,7 +14,7 @@ _MOST_THREADS = 6
 _FRESH_SECONDS = 1.5
 
 
-class Turns:
+class Limiter:
     """Short jobs, two at a time and in order of arrival.
 
     A search holds the GIL for about half of its time, so more would only fight over it. A job that
@@ -32,7 +32,7 @@ class Turns:
         return await job
 
 
-class Shared(Generic[_Result]):
+class CachedResult(Generic[_Result]):
     """One computation for all who ask while it runs, or shortly after."""
 
     def __init__(self, compute: Callable[[], _Result], threads: Executor) -> None:

@@ -11,12 +11,12 @@ from chuisou.search import Results, Suppliers
 from chuisou.store import Status
 from chuisou.urls import site_of
 from chuisou.web import lookups, parameters
-from chuisou.web.answers import as_page
-from chuisou.web.desk import desk_of
 from chuisou.web.paging import pager
 from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, read
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import static_files
+from chuisou.web.responses import as_page
+from chuisou.web.state import state_of
 from chuisou.workspace import Workspace
 
 _SITES_SHOWN = 12
@@ -27,15 +27,15 @@ router = APIRouter(include_in_schema=False)
 
 @router.get("/")
 async def search(request: Request) -> Response:
-    asked, desk = read(request, parameters.SearchPage), desk_of(request)
+    asked, state = read(request, parameters.SearchPage), state_of(request)
     show = partial(as_page, request, parameters=_in_address(asked), asked=asked)
     if not asked.q.strip():
-        overview = await desk.overview.value()
+        overview = await state.overview.value()
         sites = {site_of(row.host) for row in overview.hosts if row.host and row.kept}
         return show("home.html", kept=overview.count(Status.KEPT), sites=len(sites))
-    found = await desk.quickly(partial(_find, desk.workspace, asked))
+    found = await state.quickly(partial(_find, state.workspace, asked))
     if not found.total:
-        kept = (await desk.overview.value()).count(Status.KEPT)
+        kept = (await state.overview.value()).count(Status.KEPT)
         return show("nothing.html", found=found, kept=kept)
     show = partial(show, found=found, pager=pager(asked.page, found.total), most=DEEPEST_RESULT)
     if isinstance(found, Suppliers):
@@ -45,27 +45,27 @@ async def search(request: Request) -> Response:
 
 @router.get("/page")
 async def page(request: Request) -> Response:
-    asked, desk = read(request, parameters.PageOfSearch), desk_of(request)
+    asked, state = read(request, parameters.PageOfSearch), state_of(request)
 
     def answer() -> Response:  # The text may be a book's, so it is also rendered off the loop.
-        found = lookups.stored(desk.workspace, asked.url)
+        found = lookups.stored(state.workspace, asked.url)
         return as_page(request, "page.html", _in_address(asked), q=asked.q, **found._asdict())
 
-    return await desk.quickly(answer)
+    return await state.quickly(answer)
 
 
 @router.get("/crawl")
 async def crawl(request: Request) -> Response:
     read(request, parameters.Nothing)
-    return as_page(request, "crawl.html", {}, survey=await desk_of(request).survey.value())
+    return as_page(request, "crawl.html", {}, report=await state_of(request).report.value())
 
 
 @router.get("/explain")
 async def explain(request: Request) -> Response:
-    asked, desk = read(request, parameters.OnePage), desk_of(request)
+    asked, state = read(request, parameters.OnePage), state_of(request)
     show = partial(as_page, request, "explain.html", _in_address(asked), typed=asked.url)
     try:
-        found = await desk.slowly(partial(lookups.explained, desk.workspace, asked.url))
+        found = await state.slowly(partial(lookups.explained, state.workspace, asked.url))
     except RefusalError as unknown:  # Shown under the form, where a slip can be put right.
         return show(unknown.status, found=None)
     return show(found=found)

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from chuisou.errors import WorkspaceError
 from chuisou.index import Index
-from chuisou.index.shelves import MANIFEST, FolderShelf, Shelf
+from chuisou.index.storage import MANIFEST, FolderStorage, IndexStorage
 from chuisou.settings import INDEX_FOLDER, STORE_FILE, Settings
 from chuisou.store import Store
 from chuisou.workspace.rules import Outline, Rules
 
 
-def whereabouts(settings: Settings) -> tuple[str, ...]:
+def location(settings: Settings) -> tuple[str, ...]:
     """While these stay the same, what is open can stay open."""
     server = (settings.opensearch, settings.opensearch_certificates)
     return settings.store, *(server if settings.engine == "opensearch" else ())
@@ -21,9 +21,9 @@ def whereabouts(settings: Settings) -> tuple[str, ...]:
 class Contents:
     def __init__(self, folder: Path, settings: Settings) -> None:
         self._folder = folder
-        self.whereabouts = whereabouts(settings)
+        self.location = location(settings)
         self.store = _open_store(folder, settings)
-        self.index = Index(_shelf(folder, settings, self.store), self.store)
+        self.index = Index(_storage(folder, settings, self.store), self.store)
 
     def lag(self) -> int | None:
         """How many revisions the index is behind, or None if it must be built anew."""
@@ -32,8 +32,8 @@ class Contents:
             latest = transaction.pages.revision()
         return latest - manifest.revision if manifest and manifest.revision <= latest else None
 
-    def level(self, settings: Settings, *, wait: bool, linger: Callable[[], bool] = bool) -> None:
-        """Bring the index level with the store, unless another process is at it."""
+    def sync(self, settings: Settings, *, wait: bool, linger: Callable[[], bool] = bool) -> None:
+        """Bring the index in sync with the store, unless another process is at it."""
         with self.index.changing(wait=wait) as is_mine:
             if is_mine and self.lag() is None:
                 self.rebuild(settings, Rules.read(settings, self._folder))
@@ -48,7 +48,7 @@ class Contents:
         if (manifest := self.index.manifest()) is None:
             return False
         with self.store.reading() as transaction:
-            are_applied = transaction.fact("rules") == rules.digest
+            are_applied = transaction.metadata("rules") == rules.digest
         return manifest.engine != settings.engine or (
             are_applied and not manifest.is_made_with(rules.words, domain_only=rules.domain_only)
         )
@@ -83,13 +83,13 @@ def _is_empty(path: Path) -> bool:
         return store.is_empty()
 
 
-def _shelf(folder: Path, settings: Settings, store: Store) -> Shelf:
+def _storage(folder: Path, settings: Settings, store: Store) -> IndexStorage:
     if settings.engine != "opensearch":
-        return FolderShelf(folder / INDEX_FOLDER)
-    from chuisou.index.opensearch_shelf import OpenSearchShelf
+        return FolderStorage(folder / INDEX_FOLDER)
+    from chuisou.index.engines.opensearch.storage import OpenSearchStorage
 
     certificates = settings.opensearch_certificates
-    return OpenSearchShelf(
+    return OpenSearchStorage(
         settings.opensearch,
         folder / Path(certificates).expanduser() if certificates else None,
         store,

@@ -25,5 +25,5 @@ def move(folder: Path, settings: Settings, changes: Mapping[str, Any]) -> dict[s
             counts = copy_store(source, target)
         write_settings(folder / SETTINGS_FILE, changes)
         with closing(Contents(folder, settings)) as contents:
-            contents.level(settings, wait=True)
+            contents.sync(settings, wait=True)
     return counts

@@ -15,17 +15,17 @@ from chuisou.files import Watched
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Order, Snapshot
 from chuisou.search import Hit, Results, Searcher, Suppliers
-from chuisou.search.likeness import holding_most
-from chuisou.search.suggestions import Suggester
-from chuisou.search.synonyms import read_synonyms
+from chuisou.search.more_like_this import holding_most
+from chuisou.search.query.suggestions import Suggester
+from chuisou.search.query.synonyms import read_synonyms
 from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.statistics import Hub
 from chuisou.workspace import reports
-from chuisou.workspace.contents import Contents, whereabouts
+from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Outline, Rules
-from chuisou.workspace.writing import mend_if_idle
+from chuisou.workspace.writing import sync_if_idle
 
 if TYPE_CHECKING:
     from chuisou.segmenter.mining import Proposal
@@ -109,7 +109,7 @@ class ReadableWorkspace:
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """The text with its last word finished, from the words of the kept pages."""
         _check_range(0, limit)
-        return self._level().index.read(lambda *index: Suggester(*index).complete(typed, limit))
+        return self._synced().index.read(lambda *index: Suggester(*index).complete(typed, limit))
 
     def page(self, url: str) -> Page | None:
         """Whatever its verdict."""
@@ -150,7 +150,7 @@ class ReadableWorkspace:
         _check_range(0, limit)
 
         def holders(phrases: list[str]) -> list[int]:
-            return self._level().index.read(partial(holding_most, phrases))
+            return self._synced().index.read(partial(holding_most, phrases))
 
         segmenter = Segmenter(dictionary=Dictionary(self._outline().words))
         with self._reading() as transaction:
@@ -177,7 +177,7 @@ class ReadableWorkspace:
     def needs_reindex(self) -> bool:
         """Whether any stored verdict, or the index, predates today's settings."""
         with self._reading() as transaction:
-            has_pages, applied = transaction.pages.revision() > 0, transaction.fact("rules")
+            has_pages, applied = transaction.pages.revision() > 0, transaction.metadata("rules")
         rules = self._outline()
         is_stale = applied != rules.digest
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
@@ -207,13 +207,13 @@ class ReadableWorkspace:
                 seen := contents.index.manifest()
             ) and seen.revision == transaction.pages.revision():
                 return contents.index.read(partial(run, transaction))
-        with self._level().store.reading(for_hits=True) as transaction:
+        with self._synced().store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))
 
-    def _level(self) -> Contents:
+    def _synced(self) -> Contents:
         contents = self._open()
         if contents.lag() != 0:  # After a killed command, or during a running one.
-            mend_if_idle(self.folder, contents, self.settings)
+            sync_if_idle(self.folder, contents, self.settings)
         return contents
 
     def _reading(self) -> AbstractContextManager[Transaction]:
@@ -223,7 +223,7 @@ class ReadableWorkspace:
         if (settings := settings or self._settings.value()) is None:
             raise WorkspaceError(f"No workspace in {self.folder} yet. Crawl or add something.")
         with self._opening:
-            if self._contents is None or self._contents.whereabouts != whereabouts(settings):
+            if self._contents is None or self._contents.location != location(settings):
                 self.close()
                 self._contents = Contents(self.folder, settings)
                 weakref.finalize(self, self._contents.close)

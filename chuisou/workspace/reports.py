@@ -6,7 +6,7 @@ from pathlib import Path
 
 from chuisou.errors import InputError, UnavailableError
 from chuisou.store import JUDGED, Page, QueuedLink, State, Status, Transaction
-from chuisou.store.statistics import HostCount, ReasonCount, Stretch
+from chuisou.store.statistics import Bucket, HostCount, ReasonCount
 from chuisou.topic import Relevance
 from chuisou.urls import absolute, canonical
 from chuisou.workspace.contents import Contents
@@ -17,7 +17,7 @@ WHOOSH_PAGES = 20_000
 _WHOOSH_BYTES = 200_000_000
 _TERMS_SHOWN = 10
 _LONGEST_TRAIL = 50
-_STRETCHES = 60
+_BUCKETS = 60
 _PAGES_BESIDE_R = 10
 _BINS_PER_DOUBLING, _DOUBLINGS = 3, 5
 _USUAL_R = 0.01
@@ -47,7 +47,7 @@ class Overview:
 @dataclass(frozen=True, slots=True)
 class Course:
     threshold: float
-    harvest: list[Stretch]
+    harvest: list[Bucket]
     histogram: list[tuple[float, int]]
     """Each bin's lowest cosine, and its pages. The first starts at 0, and r starts one."""
     just_below: list[Page]
@@ -101,11 +101,11 @@ def course(transaction: Transaction, threshold: float) -> Course:
         list(transaction.pages.get(keys)) for keys in counts.beside(threshold, _PAGES_BESIDE_R)
     )
     histogram = list(zip(edges, counts.cosines(edges), strict=True))
-    return Course(threshold, counts.harvest(_STRETCHES), histogram, below, above)
+    return Course(threshold, counts.harvest(_BUCKETS), histogram, below, above)
 
 
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
-    from chuisou.extract.content import visible
+    from chuisou.extract.document import visible
     from chuisou.extract.sources import file_url
 
     pages = transaction.pages

@@ -18,7 +18,7 @@ from chuisou.settings import Settings
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
 
 if TYPE_CHECKING:
-    from chuisou.pipeline import Pipeline
+    from chuisou.ingest.pipeline import Pipeline
 
 # What turns files into rules, besides the dictionary's code, which the cache knows of.
 _CODE = (Path(__file__), *sorted(Path(__file__).parents[1].glob("topic/*.py")))
@@ -62,7 +62,7 @@ class Rules:
         return Scorer(self.topic, segmenter, subjectless_words() | self.stop_words)
 
     def pipeline(self) -> "Pipeline":
-        from chuisou.pipeline import Pipeline
+        from chuisou.ingest.pipeline import Pipeline
 
         return Pipeline(self.scorer(), self.threshold, self.dedup)
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from chuisou.errors import InputError
 from chuisou.files import replace_file
+from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
-from chuisou.progress import Tally
-from chuisou.search.synonyms import STARTING_SET
+from chuisou.search.query.synonyms import STARTING_SET
 from chuisou.settings import SYNONYMS_FILE, Settings, with_changes, write_settings
 from chuisou.store import Status, Store, Verdict
 from chuisou.topic import BUILT_IN_TOPICS
@@ -22,7 +22,7 @@ from chuisou.workspace.rules import Rules
 from chuisou.workspace.writing import adopt_rules, despite_outages, indexing, sole_writer
 
 if TYPE_CHECKING:
-    from chuisou.pipeline import Pipeline
+    from chuisou.ingest.pipeline import Pipeline
 
 _MANY_BYTES = 2_000_000
 
@@ -36,8 +36,8 @@ class Workspace(ReadableWorkspace):
     """
 
     def crawl(
-        self, seeds: Iterable[str] = (), *, tally: Tally | None = None, **settings: Any
-    ) -> Tally:
+        self, seeds: Iterable[str] = (), *, stats: RunStats | None = None, **settings: Any
+    ) -> RunStats:
         """Crawl from these seeds, and on from where earlier runs stopped."""
         urls = [typed_url(seed) for seed in ([seeds] if isinstance(seeds, str) else seeds)]
         if not urls and not self._has_links(with_changes(self.settings, settings)):
@@ -47,52 +47,56 @@ class Workspace(ReadableWorkspace):
             raise InputError(
                 f"{kept_out[0]} is on a site under removed_sites in {self._settings_file}."
             )
-        return self._fetch(urls, tally or Tally(), settings, revisit=False)
+        return self._fetch(urls, stats or RunStats(), settings, revisit=False)
 
-    def refresh(self, *, tally: Tally | None = None, **settings: Any) -> Tally:
+    def refresh(self, *, stats: RunStats | None = None, **settings: Any) -> RunStats:
         """Fetch the crawled pages again: update the changed ones, and drop those that are gone."""
-        return self._fetch([], tally or Tally(), settings, revisit=True)
+        return self._fetch([], stats or RunStats(), settings, revisit=True)
 
     def add(
-        self, paths: Iterable[str | PathLike[str]], *, tally: Tally | None = None, **settings: Any
-    ) -> Tally:
+        self,
+        paths: Iterable[str | PathLike[str]],
+        *,
+        stats: RunStats | None = None,
+        **settings: Any,
+    ) -> RunStats:
         """Pass files and folders through the same pipeline as crawled pages."""
         from chuisou.extract.sources import find_files
-        from chuisou.importer import import_files
+        from chuisou.ingest.importer import import_files
 
-        tally = tally or Tally()
+        stats = stats or RunStats()
         files = find_files(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
         if much := sum(file.stat().st_size for file in files if file.is_file()) > _MANY_BYTES:
             expect_much_text()
-        with self._writing(settings, tally, much=much) as (store, chosen, pipeline):
+        with self._writing(settings, stats, much=much) as (store, chosen, pipeline):
             removed = set(map(typed_site, chosen.removed_sites))
             with store.reading() as transaction:
                 pipeline.recall(transaction.pages)
-            import_files(files, store, pipeline, lambda host: belongs_to(host, removed), tally)
-        return tally
+            import_files(files, store, pipeline, lambda host: belongs_to(host, removed), stats)
+        return stats
 
-    def reindex(self, *, tally: Tally | None = None, **settings: Any) -> Tally:
+    def reindex(self, *, stats: RunStats | None = None, **settings: Any) -> RunStats:
         """Judge every stored page under today's settings, and build the index anew."""
-        from chuisou.crawler.rejudging import judge_again
+        from chuisou.crawler.frontier.rescoring import judge_again
 
-        tally = tally or Tally()
-        with self._configured(settings, tally, adopt=False) as (contents, chosen, rules, _):
+        stats = stats or RunStats()
+        with self._configured(settings, stats, adopt=False) as (contents, chosen, rules, _):
             with contents.store.writing() as transaction:
-                if are_new := transaction.fact("rules") != rules.digest:
-                    transaction.set_fact("rules", "")
-                judge_again(transaction, rules.pipeline(), tally.count_read, has_new_rules=are_new)
+                if are_new := transaction.metadata("rules") != rules.digest:
+                    transaction.set_metadata("rules", "")
+                judge_again(transaction, rules.pipeline(), stats.count_read, has_new_rules=are_new)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
             with contents.store.writing() as transaction:
-                transaction.set_fact("rules", rules.digest)
-        return tally
+                transaction.set_metadata("rules", rules.digest)
+        return stats
 
     def remove(self, sites: Iterable[str]) -> int:
         """Erase the pages of these sites and their subdomains, and keep them out. Says how many."""
         names = list(map(typed_site, [sites] if isinstance(sites, str) else sites))
         changes = {"removed_sites": list(dict.fromkeys([*self.settings.removed_sites, *names]))}
         with (
-            self._writing(changes, Tally()) as (store, _, pipeline),
+            self._writing(changes, RunStats()) as (store, _, pipeline),
             store.writing() as transaction,
         ):
             hosts = [
@@ -116,31 +120,31 @@ class Workspace(ReadableWorkspace):
             return bool(transaction.frontier.starting_points())
 
     def _fetch(
-        self, seeds: Sequence[str], tally: Tally, changes: Mapping[str, Any], *, revisit: bool
-    ) -> Tally:
+        self, seeds: Sequence[str], stats: RunStats, changes: Mapping[str, Any], *, revisit: bool
+    ) -> RunStats:
         from chuisou.crawler.crawl import Crawl
-        from chuisou.crawler.spider import run
+        from chuisou.crawler.fetch.spider import run
 
-        with self._writing(changes, tally) as (store, settings, pipeline):
+        with self._writing(changes, stats) as (store, settings, pipeline):
             started = time.monotonic()
 
             def crawl_to_the_end() -> None:
                 crawl = Crawl(
-                    store, pipeline, settings, seeds, tally, revisit=revisit, started=started
+                    store, pipeline, settings, seeds, stats, revisit=revisit, started=started
                 )
                 run(crawl)
                 crawl.sum_up(seeds)
 
-            despite_outages(store, tally, crawl_to_the_end)
-        return tally
+            despite_outages(store, stats, crawl_to_the_end)
+        return stats
 
     @contextmanager
     def _writing(
-        self, changes: Mapping[str, Any], tally: Tally, *, much: bool = False
+        self, changes: Mapping[str, Any], stats: RunStats, *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
         with (
-            self._configured(changes, tally, adopt=True) as (contents, settings, rules, stand),
-            indexing(self.folder, contents, settings, rules, tally, much=much),
+            self._configured(changes, stats, adopt=True) as (contents, settings, rules, stand),
+            indexing(self.folder, contents, settings, rules, stats, much=much),
         ):
             pipeline = rules.pipeline()
             pipeline.verdicts_stand = stand
@@ -148,7 +152,7 @@ class Workspace(ReadableWorkspace):
 
     @contextmanager
     def _configured(
-        self, changes: Mapping[str, Any], tally: Tally, *, adopt: bool
+        self, changes: Mapping[str, Any], stats: RunStats, *, adopt: bool
     ) -> Iterator[tuple[Contents, Settings, Rules, bool]]:
         """Check everything, take the lock, and only then save the changes.
 
@@ -177,7 +181,7 @@ class Workspace(ReadableWorkspace):
             if is_new or lasting:
                 write_settings(self._settings_file, lasting)
             if lasting and not is_new:
-                tally.notes.append(
+                stats.notes.append(
                     f"Saved the new {' and '.join(lasting)} in {self._settings_file}."
                 )
             yield contents, settings, rules, verdicts_stand

@@ -1,4 +1,4 @@
-"""The right to change a workspace, and keeping its index level while one does."""
+"""The right to change a workspace, and keeping its index in sync while one does."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.files import file_lock
-from chuisou.progress import Tally
+from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
 from chuisou.store import Store, Transaction
 from chuisou.workspace.contents import Contents
@@ -33,11 +33,11 @@ def sole_writer(folder: Path, *, is_shared: bool = False) -> Iterator[None]:
         yield
 
 
-def mend_if_idle(folder: Path, contents: Contents, settings: Settings) -> None:
+def sync_if_idle(folder: Path, contents: Contents, settings: Settings) -> None:
     """Unless a writer is at work, or the folder is read-only."""
     with file_lock(folder / ".index.lock", wait=False) as is_idle:
         if is_idle:
-            contents.level(settings, wait=False)
+            contents.sync(settings, wait=False)
 
 
 def adopt_rules(store: Store, rules: Rules) -> bool:
@@ -45,14 +45,14 @@ def adopt_rules(store: Store, rules: Rules) -> bool:
     digest = rules.digest
     with store.writing() as transaction:
         is_unused = not transaction.pages.revision() and not _has_workers(store, transaction)
-        verdicts_stand = is_unused or transaction.fact("rules") == digest
+        verdicts_stand = is_unused or transaction.metadata("rules") == digest
         if store.is_shared and not verdicts_stand:
             raise WorkspaceError(
                 f"This worker's topic, threshold or dictionary is not the one in use in "
                 f"{store.name}. Give it the same settings and files as the others, or apply "
                 "these to all pages with `chuisou reindex`."
             )
-        transaction.set_fact("rules", digest if verdicts_stand else "")
+        transaction.set_metadata("rules", digest if verdicts_stand else "")
     store.expected_rules = digest if store.is_shared else ""
     return verdicts_stand
 
@@ -67,10 +67,16 @@ def _has_workers(store: Store, transaction: Transaction) -> bool:
 
 @contextmanager
 def indexing(
-    folder: Path, contents: Contents, settings: Settings, rules: Rules, tally: Tally, *, much: bool
+    folder: Path,
+    contents: Contents,
+    settings: Settings,
+    rules: Rules,
+    stats: RunStats,
+    *,
+    much: bool,
 ) -> Iterator[None]:
     """Pages are stored whether or not an index server answers."""
-    from chuisou.workspace.follower import following_in_process, following_in_thread
+    from chuisou.workspace.indexer import indexing_in_process, indexing_in_thread
 
     wait = not contents.store.is_shared
     try:
@@ -78,24 +84,24 @@ def indexing(
             with contents.index.changing(wait=wait) as is_mine:
                 if is_mine:
                     contents.rebuild(settings, rules)
-        contents.level(settings, wait=wait)
+        contents.sync(settings, wait=wait)
     except UnavailableError as error:
-        tally.announce(f"{error} Going on; the index will catch up.")
-    with following_in_process(folder) if much else following_in_thread(contents, settings):
+        stats.announce(f"{error} Going on; the index will catch up.")
+    with indexing_in_process(folder) if much else indexing_in_thread(contents, settings):
         yield
     try:
-        contents.level(settings, wait=wait)
+        contents.sync(settings, wait=wait)
     except UnavailableError as error:
-        tally.notes.append(f"{error} The pages are stored, and the next command indexes them.")
+        stats.notes.append(f"{error} The pages are stored, and the next command indexes them.")
 
 
-def despite_outages(store: Store, tally: Tally, work: Callable[[], None]) -> None:
+def despite_outages(store: Store, stats: RunStats, work: Callable[[], None]) -> None:
     """Start the work again whenever the store comes back."""
     while True:
         try:
             return work()
         except UnavailableError as error:
-            tally.announce(f"{error} Waiting up to {_LONGEST_OUTAGE // 60} minutes for it.")
+            stats.announce(f"{error} Waiting up to {_LONGEST_OUTAGE // 60} minutes for it.")
         deadline = time.monotonic() + _LONGEST_OUTAGE
         while True:
             time.sleep(1)

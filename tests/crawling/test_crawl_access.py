@@ -6,7 +6,7 @@ from base64 import b64encode
 
 import pytest
 
-from chuisou.crawler.scope import Scope
+from chuisou.crawler.frontier.scope import Scope
 from chuisou.settings import CrawlSettings
 from chuisou.store import QueuedLink
 
@@ -62,9 +62,9 @@ def test_proxy_is_not_asked_for_a_private_address(new_site, proxy, workspace):
 def test_wrong_proxy_password_loses_no_link_and_is_not_shown(site, proxy, workspace):
     workspace.crawl(site.catalogue(2), max_pages=1)
     proxy.otherwise = lambda request: request.reply("", 407)
-    tally = workspace.crawl(proxy=f"http://user:secret@{proxy.host}")
-    assert {verdict.reason for verdict in tally.failures.values()} == {"proxy failed"}
-    assert "secret" not in repr(tally)
+    stats = workspace.crawl(proxy=f"http://user:secret@{proxy.host}")
+    assert {verdict.reason for verdict in stats.failures.values()} == {"proxy failed"}
+    assert "secret" not in repr(stats)
     workspace.crawl()
     assert len(workspace.kept()) == 3
 

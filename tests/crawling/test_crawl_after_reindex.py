@@ -10,7 +10,7 @@ def cooking(tmp_path):
 
 
 @pytest.mark.parametrize("change", ["topic", "threshold"])
-def test_barren_host_whose_pages_are_now_kept_is_taken_up(site, workspace, cooking, change):
+def test_exhausted_host_whose_pages_are_now_kept_is_taken_up(site, workspace, cooking, change):
     workspace.crawl(site.recipe("/", *(site.recipe(f"/r/{n}.html") for n in range(80))))
     assert len(site.paths) < 70
     workspace.reindex(dedup=False, **{change: cooking if change == "topic" else 0})
@@ -18,7 +18,7 @@ def test_barren_host_whose_pages_are_now_kept_is_taken_up(site, workspace, cooki
     assert len(workspace.kept()) == len(site.paths) == 81
 
 
-def test_barren_host_that_is_still_barren_stays_given_up(site, workspace):
+def test_exhausted_host_that_is_still_exhausted_stays_given_up(site, workspace):
     workspace.crawl(site.recipe("/", *(site.recipe(f"/r/{n}.html") for n in range(80))))
     workspace.reindex(threshold=0.5)
     assert workspace.crawl().fetched == 0
@@ -31,7 +31,7 @@ def test_host_whose_pages_are_no_longer_kept_is_given_up(site, workspace, cookin
     assert workspace.crawl().fetched == 0
 
 
-def test_anchor_on_the_new_topic_is_followed_on_a_barren_host(site, workspace, cooking):
+def test_anchor_on_the_new_topic_is_followed_on_an_exhausted_host(site, workspace, cooking):
     notices = [site.page(f"/n/{n}.html", text="今天放假") for n in range(80)]
     soup = site.recipe("/n/99.html")
     workspace.crawl(site.page("/", *notices, (soup, "萝卜排骨汤"), text="今天放假"))

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from chuisou.crawler import download
+from chuisou.crawler.fetch import download
 from chuisou.crawler.outcomes import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
 
 
@@ -27,8 +27,8 @@ def test_page_reached_by_link_and_by_redirect_is_fetched_once(site, workspace):
 def test_redirect_loop_is_reported(site, workspace, length):
     for step in range(length):
         site.redirect(f"/{step}", f"/{(step + 1) % length}")
-    tally = workspace.crawl(site.url("/0"))
-    assert [verdict.reason for verdict in tally.failures.values()] == ["redirect loop"]
+    stats = workspace.crawl(site.url("/0"))
+    assert [verdict.reason for verdict in stats.failures.values()] == ["redirect loop"]
     assert len(site.paths) <= 3 * length
 
 
@@ -50,9 +50,9 @@ def test_redirect_that_sets_a_cookie_is_no_loop(site, workspace, by_way_of):
             request.reply("", 302, Location=by_way_of, Set_Cookie=cookie)
 
     site.otherwise = guarded
-    tally = workspace.crawl(site.url())
+    stats = workspace.crawl(site.url())
     assert workspace.kept() == {site.url()}
-    assert tally.failed == 0
+    assert stats.failed == 0
 
 
 def test_raw_gbk_in_a_redirect_goes_back_as_the_same_bytes(site, workspace):
@@ -81,8 +81,8 @@ def test_unknown_host_is_listed_and_tried_by_the_next_run(new_site, names, works
 
 
 def test_server_error_is_retried_and_a_missing_page_is_not(site, workspace):
-    tally = workspace.crawl(site.product("/", site.serve("/error", "", 500), "/missing"))
-    assert tally.failed == 2
+    stats = workspace.crawl(site.product("/", site.serve("/error", "", 500), "/missing"))
+    assert stats.failed == 2
     workspace.crawl()
     assert len(site.requests("/error")) == 2 * ATTEMPTS
     assert len(site.requests("/missing")) == 1
@@ -104,16 +104,16 @@ def test_broken_answer_is_listed_and_the_crawl_goes_on(site, workspace, answer):
         request.close_connection = True
 
     site.routes["/broken"] = broken
-    tally = workspace.crawl(site.product("/", "/broken", site.product("/good")))
-    assert list(tally.failures) == [site.url("/broken")]
+    stats = workspace.crawl(site.product("/", "/broken", site.product("/good")))
+    assert list(stats.failures) == [site.url("/broken")]
     assert len(workspace.kept()) == 2
 
 
 def test_host_that_keeps_failing_is_put_off(site, workspace):
     site.otherwise = lambda request: request.reply("", 500)
-    tally = workspace.crawl(site.product("/", *(f"/{number}" for number in range(100))))
+    stats = workspace.crawl(site.product("/", *(f"/{number}" for number in range(100))))
     assert len(set(site.paths)) < 2 * FAILURES_TO_PUT_OFF
-    assert f"{site.host} is put off" in tally.notes[0]
+    assert f"{site.host} is put off" in stats.notes[0]
 
 
 @pytest.mark.parametrize("strategy", ["focused", "breadth-first"])

@@ -13,16 +13,16 @@ def test_query_is_sent_in_the_encoding_of_its_page(site, workspace):
 
 def test_bad_links_are_skipped_and_the_rest_followed(site, workspace):
     bad = ["http://[bad/", "http://", "http://a b/", "http://127.0.0.1:99999/", "/" + "x" * 3000]
-    tally = workspace.crawl(site.product("/", "/first", *bad, " /last\n"))
+    stats = workspace.crawl(site.product("/", "/first", *bad, " /last\n"))
     assert set(site.paths) == {"/", "/first", "/last"}
-    assert tally.fetched == 3
+    assert stats.fetched == 3
 
 
 def test_only_http_and_https_links_are_followed(site, workspace, tmp_path):
     (secret := tmp_path / "secret.html").write_text("<p>轴承</p>", encoding="utf-8")
     others = [secret.as_uri(), f"ftp://{site.host}/", "data:text/html,a", "javascript:go()"]
-    tally = workspace.crawl(site.product("/", *others, "mailto:sales@maker.test"))
-    assert tally.statuses.total() == 1
+    stats = workspace.crawl(site.product("/", *others, "mailto:sales@maker.test"))
+    assert stats.statuses.total() == 1
     assert site.paths == ["/"]
 
 
@@ -150,6 +150,6 @@ def test_sitemap_cannot_read_local_files(site, workspace, tmp_path):
 def test_broken_sitemaps_do_not_end_the_crawl(site, workspace):
     bodies = [b"\x1f\x8bnot gzip", "<urlset ", '<?xml version="1.0" encoding="none"?><rss></rss>']
     urls = [site.serve(f"/{n}", body, Content_Type="text/xml") for n, body in enumerate(bodies)]
-    tally = workspace.crawl([*urls, product := site.product("/last")])
+    stats = workspace.crawl([*urls, product := site.product("/last")])
     assert workspace.kept() == {product}
-    assert tally.statuses.total() == 4
+    assert stats.statuses.total() == 4

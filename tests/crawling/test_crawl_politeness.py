@@ -52,11 +52,11 @@ def test_missing_robots_txt_allows_the_host(site, workspace, status):
 def test_failing_robots_txt_puts_the_host_off_until_the_next_run(site, new_site, workspace):
     site.serve("/robots.txt", "", 503)
     url, other = site.product("/"), new_site().product("/")
-    tally = workspace.crawl([url, other])
+    stats = workspace.crawl([url, other])
     assert site.paths == []
     assert workspace.kept() == {other}
-    assert "robots.txt" in tally.failures[url].explanation
-    assert "put off" in tally.failures[url].explanation
+    assert "robots.txt" in stats.failures[url].explanation
+    assert "put off" in stats.failures[url].explanation
     site.robots()
     workspace.crawl()
     assert workspace.kept() == {url, other}
@@ -119,20 +119,20 @@ def test_retry_after_holds_its_host_while_others_go_on(site, new_site, workspace
         request.reply("", status, Retry_After=when())
 
     site.routes["/"], other = busy_once, new_site()
-    tally = workspace.crawl([site.url(), other.catalogue(3)])
+    stats = workspace.crawl([site.url(), other.catalogue(3)])
     assert gaps(site)[-1] >= 1
     assert other.log[-1].at < site.log[-1].at
     assert site.url() in workspace.kept()
-    assert (tally.failed, tally.failures) == (0, {})
+    assert (stats.failed, stats.failures) == (0, {})
 
 
 def test_host_that_asks_for_a_very_long_wait_is_put_off(site, new_site, workspace):
     site.robots("User-agent: *", "Crawl-delay: 86400")
     busy = new_site()
-    tally = workspace.crawl([site.product("/"), busy.serve("/", "", 429, Retry_After="86400")])
+    stats = workspace.crawl([site.product("/"), busy.serve("/", "", 429, Retry_After="86400")])
     assert (site.paths, busy.paths) == ([], ["/"])
     for each in (site, busy):
-        assert f"{each.host} is put off" in "\n".join(tally.notes)
+        assert f"{each.host} is put off" in "\n".join(stats.notes)
 
 
 def test_host_that_does_not_answer_holds_up_no_other(site, new_site, workspace):

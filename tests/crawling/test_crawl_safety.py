@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from chuisou.crawler.addresses import AddressPolicy, PrivateAddressError
+from chuisou.crawler.fetch.addresses import AddressPolicy, PrivateAddressError
 from chuisou.extract import LARGEST_PAGE
 
 
@@ -55,17 +55,17 @@ def test_where_a_seed_redirects_to_stays_refused_until_allowed(new_site, workspa
 
 def test_redirect_to_a_file_is_refused(site, workspace, tmp_path):
     (secret := tmp_path / "secret.html").write_text(site.html(), encoding="utf-8")
-    tally = workspace.crawl(url := site.redirect("/", secret.as_uri()))
+    stats = workspace.crawl(url := site.redirect("/", secret.as_uri()))
     assert workspace.outcome(url) == ("failed", "bad redirect")
-    assert tally.statuses.total() == 1
+    assert stats.statuses.total() == 1
 
 
 def test_unknown_certificate_is_refused_unless_its_host_is_excused(new_site, workspace):
     excused, other = (new_site(name, certified_as=name) for name in ("a.test", "b.test"))
-    tally = workspace.crawl([excused.product("/"), other.product("/")])
+    stats = workspace.crawl([excused.product("/"), other.product("/")])
     assert excused.log == []
-    assert tally.failures[excused.url()].reason == "bad certificate"
-    assert "--insecure-host" in tally.failures[excused.url()].detail
+    assert stats.failures[excused.url()].reason == "bad certificate"
+    assert "--insecure-host" in stats.failures[excused.url()].detail
     workspace.crawl(insecure_hosts=["a.test"])
     assert workspace.kept() == {excused.url()}
     assert other.log == []

@@ -46,9 +46,9 @@ def test_include_does_not_shut_out_the_sitemap_that_lists_the_pages(site, worksp
 
 
 def test_page_budget_counts_this_runs_fetches_without_robots_txt(site, workspace):
-    tally = workspace.crawl(site.catalogue(11), max_pages=5)
-    assert len(site.paths) == tally.fetched == 5
-    assert "--max-pages with 7 links queued" in tally.notes[0]
+    stats = workspace.crawl(site.catalogue(11), max_pages=5)
+    assert len(site.paths) == stats.fetched == 5
+    assert "--max-pages with 7 links queued" in stats.notes[0]
     workspace.crawl(site.url(), max_pages=5)
     assert len(site.paths) == len(set(site.paths)) == 10
 
@@ -80,16 +80,16 @@ def test_depth_is_that_of_the_shortest_way_even_if_found_second(site, workspace,
 
 
 def test_time_budget_ends_a_crawl_that_is_waiting(site, workspace):
-    tally = workspace.crawl(site.catalogue(3), delay=300, max_minutes=0.005)
+    stats = workspace.crawl(site.catalogue(3), delay=300, max_minutes=0.005)
     assert site.paths == []
-    assert "--max-minutes" in tally.notes[0]
+    assert "--max-minutes" in stats.notes[0]
 
 
 def test_host_budget_holds_for_each_host(site, new_site, workspace):
     other = new_site()
-    tally = workspace.crawl([site.catalogue(9), other.catalogue(9)], max_pages_per_host=3)
+    stats = workspace.crawl([site.catalogue(9), other.catalogue(9)], max_pages_per_host=3)
     assert (len(site.paths), len(other.paths)) == (3, 3)
-    assert "--max-pages-per-host" in tally.notes[0]
+    assert "--max-pages-per-host" in stats.notes[0]
 
 
 ONE_AT_A_TIME = {"delay": 0.001}
@@ -142,10 +142,10 @@ def test_endless_calendar_is_given_up(site, workspace, text):
     assert 3 <= len(site.paths) <= 60
 
 
-def test_barren_host_is_given_up_while_a_fruitful_one_is_finished(site, new_site, workspace):
-    barren = new_site()
-    recipes = [barren.recipe(f"/recipe/{number}.html") for number in range(400)]
-    tally = workspace.crawl([barren.recipe("/", *recipes), site.catalogue(30)])
+def test_exhausted_host_is_given_up_while_a_fruitful_one_is_finished(site, new_site, workspace):
+    exhausted = new_site()
+    recipes = [exhausted.recipe(f"/recipe/{number}.html") for number in range(400)]
+    stats = workspace.crawl([exhausted.recipe("/", *recipes), site.catalogue(30)])
     assert len(workspace.kept()) == 31
-    assert len(barren.paths) < 200
-    assert "barren" in tally.notes[0]
+    assert len(exhausted.paths) < 200
+    assert "exhausted" in stats.notes[0]

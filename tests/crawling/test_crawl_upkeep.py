@@ -92,7 +92,7 @@ def test_dead_host_does_not_keep_the_others_from_being_refreshed(site, new_site,
     assert site.paths == ["/"] * 3
 
 
-def test_refresh_does_not_forget_which_hosts_are_barren(site, workspace):
+def test_refresh_does_not_forget_which_hosts_are_exhausted(site, workspace):
     workspace.crawl(site.recipe("/", *(site.recipe(f"/r/{n}.html") for n in range(400))))
     workspace.refresh()
     assert workspace.crawl().fetched < 10

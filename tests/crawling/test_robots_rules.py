@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import pytest
 
-from chuisou.crawler.robots import Robots, parse
+from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.extract import LARGEST_PAGE
 
 BEARING = quote("轴承")

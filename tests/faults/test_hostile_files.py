@@ -7,13 +7,14 @@ import psutil
 import pytest
 
 from chuisou import Workspace
-from chuisou.extract import extract, feeds, worker
+from chuisou.extract import extract, worker
+from chuisou.extract.formats import feeds
 from chuisou.extract.sources import read_file, read_texts
 from chuisou.store import Status
 
 FAULTY_WORKER = """
 import os, runpy
-from chuisou.extract import pdf
+from chuisou.extract.formats import pdf
 def read_pdf(body):
     if b"crash" in body:
         os._exit(139)

@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 
 from chuisou.cli.collecting import _read_seeds
-from chuisou.crawler.robots import Robots, parse
+from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.dictionaries.wordlists import read_words
 from chuisou.errors import InputError
 from chuisou.topic import read_topic

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chuisou.contacts import Contacts, Fact, Imprint, identify
+from chuisou.contacts import Contacts, Imprint, Sourced, identify
 from chuisou.extract import extract
 from chuisou.extract.imprint import LONGEST_IMPRINT
 from chuisou.extract.sources import read_file
@@ -78,7 +78,7 @@ def test_each_fact_names_its_page():
     details = "<p>电话：0571-86203917<p>邮箱：sales@lanyue.cn<p>地址：宁波市北仑区砚山路8号"
     found = identify([page("p/1", NOTICE, 40), page("lxwm.html", details + NOTICE)])
     stated = (FIRM, "浙江", "0571-86203917", "sales@lanyue.cn")
-    assert found == Contacts(*(Fact(value, "http://a.cn/lxwm.html") for value in stated))
+    assert found == Contacts(*(Sourced(value, "http://a.cn/lxwm.html") for value in stated))
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ import psutil
 import pytest
 
 from chuisou.crawler import reading
-from chuisou.crawler.messages import Answer
+from chuisou.crawler.fetch.messages import Response
 from chuisou.extract import NotReadable
 
 
 def answer(text, media_type="text/plain"):
-    return Answer(200, text.encode(), {"content-type": [media_type]})
+    return Response(200, text.encode(), {"content-type": [media_type]})
 
 
 def workers():

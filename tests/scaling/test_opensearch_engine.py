@@ -6,18 +6,18 @@ import uuid
 import pytest
 
 from chuisou.errors import InputError, UnavailableError, WorkspaceError
-from chuisou.index.engine import K1, AllOf, AnyOf, B, Document, Phrase
+from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
 
 pytest.importorskip("opensearchpy", reason="the extra `opensearch` is not installed")
 
-from chuisou.index.opensearch_engine import OpenSearchEngine
-from chuisou.index.opensearch_server import Server
+from chuisou.index.engines.opensearch.engine import OpenSearchEngine
+from chuisou.index.engines.opensearch.server import Server
 
 MANY = 10_500
 
 
 def document(key, text="a", *, words="", site="", topic=0.0, date=0.0):
-    return Document(key, text, "", words, site, site, topic, date)
+    return IndexedPage(key, text, "", words, site, site, topic, date)
 
 
 def text(*terms):

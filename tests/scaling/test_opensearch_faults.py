@@ -19,8 +19,8 @@ from chuisou.errors import UnavailableError, WorkspaceError
 
 pytest.importorskip("opensearchpy", reason="the extra `opensearch` is not installed")
 
-from chuisou.index import opensearch_engine
-from chuisou.index.opensearch_server import Server
+from chuisou.index.engines.opensearch import engine as opensearch_engine
+from chuisou.index.engines.opensearch.server import Server
 
 PASSWORD = "s3cret@密/码:%["
 LOGIN = "Basic " + b64encode(f"reader:{PASSWORD}".encode()).decode()
@@ -36,7 +36,7 @@ def proxy(opensearch):
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setattr(opensearch_engine, "_SHORTEST_PATIENCE", 0.5)
-    monkeypatch.setattr("chuisou.workspace.follower._SHORTEST_PERIOD", 60)  # One client a fault.
+    monkeypatch.setattr("chuisou.workspace.indexer._SHORTEST_PERIOD", 60)  # One client a fault.
     with Workspace(tmp_path / "chuisou-workspace", create=True) as opened:
         yield opened
 

@@ -205,7 +205,7 @@ def test_a_stale_rebuild_is_not_published(workspace, add, unlocked, indexes):
 
 
 @pytest.mark.parametrize("is_rebuilt", [False, True])
-def test_a_stale_follower_leaves_no_old_page(workspace, add, unlocked, indexes, is_rebuilt):
+def test_a_stale_indexer_leaves_no_old_page(workspace, add, unlocked, indexes, is_rebuilt):
     add(workspace, 1)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Contents, "level", lambda *_, **__: None)
@@ -218,7 +218,7 @@ def test_a_stale_follower_leaves_no_old_page(workspace, add, unlocked, indexes, 
         return False
 
     with pytest.raises(WorkspaceError, match="index_not_found" if is_rebuilt else "taken over"):
-        unlocked().level(workspace.settings, wait=True, linger=overtake)
+        unlocked().sync(workspace.settings, wait=True, linger=overtake)
     assert (total(workspace, "轴承"), total(workspace, "液压泵")) == (0, 1)
     assert len(indexes()) == 1
 

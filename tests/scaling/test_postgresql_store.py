@@ -20,7 +20,7 @@ def store(database):
 
 def write(store, name):
     with store.writing() as transaction:
-        transaction.set_fact(name, "written")
+        transaction.set_metadata(name, "written")
 
 
 def rows_read(transaction, table):
@@ -93,8 +93,8 @@ def test_a_database_that_cannot_hold_every_character_is_refused(postgresql, enco
 def test_a_database_with_no_encoding_holds_any_text(postgresql):
     name = postgresql.new_database("ENCODING SQL_ASCII TEMPLATE template0")
     with closing(Store(postgresql.url(name))) as store, store.writing() as transaction:
-        transaction.set_fact("name", "𠮷田机械")
-        assert transaction.fact("name") == "𠮷田机械"
+        transaction.set_metadata("name", "𠮷田机械")
+        assert transaction.metadata("name") == "𠮷田机械"
 
 
 def test_a_value_that_the_driver_refuses_is_no_outage(store):

@@ -47,7 +47,7 @@ def test_migrations_make_exactly_the_schema_on_postgresql(database):
 
 
 def test_writers_that_meet_the_same_texts_at_once_keep_one_of_each(database, tmp_path, monkeypatch):
-    monkeypatch.setattr("chuisou.importer._PAGES_PER_COMMIT", 1)
+    monkeypatch.setattr("chuisou.ingest.importer._PAGES_PER_COMMIT", 1)
     Store(database).close()
     together = threading.Barrier(3)
 
@@ -81,8 +81,8 @@ def test_move_takes_every_row_and_the_commands_go_on(chuisou, database, tmp_path
     (tmp_path / "w" / "store.sqlite").unlink()
     assert [chuisou(*each.split(), "-w", "w").stdout for each in commands] == before
     with Workspace(tmp_path / "w") as workspace:
-        tally = workspace.add(write_pages(tmp_path / "c.jsonl", "c.example", 5))
-        assert tally.statuses == {Status.KEPT: 1, Status.DUPLICATE: 4}
+        stats = workspace.add(write_pages(tmp_path / "c.jsonl", "c.example", 5))
+        assert stats.statuses == {Status.KEPT: 1, Status.DUPLICATE: 4}
         assert workspace.crawl(["https://a.example/new"], max_pages=0).fetched == 0
         assert not workspace.needs_reindex()
         assert sum(stretch.pages for stretch in workspace.course().harvest) == 12

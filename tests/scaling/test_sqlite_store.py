@@ -11,7 +11,7 @@ from chuisou.store import QueuedLink, State, Store
 
 def write(store, value):
     with store.writing() as transaction:
-        transaction.set_fact("note", value)
+        transaction.set_metadata("note", value)
 
 
 @pytest.fixture
@@ -35,14 +35,14 @@ def test_the_log_shrinks_after_a_large_change_while_the_store_stays_open(path):
     with closing(Store(path)) as store:
         write(store, "x" * 80_000_000)
         with store.writing() as transaction:
-            transaction.set_fact("other", "")
+            transaction.set_metadata("other", "")
         assert path.with_name("store.sqlite-wal").stat().st_size < 70_000_000
 
 
 def test_a_reader_without_locks_is_told_if_the_file_changed_under_it(path, read_only):
     os.utime(path, (0, 0))
     with ExitStack() as reading:
-        assert reading.enter_context(read_only(path).reading()).fact("note") == "first"
+        assert reading.enter_context(read_only(path).reading()).metadata("note") == "first"
         with closing(Store(path)) as owner:
             write(owner, "second")
         with pytest.raises(WorkspaceError, match="changed while"):
@@ -54,7 +54,7 @@ def test_a_read_only_link_to_a_store_leads_to_its_log_too(path, read_only):
     with closing(Store(path)) as owner:
         write(owner, "second")
         with read_only(link).reading() as transaction:
-            assert transaction.fact("note") == "second"
+            assert transaction.metadata("note") == "second"
 
 
 def test_links_of_equal_priority_come_in_the_order_found(path):

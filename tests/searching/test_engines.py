@@ -13,9 +13,11 @@ from pathlib import Path
 import pytest
 
 from chuisou import Workspace
-from chuisou.index import tantivy_engine, whoosh_files, whoosh_segments
-from chuisou.index.engine import K1, AllOf, AnyOf, B, Document, Phrase
-from chuisou.index.shelves import FolderShelf
+from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
+from chuisou.index.engines import tantivy as tantivy_engine
+from chuisou.index.engines.whoosh import files as whoosh_files
+from chuisou.index.engines.whoosh import segments as whoosh_segments
+from chuisou.index.storage import FolderStorage
 from chuisou.store import Store
 
 ATOMS = ["a", "1.5", "|", "床", "𠮷", "φ"]
@@ -30,14 +32,14 @@ whoosh_only = pytest.mark.parametrize("engine", ["whoosh"], indirect=True)
 def ends(engine, tmp_path):
     """An empty build, opened twice as two processes would: one to write, and one to read."""
     with ExitStack() as stack:
-        shelf, build = FolderShelf(tmp_path), uuid.uuid4().hex
+        storage, build = FolderStorage(tmp_path), uuid.uuid4().hex
         if "opensearch" in engine:
-            from chuisou.index.opensearch_shelf import OpenSearchShelf
+            from chuisou.index.engines.opensearch.storage import OpenSearchStorage
 
             store = stack.enter_context(closing(Store(tmp_path / "store.sqlite")))
-            shelf = OpenSearchShelf(engine["opensearch"], None, store)
+            storage = OpenSearchStorage(engine["opensearch"], None, store)
         yield [
-            stack.enter_context(closing(shelf.open(build, engine["engine"], create=create)))
+            stack.enter_context(closing(storage.open(build, engine["engine"], create=create)))
             for create in (True, False)
         ]
 
@@ -77,7 +79,9 @@ def random_document(chance, key, shortest=0):
     )
     site, day = chance.choice(SITES), chance.choice([0, 738_000, 739_001])
     topic = chance.choice([0.0, 0.25, chance.random()])
-    return Document(key, text, title, words, f"={site} {site}", site, topic, float(day << 32 | key))
+    return IndexedPage(
+        key, text, title, words, f"={site} {site}", site, topic, float(day << 32 | key)
+    )
 
 
 def random_phrase(chance, fields=("text", "text", "title", "words", "sites")):
@@ -168,7 +172,9 @@ def test_scores_are_bm25(engine, ends, examples):
 
 
 def test_words_are_listed_by_prefix_and_the_commonest_first(ends):
-    documents = [Document(n, "", "", " ".join(WORDS[n:]), "=", "", 0, n) for n in range(len(WORDS))]
+    documents = [
+        IndexedPage(n, "", "", " ".join(WORDS[n:]), "=", "", 0, n) for n in range(len(WORDS))
+    ]
     for part in (documents[::2], documents[1::2]):
         ends[0].update(part, lambda keys: [documents[key] for key in keys])
     snapshot = ends[1].snapshot()
@@ -184,7 +190,9 @@ def test_more_sites_than_one_answer_holds_are_counted_exactly(ends, monkeypatch)
     segments = [["a.cn"] * 9 + ["b.cn"], [f"s{n % 40}.cn" for n in range(80)] + ["a.cn"]]
     keys = count()
     for sites in segments:
-        ends[0].update([Document(next(keys), "a", "", "", "=", each, 0, 0) for each in sites], None)
+        ends[0].update(
+            [IndexedPage(next(keys), "a", "", "", "=", each, 0, 0) for each in sites], None
+        )
     found = ends[1].snapshot().count_by_site(Phrase("text", ("a",)))
     assert found == Counter(segments[0] + segments[1])
 
@@ -199,7 +207,7 @@ def test_an_empty_index_finds_nothing(ends):
 @pytest.mark.parametrize("extra", [0, 1])
 def test_posting_lists_of_a_full_block_and_more_are_read_whole(ends, extra):
     keys = range(whoosh_files._BLOCK_POSTINGS + extra)
-    documents = [Document(n, "a b " * (1 + n % 3), "", "w w", "=", "", 0, n) for n in keys]
+    documents = [IndexedPage(n, "a b " * (1 + n % 3), "", "w w", "=", "", 0, n) for n in keys]
     ends[0].update(documents, lambda _: [])
     phrase = Phrase("text", ("b", "a"))
     ranking = {phrase: 1, Phrase("words", ("w",)): 1}

@@ -9,9 +9,11 @@ from collections import Counter
 
 import pytest
 
-from chuisou.index import checksums, tantivy_engine, whoosh_files
-from chuisou.index.engine import Document, Phrase
-from chuisou.index.shelves import FolderShelf
+from chuisou.index.engine import IndexedPage, Phrase
+from chuisou.index.engines import checksums
+from chuisou.index.engines import tantivy as tantivy_engine
+from chuisou.index.engines.whoosh import files as whoosh_files
+from chuisou.index.storage import FolderStorage
 
 both = pytest.mark.parametrize("name", ["whoosh", "tantivy"])
 
@@ -24,7 +26,7 @@ def folder(tmp_path):
 @pytest.fixture
 def opened(folder):
     """Opens the build as another process would."""
-    return lambda name: FolderShelf(folder.parent).open("build", name, create=not folder.exists())
+    return lambda name: FolderStorage(folder.parent).open("build", name, create=not folder.exists())
 
 
 @pytest.fixture
@@ -37,7 +39,7 @@ def read_only(monkeypatch, tmp_path):
 
 
 def add(engine, *keys, text="a b"):
-    engine.update([Document(key, text, "", "", "=", "", 0, key) for key in keys], lambda _: [])
+    engine.update([IndexedPage(key, text, "", "", "=", "", 0, key) for key in keys], lambda _: [])
 
 
 def held(engine):
@@ -72,7 +74,7 @@ def test_whoosh_reads_every_term_as_it_was_written(opened, folder, monkeypatch):
         for _ in range(70)
     ]
     documents = [
-        Document(key, " ".join(page.elements()), "", "", "=", "", 0, key)
+        IndexedPage(key, " ".join(page.elements()), "", "", "=", "", 0, key)
         for key, page in enumerate(pages)
     ]
     opened("whoosh").update(documents, lambda _: [])

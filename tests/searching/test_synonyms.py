@@ -1,7 +1,7 @@
 import pytest
 
 from chuisou.errors import InputError
-from chuisou.search.synonyms import STARTING_SET, read_synonyms
+from chuisou.search.query.synonyms import STARTING_SET, read_synonyms
 
 PAGES = [
     "供应马达",

@@ -85,7 +85,7 @@ def test_explain_does_not_look_in_the_servers_working_folder(tmp_path):
 def test_the_crawls_figures_add_up(server):
     crawl = server.json("/api/crawl")
     assert crawl["fetched"] == sum(crawl["counts"].values())
-    assert crawl["fetched"] == sum(stretch["pages"] for stretch in crawl["harvest"])
+    assert crawl["fetched"] == sum(bucket["pages"] for bucket in crawl["harvest"])
     below = [each for each in crawl["histogram"] if each["least_cosine"] < crawl["threshold"]]
     assert sum(each["pages"] for each in below) == crawl["counts"]["off-topic"] == 1
     assert [page["url"] for page in crawl["just_below"]] == [RECIPE]

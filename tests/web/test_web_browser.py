@@ -154,7 +154,7 @@ def test_enter_belongs_to_the_input_method_while_it_composes(server, visit):
     tab.wait_for_url(f"**/?q={quote('数控车')}")
 
 
-def assert_harmless(tab):
+def assert_sanitized(tab):
     assert (
         tab.locator("body script, main img, main b:text('法兰'), [onload], [onerror]").count() == 0
     )
@@ -169,7 +169,7 @@ def test_crawled_text_and_queries_stay_text(server, visit):
     for view in HOSTILE_VIEWS:
         assert tab.goto(server.url + view).status == 200
         assert "<script>alert(1)</script>" in tab.inner_text("main"), view
-        assert_harmless(tab)
+        assert_sanitized(tab)
 
 
 @pytest.mark.parametrize(("locale", "scheme"), [("en", "light"), ("zh", "dark")])
@@ -190,6 +190,6 @@ def test_the_report_is_the_crawl_view_in_one_file(server, visit, chuisou, tmp_pa
         assert tab.inner_text(f"#{part}") == live.inner_text(f"#{part}")
     assert tab.inner_html("#cosines svg") == live.inner_html("#cosines svg")
     expect(tab.locator("text.threshold")).to_contain_text("r = 0.0")
-    expect(tab.locator(".survey")).to_have_css("display", "grid")  # The policy lets the style in.
+    expect(tab.locator(".report")).to_have_css("display", "grid")  # The policy lets the style in.
     assert tab.locator("script, link, [src]").count() == 0
-    assert_harmless(tab)
+    assert_sanitized(tab)

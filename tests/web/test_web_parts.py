@@ -7,13 +7,13 @@ from importlib.resources import files
 
 import pytest
 
-from chuisou.store.statistics import Stretch
+from chuisou.store.statistics import Bucket
 from chuisou.web.charts import harvest_chart, histogram
-from chuisou.web.desk import Desk
 from chuisou.web.language import preferred, wording
 from chuisou.web.paging import pager
 from chuisou.web.parameters import LAST_PAGE
-from chuisou.web.threads import Shared
+from chuisou.web.state import AppState
+from chuisou.web.threads import CachedResult
 from chuisou.workspace import Workspace
 
 
@@ -53,7 +53,7 @@ def test_paging_stops_at_the_deepest_page_allowed():
 
 
 def test_the_harvest_line_is_the_share_kept_so_far():
-    chart = harvest_chart([Stretch(0, 10, 10), Stretch(1, 30, 0)])
+    chart = harvest_chart([Bucket(0, 10, 10), Bucket(1, 30, 0)])
     assert chart.line == "0.00,0.00 25.00,0.00 100.00,75.00"
     assert [(bar.left, bar.width, bar.height) for bar in chart.bars] == [(0, 25, 100), (25, 75, 0)]
     assert harvest_chart([]).bars == []
@@ -73,27 +73,27 @@ def run_apart(coroutine):
 
 
 def test_no_slow_work_holds_up_a_search(tmp_path):
-    desk, release = Desk(Workspace(tmp_path, create=True)), threading.Event()
+    state, release = AppState(Workspace(tmp_path, create=True)), threading.Event()
 
     async def search_behind_slow_work():
-        slow = [desk.slowly(release.wait) for _ in range(20)] + [desk.quickly(release.wait)]
+        slow = [state.slowly(release.wait) for _ in range(20)] + [state.quickly(release.wait)]
         stuck = asyncio.gather(*slow)
         await asyncio.sleep(0.01)
         try:
-            return await asyncio.wait_for(desk.quickly(lambda: "found"), 10)
+            return await asyncio.wait_for(state.quickly(lambda: "found"), 10)
         finally:
             release.set()
             await stuck
 
     assert run_apart(search_behind_slow_work()) == "found"
-    desk.close()
+    state.close()
 
 
 def test_many_watchers_share_one_computation():
     counter = iter(range(100))
 
     async def watch(threads):
-        shared = Shared(lambda: next(counter), threads)
+        shared = CachedResult(lambda: next(counter), threads)
         return [*await asyncio.gather(*(shared.value() for _ in range(20))), await shared.value()]
 
     with ThreadPoolExecutor(4) as threads:

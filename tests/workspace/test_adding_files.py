@@ -122,10 +122,10 @@ def test_failures_beyond_the_first_few_are_counted_and_exported(run, write):
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_json_array_gets_one_message(workspace, write, indent):
-    tally = workspace.add(
+    stats = workspace.add(
         write("a.json", json.dumps([{"id": 1, "text": "车床"}] * 3, indent=indent))
     )
-    assert [verdict.reason for verdict in tally.failures.values()] == ["not JSON Lines"]
+    assert [verdict.reason for verdict in stats.failures.values()] == ["not JSON Lines"]
 
 
 def test_records_are_read_as_other_programs_write_them(workspace, write):
@@ -152,8 +152,8 @@ def test_chinese_after_a_long_ascii_start_is_intact(write):
 
 def test_an_oversized_line_or_file_fails_alone(workspace, write, jsonl, monkeypatch, found):
     monkeypatch.setattr(sources, "LARGEST_PAGE", 100)
-    tally = workspace.add([write("a.txt", "车床" * 50), jsonl(big="车床" * 150, small="数控车床")])
-    assert [verdict.reason for verdict in tally.failures.values()] == ["too large"] * 2
+    stats = workspace.add([write("a.txt", "车床" * 50), jsonl(big="车床" * 150, small="数控车床")])
+    assert [verdict.reason for verdict in stats.failures.values()] == ["too large"] * 2
     assert found("车床") == ["small"]
 
 

@@ -18,7 +18,8 @@ from chuisou.workspace.writing import sole_writer
 # Runs a command that stands still, until it is killed, at the nth call of a method.
 STALLING = """
 import itertools, pkgutil, sys
-from chuisou import cli, importer
+from chuisou import cli
+from chuisou.ingest import importer
 
 importer._PAGES_PER_COMMIT = 5
 owner, name, nth, *arguments = sys.argv[1:]

@@ -13,7 +13,7 @@ async function update() {
   const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!answer.ok) throw new Error(answer.statusText);
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-  for (const fresh of page.querySelectorAll(".survey > [id]")) {
+  for (const fresh of page.querySelectorAll(".report > [id]")) {
     const shown = document.getElementById(fresh.id);
     if (shown && !shown.isEqualNode(fresh) && !isInUse(shown)) shown.replaceWith(fresh);
   }

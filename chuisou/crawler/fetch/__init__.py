@@ -1,0 +1,1 @@
+"""Requests out and responses in: Scrapy, the address guard, and robots.txt."""

@@ -1,0 +1,180 @@
+"""Running a crawl on Scrapy: the spider, the scheduler over the frontier, and their settings."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Self
+
+import scrapy
+from scrapy.core.scheduler import BaseScheduler
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.settings import default_settings
+from twisted.python.failure import Failure
+
+from chuisou.crawler.crawl import Crawl
+from chuisou.crawler.fetch.download import GuardedDownloadHandler
+from chuisou.crawler.fetch.event_loop import run_to_end
+from chuisou.crawler.fetch.messages import FetchError, Request, Response
+from chuisou.crawler.reading import Reader
+from chuisou.extract import LARGEST_PAGE, NotReadable
+from chuisou.settings import CrawlSettings
+
+
+class FocusedSpider(scrapy.Spider):
+    """It has no start URLs: the seeds come from the frontier, like any link."""
+
+    name = "chuisou"
+    crawl: Crawl
+    reader: Reader
+    stop: asyncio.Future[None]
+    """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
+
+    def next_request(self) -> scrapy.Request | None:
+        if (fetch := self.step(self.crawl.next_request)) is None:
+            return None
+        return scrapy.Request(
+            fetch.url,
+            headers=fetch.headers,
+            callback=self.parse,
+            errback=self.fail,
+            meta={"verbatim_url": True, "download_slot": fetch.link.host},
+            cb_kwargs={"fetch": fetch},
+        )
+
+    async def parse(self, response: scrapy.http.Response, **context: Any) -> None:
+        headers = {
+            name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
+            for name, values in response.headers.items()
+        }
+        fetch, answer = context["fetch"], Response(response.status, response.body, headers)
+        if 200 <= answer.status < 300 and not fetch.is_robots and not self.stop.done():
+            answer = replace(answer, content=await self.reader.read(fetch.link.url, answer))
+        self._finish(fetch, answer)
+
+    def fail(self, failure: Failure) -> None:
+        error = failure.value
+        if not isinstance(error, FetchError | NotReadable):
+            error = FetchError("download failed", type(error).__name__)
+        self._finish(failure.request.cb_kwargs["fetch"], error)  # type: ignore[attr-defined]
+
+    def _finish(self, fetch: Request, outcome: Response | FetchError | NotReadable) -> None:
+        self.step(lambda: self.crawl.finish(fetch, outcome))
+
+    def step(self, action: Callable[[], Request | None]) -> Request | None:
+        """The steps of one turn of the event loop share a commit."""
+        asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
+        return self._guarded(action)
+
+    def _guarded(self, action: Callable[[], Request | None]) -> Request | None:
+        if not self.stop.done():
+            try:
+                return action()
+            except Exception as error:
+                self.stop.set_exception(error)
+        return None
+
+
+class FrontierScheduler(BaseScheduler):
+    """Hands Scrapy only requests that may be sent at once, so a waiting host holds up no other."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        assert isinstance(crawler.spider, FocusedSpider)
+        self._crawler = crawler
+        self._spider = crawler.spider
+        self._due: deque[scrapy.Request] = deque()
+        self._alarm: asyncio.TimerHandle | None = None
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def has_pending_requests(self) -> bool:
+        return bool(self._due) or self._spider.crawl.seconds_to_next() is not None
+
+    def enqueue_request(self, request: scrapy.Request) -> bool:
+        self._due.append(request)
+        return True
+
+    def next_request(self) -> scrapy.Request | None:
+        request = self._due.popleft() if self._due else self._spider.next_request()
+        if request is None:
+            self._set_alarm()
+        return request
+
+    def close(self, reason: str) -> None:
+        self._cancel_alarm()
+
+    def _cancel_alarm(self) -> None:
+        if self._alarm:
+            self._alarm.cancel()
+
+    def _set_alarm(self) -> None:
+        """Left alone, an idle engine asks again only every five seconds."""
+        self._cancel_alarm()
+        wait = self._spider.crawl.seconds_to_next()
+        if wait is not None and not self._spider.stop.done():
+            self._alarm = asyncio.get_running_loop().call_later(wait + 0.002, self._wake)
+
+    def _wake(self) -> None:
+        if request := self._spider.next_request():
+            self._crawler.engine.crawl(request)
+        elif not self._spider.stop.done() and self._crawler.engine.spider_is_idle():
+            self._spider.stop.set_result(None)  # The wait was for nothing, so the run is over.
+        else:
+            self._set_alarm()
+
+
+def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
+    """Robots rules, retries and redirects pass through the frontier, so no middleware has them."""
+    return {
+        "TWISTED_REACTOR_ENABLED": False,
+        "TELNETCONSOLE_ENABLED": False,
+        "REMOTE_CONTROL_ENABLED": False,
+        "EXTENSIONS_BASE": {},
+        "SPIDER_MIDDLEWARES_BASE": {},
+        "DOWNLOADER_MIDDLEWARES_BASE": {},
+        "DOWNLOAD_HANDLERS": dict.fromkeys([*default_settings.DOWNLOAD_HANDLERS_BASE, "ftps"])
+        | dict.fromkeys(["http", "https"], GuardedDownloadHandler),
+        "SCHEDULER": FrontierScheduler,
+        "CONCURRENT_REQUESTS": settings.concurrency,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": settings.concurrency,
+        "RESPONSE_MAX_ACTIVE_SIZE": 4 * LARGEST_PAGE,
+        "LOG_INSTALL_ROOT_HANDLER": False,
+        "WARN_ON_GENERATOR_RETURN_VALUE": False,
+    }
+
+
+def run(crawl: Crawl) -> None:
+    run_to_end(_run(crawl))
+
+
+async def _run(crawl: Crawl) -> None:
+    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), Reader()
+    stop: asyncio.Future[None] = asyncio.Future()
+    reading = asyncio.create_task(reader.serve())
+    heartbeat = asyncio.create_task(_heartbeat(crawl))
+    finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, stop=stop)
+    try:
+        ended, _ = await asyncio.wait(
+            [finished, stop, reading, heartbeat], return_when="FIRST_COMPLETED"
+        )
+        for each in ended:
+            each.result()
+    finally:
+        stop.cancel()  # From here on answers are ignored, and their links stay queued.
+        reading.cancel()
+        heartbeat.cancel()
+        await asyncio.wait([reading, heartbeat])
+        await runner.stop(mode="fast")
+        await asyncio.wait([finished])
+        crawl.leave()
+
+
+async def _heartbeat(crawl: Crawl) -> None:
+    """Apart from the scheduler, which Scrapy does not call while all its downloads are slow."""
+    pause = crawl.leases.pause
+    while pause is not None:
+        crawl.heartbeat()
+        await asyncio.sleep(pause)
+    await asyncio.Event().wait()

@@ -1,0 +1,193 @@
+"""Putting found links into the frontier, and taking them out in the chosen order."""
+
+from collections.abc import Iterable, Sequence
+
+from chuisou.crawler.frontier.host_leases import HostLeases
+from chuisou.crawler.frontier.link_scoring import PROMISING, SEED, LinkScorer, leads_to_contacts
+from chuisou.crawler.frontier.schedule import Host, Schedule
+from chuisou.crawler.frontier.scope import is_worth_queueing
+from chuisou.crawler.frontier.url_patterns import PatternQueues
+from chuisou.extract import Link
+from chuisou.settings import Strategy
+from chuisou.store import Frontier, QueuedLink, State, Status, Verdict
+from chuisou.store.frontier import Known, Order
+from chuisou.urls import host_of
+
+LONGEST_IDLE_CHAIN = 12
+"""A focused crawl stops following a chain of pages, such as a calendar, that add nothing."""
+
+ORDERS: dict[Strategy, Order] = {
+    "focused": "promise",
+    "best-first": "parent_cosine",
+    "breadth-first": "depth",
+}
+_PROMISING_LINK_REWARD = 0.3
+_NEW_HOST_REWARD = 0.1
+_REMEMBERED_URLS = 200_000
+_WORTH_PROMOTING = 0.05
+
+
+def priority_under(strategy: Strategy, promise: float, parent_cosine: float, depth: int) -> float:
+    return {"promise": promise, "parent_cosine": parent_cosine, "depth": -depth}[ORDERS[strategy]]
+
+
+class Queue:
+    """Keeps the schedule's picture of the frontier in step with the store."""
+
+    def __init__(
+        self,
+        frontier: Frontier,
+        schedule: Schedule,
+        scorer: LinkScorer,
+        strategy: Strategy,
+        state: State,
+        leases: HostLeases,
+    ) -> None:
+        self._leases = leases
+        self._schedule = schedule
+        self._scorer = scorer
+        self._strategy = strategy
+        self._state = state
+        self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
+        self.load(frontier, leases.first_hosts)
+
+    def load(self, frontier: Frontier, names: Sequence[str] | None) -> None:
+        """Read these hosts' queues afresh, or every host's."""
+        schedule = self._schedule
+        for host in map(schedule.__getitem__, names or ()):
+            host.queues, host.deferred, host.reading_robots = PatternQueues(), None, False
+        if names is None or names:
+            for name, pattern, fetched, expected, reward, best in frontier.queues(
+                self._state, names
+            ):
+                queues = schedule[name].queues
+                queues.record(pattern, fetched, expected, reward)
+                queues[pattern].best = best
+        for name in schedule.hosts if names is None else names:
+            schedule.offer(schedule[name])
+
+    def take(self, frontier: Frontier, host: Host) -> QueuedLink | None:
+        if (queue := host.next_queue) is None:
+            return None
+        best = frontier.best(self._state, host.name, queue.pattern, len(queue.taken) + 2)
+        first, second, *_ = [*(link for link in best if link.id not in queue.taken), None, None]
+        queue.best = second.priority if second else None
+        if first:
+            queue.taken.add(first.id)
+        return first
+
+    def release(
+        self, frontier: Frontier, link: QueuedLink, state: State, reward: float | None = None
+    ) -> None:
+        """A link that was taken has been dealt with."""
+        queues = self._schedule[link.host].queues
+        queues[link.pattern].taken.discard(link.id)
+        if self._state is State.REVISIT:
+            frontier.set_state(link.id, State.DONE)
+            return
+        frontier.set_state(link.id, state, reward)
+        if reward is not None:
+            queues.record(link.pattern, 1, link.promise, reward)
+            self._scorer.learn(link.anchor, reward)
+
+    def follow(
+        self, frontier: Frontier, parent: QueuedLink, verdict: Verdict, links: Iterable[Link]
+    ) -> float:
+        """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
+        cosine = min(verdict.cosine or 0, 0.99)
+        if len(self._settled) > _REMEMBERED_URLS:
+            self._settled.clear()
+        wanted = [
+            each for each in links if each.url not in self._settled and is_worth_queueing(each.url)
+        ]
+        known = frontier.known([link.url for link in wanted])
+        new, better, reward = [], [], float(verdict.status is Status.KEPT)
+        contact_page = self._contact_page(parent, wanted) if reward else None
+        for link in wanted:
+            earlier = known.get(link.url)
+            if earlier and earlier.state in (State.DONE, State.REVISIT):
+                self._settled.add(link.url)
+                continue
+            found = self._child(parent, link, cosine, is_wanted=link is contact_page)
+            if earlier is None:
+                reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
+                reward += _PROMISING_LINK_REWARD * (found.promise >= PROMISING)
+                new.append(
+                    found._replace(pattern=self._schedule[found.host].queues.pattern_for(link.url))
+                )
+            elif improved := self._improved(earlier, found):
+                better.append(improved)
+        if not reward and all(link.pattern == parent.pattern for link in new):
+            new = [link._replace(idle=parent.idle + 1) for link in new]
+        frontier.add(new, State.QUEUED)
+        frontier.promote(better)
+        if self._state is State.QUEUED:
+            self._announce([*new, *better])
+        return min(reward, 1)
+
+    def redirect(self, frontier: Frontier, source: QueuedLink, url: str) -> None:
+        """Queue the target of a redirect in the place of its source."""
+        name = host_of(url)
+        pattern = self._schedule[name].queues.pattern_for(url)
+        target = source._replace(
+            url=url, host=name, pattern=pattern, redirects=source.redirects + 1, parent=source.id
+        )
+        if (earlier := frontier.known([url]).get(url)) is None:
+            frontier.add([target], self._state)
+            self._announce([target])
+        elif target.depth < earlier.depth:
+            target = target._replace(id=earlier.id, pattern=earlier.pattern)
+            frontier.promote([target])
+            self._announce([target])
+
+    def is_trapped(self, link: QueuedLink) -> bool:
+        return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _contact_page(self, kept: QueuedLink, links: Iterable[Link]) -> Link | None:
+        """Once for each host that has a kept page: it is off the topic, and says whom to call."""
+        host = self._schedule[kept.host]
+        if host.seeks_contacts:
+            for link in links:
+                if leads_to_contacts(link) and host_of(link.url) == kept.host:
+                    host.seeks_contacts = False
+                    return link
+        return None
+
+    def _child(
+        self, parent: QueuedLink, link: Link, cosine: float, *, is_wanted: bool
+    ) -> QueuedLink:
+        promise, depth = SEED if is_wanted else self._scorer.score(link, cosine), parent.depth + 1
+        priority = priority_under(self._strategy, promise, cosine, depth)
+        return QueuedLink(
+            link.url,
+            host_of(link.url),
+            "",
+            priority,
+            promise,
+            cosine,
+            depth,
+            parent=parent.id,
+            anchor=link.anchor,
+        )
+
+    def _improved(self, earlier: Known, found: QueuedLink) -> QueuedLink | None:
+        """A waiting link, if this way to it is shorter or clearly more promising."""
+        is_better = found.priority > earlier.priority + _WORTH_PROMOTING * abs(earlier.priority)
+        if found.depth >= earlier.depth and not (is_better and earlier.state == State.QUEUED):
+            return None
+        priority, depth = max(found.priority, earlier.priority), min(found.depth, earlier.depth)
+        return found._replace(
+            id=earlier.id, pattern=earlier.pattern, priority=priority, depth=depth
+        )
+
+    def _announce(self, links: Iterable[QueuedLink]) -> None:
+        improved = {}
+        for link in links:
+            self._leases.note(link)
+            host = self._schedule[link.host]
+            queue = host.queues[link.pattern]
+            if queue.best is None or link.priority > queue.best:
+                queue.best = link.priority
+                improved[link.host] = host
+        for host in improved.values():
+            self._schedule.offer(host)

@@ -1,0 +1,65 @@
+"""What is read from a page, whatever its format."""
+
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+
+LARGEST_PAGE = 32 * 2**20
+"""In bytes, after decompression."""
+LONGEST_TITLE = 300
+
+# Controls, zero-width and direction marks, and lone surrogates, which no database stores.
+_INVISIBLE = re.compile(
+    "[\0-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\ud800-\udfff]"
+)
+
+
+class NotReadable(Exception):  # noqa: N818
+    """One page cannot be read. `reason` is for counting, and `detail` for people."""
+
+    def __init__(self, reason: str, detail: str = "", *, broken: bool = True) -> None:
+        super().__init__(reason, detail)
+        self.reason = reason
+        self.detail = detail
+        self.broken = broken
+        """False for a sound file of a kind that holds no text to read."""
+
+    @classmethod
+    def too_large(cls) -> "NotReadable":
+        return cls("too large", f"the limit is {LARGEST_PAGE >> 20} MiB")
+
+
+class Link(NamedTuple):
+    url: str
+    anchor: str = ""
+    context: str = ""
+    """The text beside a link whose own text says little."""
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    text: str
+    links: tuple[Link, ...] = ()
+    noindex: bool = False
+    headline: str = ""
+    """What the page calls itself, which its title may not say."""
+    items: tuple[str, ...] = ()
+    """What it lists, if it is a list of other pages."""
+    garbled: bool = False
+    obstacle: str = ""
+    """Why a page with little text may have more for a person, such as `needs a login`."""
+    lists_links: bool = False
+    """A sitemap or feed."""
+    imprint: str = ""
+    """The lines, from anywhere on the page, that may say who runs the site."""
+    published: str = ""
+    """The date that the page states for itself, as YYYY-MM-DD."""
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
+def one_line(text: str, limit: int = LONGEST_TITLE) -> str:
+    return " ".join(visible(text).split())[:limit]

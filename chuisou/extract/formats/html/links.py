@@ -1,0 +1,91 @@
+"""The links of an HTML page, with the text that hints at where they lead."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from chuisou.extract.document import Link, one_line
+from chuisou.urls import LONGEST_URL, absolute, canonical, origin_of
+
+MOST_LINKS = 10_000
+LONGEST_HINT = 100
+
+_VAGUE_ANCHOR = re.compile(
+    r"\W*(?:(?:查看|了解|点击|阅读)?(?:详[情细]|更多|全文|进入|查看|下载)|(?:read )?more)?\W*",
+    re.IGNORECASE,
+)
+_MOST_CONTEXTS = 200  # Each reads a part of the tree again.
+_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_LINKING = "a[href], area[href], frame[src], iframe[src]"
+_FEEDS = "link[type='application/rss+xml'], link[type='application/atom+xml'], link[rel=sitemap]"
+
+
+def find_links(
+    tree: LexborHTMLParser, metas: list[dict[str, str | None]], url: str, encoding: str
+) -> tuple[Link, ...]:
+    if base := tree.css_first("base[href]"):
+        url = absolute(base.attributes["href"] or "", url) or url
+    links: dict[str, Link] = {}
+    origin, folder = origin_of(url), url.partition("?")[0].rpartition("/")[0] + "/"
+    for href, anchor, context in _references(tree, metas):
+        # Menus repeat, and resolve alike on every page of a site or folder.
+        scope = (
+            origin
+            if href.startswith(("/", "http://"))
+            else folder
+            if href[0].isalnum() and ":" not in href
+            else url
+        )
+        if target := _resolve(href, scope, encoding):
+            if target not in links or len(anchor) > len(links[target].anchor):
+                links[target] = Link(target, anchor, context)
+            if len(links) == MOST_LINKS:
+                break
+    return tuple(links.values())
+
+
+@lru_cache(maxsize=1 << 15)
+def _resolve(href: str, base: str, encoding: str) -> str | None:
+    target = absolute(href, base, encoding)
+    return target and canonical(target)
+
+
+def _references(tree: LexborHTMLParser, metas: list[dict[str, str | None]]) -> Iterator[Link]:
+    for meta in metas:
+        is_refresh = (meta.get("http-equiv") or "").lower() == "refresh"
+        if is_refresh and (refresh := _REFRESH.match(meta["content"] or "")):
+            yield Link(refresh[1])
+    contexts = 0
+    for node in tree.css(f"{_LINKING}, {_FEEDS}"):
+        attributes = node.attributes
+        href = attributes.get("href") or attributes.get("src")
+        if not href or href[0] == "#" or len(href) > LONGEST_URL:
+            continue
+        if "nofollow" in (attributes.get("rel") or "").lower():
+            continue
+        anchor = one_line(
+            node.text().strip() or attributes.get("title") or _alt(node), LONGEST_HINT
+        )
+        context = ""
+        if contexts < _MOST_CONTEXTS and len(anchor) < 12 and _VAGUE_ANCHOR.fullmatch(anchor):
+            contexts += 1
+            context = _context(node, anchor)
+        yield Link(href, anchor, context)
+
+
+def _alt(link: LexborNode) -> str:
+    pictures = (child for child in link.iter() if child.tag == "img")
+    return next((picture.attributes.get("alt") or "" for picture in pictures), "")
+
+
+def _context(link: LexborNode, anchor: str) -> str:
+    """The text of the list item or row that holds a link."""
+    holder = link
+    for _ in range(2):
+        holder = holder.parent or holder
+        text = holder.text(separator=" ", strip=True).strip()
+        if len(text) > len(anchor):
+            return one_line(text, LONGEST_HINT) if len(text) < 3 * LONGEST_HINT else ""
+    return ""

@@ -1,0 +1,1 @@
+"""Whoosh, Tantivy and OpenSearch behind the one interface in `index.engine`."""

@@ -1,0 +1,1 @@
+"""The engine for an index that several machines share."""

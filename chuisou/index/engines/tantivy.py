@@ -1,0 +1,209 @@
+"""The engine for large collections on one machine."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import tantivy
+from tantivy import Occur, Query
+
+from chuisou.files import folder_size, stamp
+from chuisou.index.engine import (
+    FIELDS,
+    POSITIONAL_FIELDS,
+    AllOf,
+    AnyOf,
+    Change,
+    Condition,
+    IndexedPage,
+    Loader,
+    Match,
+    Matches,
+    Order,
+    Phrase,
+    Ranking,
+)
+from chuisou.index.engines.checksums import checked
+
+_WRITER_BYTES = 256_000_000
+_MOST_BUCKETS = 50_000
+_META, _FILE_LIST, _READERS_LOCK = "meta.json", ".managed.json", ".tantivy-meta.lock"
+
+
+def _schema() -> tantivy.Schema:
+    builder = tantivy.SchemaBuilder()
+    builder.add_integer_field("key", indexed=True, fast=True)
+    for field in FIELDS:
+        detail = "position" if field in POSITIONAL_FIELDS else "freq"
+        builder.add_text_field(field, tokenizer_name="whitespace", index_option=detail)
+    builder.add_text_field("site", fast=True, tokenizer_name="raw", index_option="basic")
+    return builder.add_float_field("topic", fast=True).add_float_field("date", fast=True).build()
+
+
+def _document(source: IndexedPage) -> tantivy.Document:
+    document = tantivy.Document()
+    document.add_integer("key", source.key)
+    for field in (*FIELDS, "site"):
+        document.add_text(field, getattr(source, field))
+    document.add_float("topic", source.topic)
+    document.add_float("date", source.date)
+    return document
+
+
+def _open(folder: Path) -> tantivy.Index:
+    index = tantivy.Index.open(str(folder))
+    index.config_reader("manual")  # Otherwise a thread opens each commit again.
+    return index
+
+
+def _open_to_read(folder: Path) -> tantivy.Index:
+    """Even a reader locks a file. Where it may not, it gets a folder of links to lock one in."""
+    lock = folder / _READERS_LOCK
+    if os.access(lock if lock.exists() else folder, os.W_OK):
+        return _open(folder)
+    with TemporaryDirectory(prefix="chuisou-", ignore_cleanup_errors=True) as links:
+        for path in folder.absolute().glob("[!.]*"):
+            Path(links, path.name).symlink_to(path)
+        return _open(Path(links))  # This maps every file, so the links can go.
+
+
+class TantivyEngine:
+    def __init__(self, folder: Path, *, create: bool) -> None:
+        self._folder = folder
+        self._meta = str(folder / _META)
+        self._lock = threading.Lock()
+        self._latest: tuple[object, _Snapshot] | None = None
+        if create:
+            tantivy.Index(_schema(), str(folder))
+            self._share()
+
+    def update(self, changes: Iterable[Change], load: Loader) -> None:
+        with checked(self._folder):
+            # Tantivy reads its list of files only on opening, and another process may add to it.
+            index = _open(self._folder)
+            last_key = _Snapshot(index).last_key()
+            # One thread keeps documents in order, and keeps up with any caller in Python.
+            writer = index.writer(_WRITER_BYTES, num_threads=1)
+            try:
+                writer.garbage_collect_files()  # A killed commit's have the names this one needs.
+                for change in changes:
+                    key = change if isinstance(change, int) else change.key
+                    if key <= last_key:
+                        writer.delete_documents_by_term("key", key)
+                    if not isinstance(change, int):
+                        writer.add_document(_document(change))
+                writer.commit()
+                self._share()
+            finally:
+                writer.wait_merging_threads()  # This also gives up Tantivy's lock.
+            self._share()
+
+    def snapshot(self) -> "_Snapshot":
+        with self._lock:
+            commit = stamp(self._meta)
+            while self._latest is None or self._latest[0] != commit:
+                try:
+                    self._latest = commit, _Snapshot(_open_to_read(self._folder))
+                except ValueError:
+                    # Links hold off no writer, so a newer commit may have other files.
+                    tried, commit = commit, stamp(self._meta)
+                    if commit == tried:
+                        raise
+            return self._latest[1]
+
+    def size(self) -> int:
+        return folder_size(self._folder)
+
+    def close(self) -> None:
+        self._latest = None
+
+    def _share(self) -> None:
+        """Tantivy lets only their owner read these two, whatever the umask."""
+        for name in (_META, _FILE_LIST):
+            shutil.copymode(self._folder / _READERS_LOCK, self._folder / name)
+
+
+class _Snapshot:
+    def __init__(self, index: tantivy.Index) -> None:
+        self._searcher = index.searcher()
+        self._schema = index.schema
+        self._size = self._searcher.num_docs
+
+    def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
+        found = self._searcher.search(
+            self._ranked(condition, ranking if order == "relevance" else {}),
+            max(min(limit, self._size), 1),  # It reserves room for them all, and panics at 0.
+            order_by_field=None if order == "relevance" else order,
+        )
+        hits = found.hits[:limit]
+        keys = self._searcher.fast_field_values("key", [address for _, address in hits])
+        best = list(map(Match, keys, (value for value, _ in hits)))  # type: ignore[arg-type]
+        return Matches(found.count, best)  # type: ignore[attr-defined]
+
+    def count(self, condition: Condition) -> int:
+        # Quicker than a search, which scores even when it need not.
+        request = {"all": {"value_count": {"field": "key"}}}
+        return int(self._searcher.aggregate(self._query(condition), request)["all"]["value"])
+
+    def count_by_site(self, condition: Condition) -> dict[str, int]:
+        # Paged, since Tantivy refuses to return more than 65,000 buckets.
+        counts: dict[str, int] = {}
+        uncut = {"segment_size": self._size}  # Or a segment's rarest sites would go uncounted.
+        request = {"sites": {"terms": {"field": "site", "size": _MOST_BUCKETS, **uncut}}}
+        query = self._query(condition)
+        while True:
+            found = self._searcher.aggregate(query, request)["sites"]
+            counts |= {bucket["key"]: bucket["doc_count"] for bucket in found["buckets"]}
+            if not found["sum_other_doc_count"]:
+                return counts
+            query = query.and_must_not_match(Query.term_set_query(self._schema, "site", [*counts]))
+
+    def words(self, prefix: str, limit: int) -> list[str]:
+        return [word for word, _ in self._searcher.terms_with_prefix("words", prefix, limit=limit)]
+
+    def last_key(self) -> int:
+        hits = self._searcher.search(Query.all_query(), 1, order_by_field="key").hits
+        return int(hits[0][0]) if hits else -1
+
+    def _ranked(self, condition: Condition, ranking: Ranking) -> Query:
+        """An optional clause costs a pass over all its postings, so few are left optional."""
+        scored = {
+            phrase: Query.boost_query(self._query(phrase), weight)
+            for phrase, weight in ranking.items()
+        }
+        if isinstance(condition, AnyOf) and scored.keys() >= set(condition.parts):
+            either = [
+                (Occur.Should, scored.pop(each)) for each in ranking if each in condition.parts
+            ]
+            required = [Query.boolean_query(either)]
+        else:
+            is_flat = isinstance(condition, AllOf) and not condition.unwanted
+            parts = condition.parts if isinstance(condition, AllOf) and is_flat else [condition]
+            required = [Query.boost_query(self._query(part), 0) for part in parts]
+            required += (scored.pop(each) for each in _implied(condition) if each in scored)
+        clauses = [(Occur.Must, query) for query in required]
+        return Query.boolean_query(clauses + [(Occur.Should, query) for query in scored.values()])
+
+    def _query(self, condition: Condition) -> Query:
+        match condition:
+            case Phrase(field, (term,)):
+                return Query.term_query(self._schema, field, term, "freq")
+            case Phrase(field, terms):
+                return Query.phrase_query(self._schema, field, list(terms))
+            case AnyOf(parts):
+                return Query.boolean_query([(Occur.Should, self._query(part)) for part in parts])
+            case AllOf(parts, unwanted):
+                clauses = [(Occur.Must, self._query(part)) for part in parts]
+                clauses += ((Occur.MustNot, self._query(part)) for part in unwanted)
+                return Query.boolean_query(clauses)
+
+
+def _implied(condition: Condition) -> list[Phrase]:
+    """Terms that every match has."""
+    if isinstance(condition, Phrase):
+        return [Phrase(condition.field, (term,)) for term in condition.terms]
+    parts = condition.parts if isinstance(condition, AllOf) else ()
+    return [term for part in parts for term in _implied(part)]

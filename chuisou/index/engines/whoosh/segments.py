@@ -1,0 +1,210 @@
+"""Writing and reading Whoosh segments a posting list at a time.
+
+Whoosh's own writer and matchers spend microseconds of Python on each posting, and its collectors
+can miss a top hit. So postings are written and read as arrays. The positions of a block's postings
+are one payload.
+"""
+
+import os
+import threading
+import uuid
+import warnings
+import weakref
+from array import array
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import chain, count, takewhile
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chuisou.files import replace_file
+from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, IndexedPage
+from chuisou.index.engines.whoosh.files import PostingLists, write_files
+
+with warnings.catch_warnings():
+    warnings.simplefilter("ignore")  # Python finds fault with its syntax when first compiling it.
+    import whoosh.reading
+    from whoosh.codec.whoosh3 import W3Codec, W3Segment
+    from whoosh.fields import FieldType, Schema
+    from whoosh.filedb.filestore import FileStorage, RamStorage
+    from whoosh.formats import Format
+    from whoosh.index import TOC, clean_files
+
+__all__ = ["TOC", "FileStorage"]
+
+INDEX_NAME = "MAIN"
+ENTRY = np.dtype(
+    [("key", "<i8"), ("site", "<u4"), ("topic", "<f8"), ("date", "<f8")]
+    + [(field, "<u4") for field in FIELDS]
+)
+"""What is known of each document: its site's number, and each field's length besides."""
+
+_DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
+_ONE = array("B", [1])  # Weights that are all 1 are not stored.
+_CHARACTERS_AT_ONCE = 1 << 20  # Split whole, a huge page would be millions of strings.
+
+
+def write_commit(folder: Path, generation: int, segments: list[Any]) -> None:
+    """Whoosh would not sync the table of contents, and a power cut could then leave none."""
+    fields = {name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)}
+    memory = RamStorage()
+    TOC(Schema(**fields), segments, generation).write(memory, INDEX_NAME)
+    ((name, content),) = memory.files.items()
+    replace_file(folder / name, content)
+    if os.name == "posix":  # Windows cannot open a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+    clean_files(FileStorage(str(folder)), INDEX_NAME, generation, segments)
+
+
+def live_documents(segment: Any) -> NDArray[np.bool_]:
+    live = np.ones(segment.doc_count_all(), bool)
+    live[list(segment.deleted_docs())] = False
+    return live
+
+
+class _Inverter:
+    """Gathers one field's terms document by document, and gives them back term by term."""
+
+    def __init__(self, *, positions: bool) -> None:
+        self._positions = positions
+        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
+        self._terms = array("i")
+        self.lengths: list[int] = []
+
+    def add(self, text: str) -> None:
+        before, start = len(self._terms), 0
+        while start < len(text):
+            space = text.find(" ", start + _CHARACTERS_AT_ONCE)
+            end = len(text) if space < 0 else space
+            self._terms.extend(map(self._numbers.__getitem__, text[start:end].split()))
+            start = end
+        self.lengths.append(len(self._terms) - before)
+
+    def posting_lists(self) -> PostingLists:
+        names = sorted(self._numbers)
+        ranks = np.argsort(np.fromiter(map(self._numbers.__getitem__, names), np.int32))
+        terms = ranks.astype(np.int32)[np.frombuffer(self._terms, np.int32)]
+        lengths = np.array(self.lengths, np.int32)
+        order = np.argsort(terms, kind="stable").astype(np.int32)
+        terms = terms[order]
+        documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
+        order -= (lengths.cumsum(dtype=np.int32) - lengths)[documents]
+        is_first = np.ones(len(terms) + 1, bool)
+        is_first[1:-1] = (terms[1:] != terms[:-1]) | (documents[1:] != documents[:-1])
+        starts = np.flatnonzero(is_first)
+        return PostingLists(
+            terms=names,
+            bounds=np.searchsorted(terms[starts[:-1]], np.arange(len(names) + 1)),
+            documents=documents[starts[:-1]],
+            counts=np.diff(starts),
+            payload=order if self._positions else order[:0],
+            payload_bounds=starts,
+        )
+
+
+class SegmentWriter:
+    def __init__(self) -> None:
+        self._inverters = {name: _Inverter(positions=name in POSITIONAL_FIELDS) for name in FIELDS}
+        self._sites: defaultdict[str, int] = defaultdict(count().__next__)
+        self._entries: list[tuple[float, ...]] = []
+
+    @property
+    def size(self) -> int:
+        return sum(self._inverters["text"].lengths) + sum(self._inverters["words"].lengths)
+
+    def add(self, document: IndexedPage) -> None:
+        for name, inverter in self._inverters.items():
+            inverter.add(getattr(document, name))
+        lengths = (inverter.lengths[-1] for inverter in self._inverters.values())
+        site = self._sites[document.site]
+        self._entries.append((document.key, site, document.topic, document.date, *lengths))
+
+    def write(self, folder: Path) -> Any:
+        """The new segment, or None if there were no documents."""
+        if not self._entries:
+            return None
+        # Whoosh's own names come from `random`, and repeat if the calling program seeds it.
+        segment = W3Segment(W3Codec(), INDEX_NAME, len(self._entries), uuid.uuid4().hex)
+        fields = ((name, each.posting_lists()) for name, each in self._inverters.items())
+        write_files(
+            folder / segment.make_filename(W3Codec.TERMS_EXT),
+            folder / segment.make_filename(W3Codec.POSTS_EXT),
+            chain([(_DIRECTORY, self._directory())], fields),
+        )
+        return segment
+
+    def _directory(self) -> PostingLists:
+        entries, sites = np.array(self._entries, ENTRY).tobytes(), "\n".join(self._sites).encode()
+        return PostingLists(
+            terms=["entries", "sites"],
+            bounds=np.arange(3),
+            documents=np.zeros(2, int),
+            counts=np.ones(2, int),
+            payload=np.frombuffer(entries + sites, np.uint8),
+            payload_bounds=np.cumsum([0, len(entries), len(sites)]),
+        )
+
+
+class ReadBlock(NamedTuple):
+    documents: NDArray[np.int64]
+    counts: Sequence[int]
+    payload: Sequence[int]
+
+
+def _joined(parts: Iterable[ArrayLike]) -> NDArray[np.int64]:
+    return np.concatenate([np.zeros(0, np.int64), *parts])
+
+
+class Postings:
+    def __init__(self, blocks: Sequence[ReadBlock]) -> None:
+        self._blocks = blocks
+        self.documents = _joined(block.documents for block in blocks)
+        self.counts = _joined(block.counts for block in blocks)
+
+    @cached_property
+    def places(self) -> NDArray[np.int64]:
+        """Each occurrence as one ascending number: its document, then its position."""
+        places: NDArray[np.int64] = np.repeat(self.documents << 32, self.counts)
+        places += _joined(block.payload for block in self._blocks)
+        return places
+
+
+class SegmentReader:
+    def __init__(self, storage: FileStorage, segment: Any) -> None:
+        self._terms = segment.codec().terms_reader(storage, segment)
+        weakref.finalize(self, self._terms.close)
+        self._lock = threading.Lock()  # Reading seeks in the files.
+        (entries,), (sites,) = (self.blocks(_DIRECTORY, term) for term in ("entries", "sites"))
+        self.directory = np.frombuffer(bytes(entries.payload), ENTRY)
+        self.sites = bytes(sites.payload).decode().split("\n")
+
+    def blocks(self, field: str, term: str, base: int = 0) -> list[ReadBlock]:
+        found = []
+        with self._lock:
+            try:
+                matcher = self._terms.matcher(field, term.encode(), Format())
+            except whoosh.reading.TermNotFound:
+                return []
+            while matcher.is_active():
+                matcher._read_data()
+                steps, weights, (payload,) = matcher._data
+                documents = np.cumsum(steps, dtype=np.int64) + base
+                found.append(ReadBlock(documents, weights or _ONE * len(steps), payload))
+                matcher._next_block()
+        return found
+
+    def terms_starting(self, field: str, prefix: str) -> dict[str, int]:
+        """Each with the number of its documents."""
+        start = prefix.encode()
+        with self._lock:
+            items = self._terms.items_from(field, start)
+            wanted = takewhile(lambda it: it[0][0] == field and it[0][1].startswith(start), items)
+            return {term.decode(): info.doc_frequency() for (_, term), info in wanted}

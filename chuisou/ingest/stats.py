@@ -1,0 +1,50 @@
+"""Counting the verdicts of one run."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from chuisou.store import Status, Verdict
+
+LISTED_FAILURES = 10
+
+_LOG = logging.getLogger("chuisou")
+
+
+@dataclass
+class RunStats:
+    """A run updates this as it goes, so another thread can show it."""
+
+    fetched: int = 0
+    unchanged: int = 0
+    statuses: Counter[Status] = field(default_factory=Counter)
+    failures: dict[str, Verdict] = field(default_factory=dict)
+    """The first few, by where they happened."""
+    notes: list[str] = field(default_factory=list)
+    """What the user should know when the run ends."""
+    announce: Callable[[str], object] = field(default=_LOG.warning, repr=False)
+    """Is told what the user should know at once."""
+
+    def count(self, verdict: Verdict, place: str = "") -> None:
+        self.statuses[verdict.status] += 1
+        if verdict.status is Status.FAILED and len(self.failures) < LISTED_FAILURES:
+            self.failures[place] = verdict
+
+    def count_read(self, verdict: Verdict, place: str = "") -> None:
+        """For a page that took no request."""
+        self.fetched += 1
+        self.count(verdict, place)
+
+    def retract_failure(self, place: str) -> None:
+        self.statuses[Status.FAILED] -= 1
+        self.failures.pop(place, None)
+
+    @property
+    def failed(self) -> int:
+        return self.statuses[Status.FAILED]
+
+    @property
+    def harvest_rate(self) -> float:
+        """Kept pages for each one fetched."""
+        return self.statuses[Status.KEPT] / max(self.fetched, 1)

@@ -1,0 +1,1 @@
+"""Query understanding: typed text in; conditions and weighted phrases for an engine out."""

@@ -1,0 +1,151 @@
+"""Completing a query, and guessing what a fruitless one meant. Nothing here changes a search."""
+
+import re
+from collections.abc import Callable, Iterator
+from heapq import nlargest
+from itertools import accumulate
+
+from chuisou.dictionaries.characters import fold
+from chuisou.dictionaries.sounds import LONGEST_SOUNDED_WORD, Sounded, readings
+from chuisou.index.analysis import Analyser, atoms_of, is_han
+from chuisou.index.engine import AllOf, Phrase, Snapshot
+from chuisou.search.query.syntax import parse
+
+_GAIN = 10
+"""A correction must find this many times what the typed text does."""
+_LONGEST_QUERY = 60  # Longer ones are pasted, not typed.
+_MOST_TRIED = 8
+_MOST_WORDS_JOINED = 4
+_SHORTEST_PINYIN = 4
+_SHORTEST_BLURRED = 7
+_RAREST_EVERYDAY_WORD = 250  # In 60 million; 供应商 is just above.
+_SPARE_COMPLETIONS = 3  # Times as many are looked up, since some are passed over.
+# Letters beside a digit or a joint belong to a model number, which is never corrected.
+_PINYIN = re.compile(r"(?<![a-z\d_/.#-])[a-z]+(?:[ '][a-z]+)*(?![a-z\d_/.#-])")
+_CHINESE = re.compile("[\u3400-\u9fff]{2,}")
+_OPERATOR = re.compile(r"(?:(?i:(?<![a-z])site)[:：] ?\S*|(?<!\S)(?:OR|AND))\Z")
+_LAST_RUN = re.compile(r"(?:[\u3400-\u9fff]+|[a-z\d][a-z\d_/.×*-]*)\Z")
+_OPEN_DECIMALS = re.compile(r"(?=\.\d*\Z)|\Z")  # The 0 of 10.0 counts while more may follow.
+
+
+class Suggester:
+    def __init__(self, snapshot: Snapshot, analyser: Analyser) -> None:
+        self._snapshot = snapshot
+        self._analyser = analyser
+
+    def correct(self, query: str, matches: int, count: Callable[[str], int]) -> str | None:
+        """`matches` are this query's full matches, and `count` gives those of any other."""
+        if len(query) > _LONGEST_QUERY:
+            return None
+        corrected, folded = query, fold(query)
+        parts = [part for group in parse(query).groups for part in group if part.field != "site"]
+        is_open = {at for part in parts for at in range(part.start, part.end + 1)}
+        editable = "".join(each if at in is_open else "\0" for at, each in enumerate(folded))
+        runs = [*_PINYIN.finditer(editable), *_CHINESE.finditer(editable)]
+        for run in sorted(runs, key=lambda run: -run.start()):
+            # What some page says is corrected only to a trade term, and never if it is Latin.
+            if run[0].isascii():
+                options = [] if matches else list(self._spell(run[0]))
+            else:
+                options = self._respell(run[0], trade_only=matches > 0)
+            found, better = max(((count(each), each) for each in options), default=(0, ""))
+            if found and found >= _GAIN * count(run[0]):
+                corrected = corrected[: run.start()] + better + corrected[run.end() :]
+        return corrected if corrected != query and count(corrected) > matches else None
+
+    def complete(self, typed: str, limit: int) -> list[str]:
+        """The text with its last word finished, in ways that some page has."""
+        ending = typed[-_LONGEST_QUERY:]
+        if not (last := _LAST_RUN.search(fold(ending))) or _OPERATOR.search(ending):
+            return []
+        run, found = re.sub("[×*]", "x", last[0]), []
+        if run.isascii():
+            settled, decimals = _OPEN_DECIMALS.split(run, maxsplit=1)
+            joined = "".join(atoms_of(settled)) + decimals
+            words = self._snapshot.words(joined, limit + 1) if len(joined) > 1 else []
+            found = [typed + _in_case_of(typed, word[len(joined) :]) for word in words]
+            if run.isalpha():
+                sounds = self._analyser.sounds.words(run, or_longer=True)
+                likely = (s for s in sounds if s.is_trade_term or s.pinyin.startswith(run))
+                best = nlargest(
+                    4 * limit, likely, lambda s: (s.pinyin.startswith(run), s.occurrences)
+                )
+                found += (typed[: -len(run)] + word for word in self._present(best))
+        else:
+            cuts = [0, *accumulate(map(len, self._analyser.segmenter.cut(run)))]
+            for cut in cuts[-_MOST_WORDS_JOINED - 1 : -1]:
+                if not found:
+                    words = self._words_after(run[:cut], run[cut:], limit + 1)
+                    found = [typed + word[len(run) - cut :] for word in words]
+        return [each for each in dict.fromkeys(found) if each != typed][:limit]
+
+    def _words_after(self, before: str, prefix: str, limit: int) -> list[str]:
+        """Those that share a page with the word before: 不锈钢轴承, but not 不锈钢轴距."""
+        if not before:
+            return self._snapshot.words(prefix, limit)
+        previous = self._term(self._analyser.segmenter.cut(before)[-1])
+        words = self._snapshot.words(prefix, _SPARE_COMPLETIONS * limit)
+        return [word for word in words if self._snapshot.count(AllOf((previous, self._term(word))))]
+
+    def _spell(self, typed: str) -> Iterator[str]:
+        """Pinyin as words that the pages have, the longest first."""
+        pinyin = re.sub("[ ']", "", typed)
+        if len(pinyin) >= _SHORTEST_PINYIN:
+            yield from self._sounding(pinyin)
+            words, end = [], len(pinyin)
+            while end:
+                endings = ((at, self._sounding(pinyin[at:end])) for at in range(end - 1))
+                end, found = next((each for each in endings if each[1]), (0, []))
+                words.append(found[0] if found else "")
+            # Many an English word can be made of lone characters and everyday words.
+            is_mostly_words = sum(map(len, words)) >= 2 * len(words) - 1
+            if all(words) and is_mostly_words and any(map(self._is_trade_term, words)):
+                yield "".join(reversed(words))
+
+    def _sounding(self, pinyin: str) -> list[str]:
+        sounds = (s for s in self._analyser.sounds.words(pinyin) if _is_typed_as(s, pinyin))
+        best = nlargest(_MOST_TRIED, sounds, lambda s: (s.pinyin == pinyin, s.occurrences))
+        return self._present(best)
+
+    def _is_trade_term(self, word: str) -> bool:
+        sounds = (s for each in readings(word)[:1] for s in self._analyser.sounds.words(each))
+        return any(sound.word == word and sound.is_trade_term for sound in sounds)
+
+    def _respell(self, run: str, *, trade_only: bool) -> list[str]:
+        """The run with one stretch replaced by a word that sounds the same and looks much alike."""
+        if self._is_trade_term(run):  # 磨具 is no slip for 模具, even where no page has it.
+            return []
+        options: dict[str, tuple[int, int, int]] = {}
+        for start in range(len(run) - 1):
+            for end in range(start + 2, min(start + LONGEST_SOUNDED_WORD, len(run)) + 1):
+                typed = run[start:end]
+                heard = readings(typed)
+                for sound in (s for each in heard for s in self._analyser.sounds.words(each)):
+                    slips = sum(a != b for a, b in zip(typed, sound.word, strict=False))
+                    is_close = slips == 1 and sound.pinyin in heard and not trade_only
+                    is_likely = 0 < slips <= 2 if sound.is_trade_term else is_close
+                    if is_likely and len(sound.word) == len(typed):
+                        option = run[:start] + sound.word + run[end:]
+                        worth = len(typed) - 2 * slips, -slips, sound.occurrences
+                        options[option] = max(worth, options.get(option, worth))
+        return nlargest(_MOST_TRIED, options, options.__getitem__)
+
+    def _present(self, sounds: list[Sounded]) -> list[str]:
+        words = dict.fromkeys(sound.word for sound in sounds)
+        return [word for word in words if self._snapshot.count(self._term(word))]
+
+    def _term(self, word: str) -> Phrase:
+        is_atom = is_han(word) and not self._analyser.domain_only
+        return Phrase("text" if is_atom else "words", (word,))
+
+
+def _is_typed_as(sound: Sounded, pinyin: str) -> bool:
+    """English often reads as pinyin: `cache` is not 叉车, `dance` not 单侧, `change` not 嫦娥."""
+    if sound.is_trade_term:
+        return sound.pinyin == pinyin or len(pinyin) >= _SHORTEST_BLURRED
+    is_common = sound.occurrences >= _RAREST_EVERYDAY_WORD
+    return sound.pinyin == pinyin and is_common and readings(sound.word[-1]) != ["e"]
+
+
+def _in_case_of(typed: str, ending: str) -> str:
+    return ending if re.search(r"[a-z][^A-Z\s]*\Z", typed) else ending.upper()
