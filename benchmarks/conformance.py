@@ -78,9 +78,9 @@ def check_warc(path: Path) -> Iterator[Result]:
     found = [
         entry.url
         for entry in read_file(path)
-        if not isinstance(entry.content, NotReadable)
-        and entry.content.text
-        and not entry.content.garbled
+        if not isinstance(entry.document, NotReadable)
+        and entry.document.text
+        and not entry.document.garbled
     ]
     yield "warc", "" if found == expected else f"read {found}, not {expected}"
 

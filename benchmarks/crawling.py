@@ -1,10 +1,7 @@
-"""Crawls of the test web: harvest, speed, a large frontier, kills, latency and search quality."""
+"""Crawls of the test web: harvest, speed, a large frontier, latency and search quality."""
 
-import random
 import statistics
-import subprocess
 import sys
-import time
 from collections import Counter
 from pathlib import Path
 
@@ -95,36 +92,6 @@ def frontier(corpus: Path) -> None:
             print(f"Frontier of {size:,}: {5000 / took:.0f} pages a second, {memory} MB")
 
 
-def kills(corpus: Path) -> None:
-    with served_web(corpus) as web:
-        options = ("--delay", 0, "--strategy", "breadth-first", "--max-pages", 10**6)
-        chuisou(*crawl_line(all_seeds(web), web / "whole", *options))
-        line, rng, killed = (
-            crawl_line(all_seeds(web), web / "broken", *options),
-            random.Random(0),
-            0,
-        )
-        for _ in range(20):
-            with subprocess.Popen([*CHUISOU, *line], stderr=subprocess.DEVNULL) as process:
-                time.sleep(rng.uniform(0.2, 5.5))
-                killed += process.poll() is None
-                process.kill()
-        chuisou(*line)
-        whole, broken = (
-            Counter(row["url"] for row in exported(web / name)) for name in ("whole", "broken")
-        )
-        kept = [row for row in exported(web / "broken") if row["status"] == "kept"]
-        hits = Workspace(web / "broken").search("机", 10**6).hits
-        missing = {row["url"] for row in kept if "机" in row["text"]} - {hit.url for hit in hits}
-        print(
-            f"{killed} kills: {whole.total():,} URLs unbroken, {broken.total():,} resumed,", end=" "
-        )
-        print(f"{(whole - broken).total()} lost, {(broken - whole).total()} extra;", end=" ")
-        print(
-            f"index: {len(missing)} missing, {len(hits) - len({hit.url for hit in hits})} doubled"
-        )
-
-
 def latency(corpus: Path) -> None:
     with served_web(corpus, latency=0.2) as web:
         chuisou(*crawl_line(all_seeds(web), web / "w", "--same-site", "--max-minutes", 0.3))
@@ -151,7 +118,7 @@ def claim(corpus: Path) -> None:
             )
 
 
-PARTS = {part.__name__: part for part in (harvest, speed, frontier, kills, latency, claim)}
+PARTS = {part.__name__: part for part in (harvest, speed, frontier, latency, claim)}
 corpus_folder, chosen = arguments(__doc__, *PARTS)
 for each in chosen:
     PARTS[each](corpus_folder)

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, Generic, TextIO, TypeVar
+from typing import Any, BinaryIO, Generic, TextIO, TypeVar
 
 from chuisou.errors import InputError
 
@@ -80,9 +80,16 @@ def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, 
 
 
 def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
+    with replacing(path, private=private) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
     """Write a file so that readers, and a crash, see either all of it or none."""
     if path.exists() and not path.is_file():  # A pipe or device must not be replaced.
-        path.write_bytes(content)
+        with path.open("wb") as file:
+            yield file
         return
     target = Path(os.path.realpath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
@@ -92,7 +99,7 @@ def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
                 draft.chmod(0o600)
             elif target.exists():  # Its owner may have made it private.
                 draft.chmod(target.stat().st_mode)
-            file.write(content)
+            yield file
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)

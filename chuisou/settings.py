@@ -79,6 +79,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     topic: str = "manufacturing"
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     dedup: bool = True
+    history: _Count = 10
     engine: Engine = "whoosh"
     domain_only: bool = False
     store: str = ""

@@ -1,8 +1,10 @@
 """One spelling for each web address, resolved as a browser would."""
 
+import os
 import re
 from collections.abc import Container, Iterator
-from urllib.parse import quote
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
 
 from ada_url import URL
 
@@ -14,6 +16,7 @@ _SESSION_IN_PATH = re.compile(r";(?:jsessionid|phpsessid)=[^/;]*", re.IGNORECASE
 _TRACKING = re.compile(r"(?:utm_\w+|jsessionid|phpsessid|gclid|fbclid|bd_vid)=", re.IGNORECASE)
 _LOWER_ESCAPE = re.compile(r"%(?:[a-f][0-9a-fA-F]|[0-9A-F][a-f])")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_HIGH_BYTE = re.compile("[\x80-\xff]")
 _CREDENTIALS = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
@@ -31,6 +34,11 @@ def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str
         return None
     url = url.partition("#")[0]
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
+
+
+def redirect_target(location: str, base: str) -> str | None:
+    """From a header read as Latin-1. Old sites send raw GBK, and the same bytes must go back."""
+    return absolute(_HIGH_BYTE.sub(lambda m: quote(m[0], encoding="latin-1"), location), base)
 
 
 def canonical(url: str) -> str:
@@ -55,6 +63,26 @@ def typed_url(text: str) -> str:
     if url is None or re.search(r"\s+\w+://", text):
         raise InputError(f"{text[:200]!r} is not one valid http or https URL")
     return canonical(url)
+
+
+def page_name(given: str) -> str:
+    """A web address as a crawl would spell it, with any fragment. Any other id stays as it is."""
+    if not given[:8].lower().startswith(("http://", "https://")) or not (url := absolute(given)):
+        return given
+    _, mark, fragment = given.partition("#")  # It may be all that tells two records apart.
+    return canonical(url) + mark + fragment
+
+
+def file_url(path: Path) -> str:
+    return Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolving would follow links)
+
+
+def path_of(url: str) -> Path:
+    """The reverse of `file_url`."""
+    from urllib.request import url2pathname
+
+    _, server, path, *_ = urlsplit(url)
+    return Path(f"//{server}{unquote(path)}" if server else url2pathname(path))
 
 
 def host_of(url: str) -> str:

@@ -1,7 +1,7 @@
 """The commands that put pages into a workspace or change it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +10,7 @@ import click
 from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import (
     FILE,
+    Command,
     given,
     group,
     open_workspace,
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from chuisou.ingest.stats import RunStats
 
 _COUNT = click.IntRange(0)
+_SITES_NAMED = 10
 # A second column would pass for part of the path. A query may hold commas and spaces of its own.
 _SECOND_CELL = re.compile(r"\t|^[^?]*(?:[\s,;，；、]\"?(?:[^ -~]|https?://)|\",)")
 
@@ -90,6 +92,25 @@ _scope_options = group(
 )
 
 
+def _login_options(whose: str) -> Callable[[Command], Command]:
+    return group(
+        click.option(
+            "--header",
+            multiple=True,
+            metavar="'NAME: VALUE'",
+            help=f"Sent to {whose} only. Repeatable.",
+        ),
+        click.option("--cookie", metavar="'NAME=VALUE; ...'", help=f"Sent to {whose} only."),
+    )
+
+
+def _headers(lines: Sequence[str], cookie: str | None) -> dict[str, str]:
+    if not all(":" in line for line in lines):
+        raise click.UsageError("Write --header as 'Name: value'.")
+    parts = (line.partition(":") for line in [*lines, *([f"Cookie: {cookie}"] if cookie else [])])
+    return {name.strip(): value.strip() for name, _, value in parts}
+
+
 @click.command()
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @click.option("--seeds", type=FILE, metavar="FILE", help="More URLs, one a line.")
@@ -97,13 +118,7 @@ _scope_options = group(
 @verdict_options
 @_scope_options
 @_fetching_options
-@click.option(
-    "--header",
-    multiple=True,
-    metavar="'NAME: VALUE'",
-    help="Sent to the given URLs' sites only. Repeatable.",
-)
-@click.option("--cookie", metavar="'NAME=VALUE; ...'", help="Sent to the given URLs' sites only.")
+@_login_options("the given URLs' sites")
 def crawl(
     urls: Sequence[str],
     seeds: Path | None,
@@ -124,13 +139,9 @@ def crawl(
         raise click.BadParameter(str(error), param_hint="URL") from error
     if seeds:
         addresses += _read_seeds(seeds)
-    if lines := [*header, *([f"Cookie: {cookie}"] if cookie else [])]:
-        if not addresses or not all(":" in line for line in lines):
-            raise click.UsageError("Write --header as 'Name: value', and give the URLs it is for.")
-        headers = {
-            name.strip(): value.strip()
-            for name, _, value in (line.partition(":") for line in lines)
-        }
+    if headers := _headers(header, cookie):
+        if not addresses:
+            raise click.UsageError("Give the URLs that --header and --cookie are for.")
         options["headers"] = {typed_site(address): headers for address in addresses}
     settings = given(options)
     if not addresses and "store" not in settings and not (folder / SETTINGS_FILE).exists():
@@ -168,18 +179,41 @@ def _fail_if_nothing_was_read(stats: "RunStats") -> None:
 @click.command()
 @workspace_option
 @_fetching_options
-def refresh(folder: Path, **options: Any) -> None:
-    """Revisit the crawled pages: update those that changed, drop those that are gone.
+@_login_options("the site that `crawl` logged in to")
+@click.option(
+    "--login-site",
+    "login_sites",
+    multiple=True,
+    metavar="HOST",
+    help="The site to send them to instead. Repeatable.",
+)
+def refresh(
+    folder: Path,
+    header: Sequence[str],
+    cookie: str | None,
+    login_sites: Sequence[str],
+    **options: Any,
+) -> None:
+    """Revisit the crawled pages: update those that changed, hide those that are gone.
 
-    A passing error removes nothing. Run again, an unfinished refresh resumes.
+    A site that is down loses nothing. Run again, an unfinished refresh resumes.
 
     \b
     Example:
       chuisou refresh -w parts
     """
-    settings, workspace = given(options), open_workspace(folder)
+    workspace = open_workspace(folder)
+    if headers := _headers(header, cookie):
+        if not login_sites and len(login_sites := workspace.login_sites()) != 1:
+            raise click.UsageError(
+                "Say with --login-site HOST which site the --header or --cookie is for"
+                + (f": {', '.join(login_sites[:_SITES_NAMED])}." if login_sites else ".")
+            )
+        options["headers"] = workspace.settings.crawl.headers | dict.fromkeys(login_sites, headers)
+    settings = given(options)
     with watching("fetched") as stats:
         workspace.refresh(stats=stats, **settings)
+    advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
 
@@ -204,8 +238,9 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
 @click.command()
 @workspace_option
 @verdict_options
-def reindex(folder: Path, **options: Any) -> None:
-    """Apply a changed threshold, topic, dictionary or engine to the stored pages.
+@click.option("--reread", is_flag=True, help="Read the archive again, even if that is not due.")
+def reindex(folder: Path, reread: bool, **options: Any) -> None:
+    """Apply a changed threshold, topic, dictionary, engine or reader to the stored pages.
 
     \b
     Example:
@@ -213,24 +248,31 @@ def reindex(folder: Path, **options: Any) -> None:
     """
     settings, workspace = given(options), open_workspace(folder)
     with watching("judged") as stats:
-        workspace.reindex(stats=stats, **settings)
+        workspace.reindex(reread=reread, stats=stats, **settings)
 
 
 @click.command()
-@click.argument("sites", nargs=-1, required=True, metavar="SITE...")
+@click.argument("names", nargs=-1, required=True, metavar="PAGE_FILE_OR_SITE...")
 @workspace_option
-def remove(sites: Sequence[str], folder: Path) -> None:
-    """Erase a site's pages, subdomains included, and keep it out of later crawls.
+def remove(names: Sequence[str], folder: Path) -> None:
+    """Erase pages, added files or sites, from the archive and the index too.
+
+    A host name means the site and its subdomains, which later crawls then keep out of. An address
+    with a path means that one page.
 
     \b
     Example:
-      chuisou remove spam.example.com -w parts
+      chuisou remove spam.example.com https://www.example.com/old.html quotes/2023.pdf -w parts
     """
-    count = open_workspace(folder).remove(sites)
-    say(
-        f"Removed {count:,} pages. To undo, edit removed_sites in {folder / SETTINGS_FILE} and "
-        "crawl."
-    )
+    from chuisou.ingest.stats import RunStats
+
+    workspace, stats = open_workspace(folder), RunStats(announce=say)
+    kept_out = workspace.settings.removed_sites
+    workspace.remove(names, stats=stats)
+    for note in stats.notes:
+        say(note)
+    if workspace.settings.removed_sites != kept_out:
+        say(f"To let a site back in, edit removed_sites in {folder / SETTINGS_FILE} and crawl.")
 
 
 @click.command()

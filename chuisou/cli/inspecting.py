@@ -1,40 +1,71 @@
 """The commands that show what a workspace holds."""
 
+import sys
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from chuisou.cli.notices import advise_reindex
-from chuisou.cli.options import format_option, open_workspace, workspace_option
-from chuisou.cli.output import Figure, say, show, show_csv, show_json, show_table
+from chuisou.cli.options import (
+    FILE,
+    format_option,
+    open_workspace,
+    refuse_overwriting,
+    workspace_option,
+)
+from chuisou.cli.output import Figure, results_to, say, show, show_csv, show_json, show_table
+from chuisou.settings import SETTINGS_FILE, STORE_FILE
 
 if TYPE_CHECKING:
     from chuisou.store import Page
 
 _EXPORTED = ("url", "status", "reason", "cosine", "duplicate_of", "title", "text")
+_TIMES = "first_seen", "last_checked", "last_changed"
 _HOSTS_SHOWN = 15
+_UNARCHIVED = "{:,} pages were stored before the archive. They enter it at the next refresh or add."
 
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Every URL and file, whatever its verdict.")
-@format_option("jsonl", "csv")
+@click.option(
+    "--format",
+    "style",
+    type=click.Choice(["jsonl", "csv", "warc"], case_sensitive=False),
+    help="`warc` is the whole archive.  [default: by the suffix of -o, else jsonl]",
+)
+@click.option("-o", "--output", type=FILE, metavar="FILE", help="In place of standard output.")
 @workspace_option
-def export(everything: bool, style: str, folder: Path) -> None:
-    """Write the kept pages to standard output, in order of first fetch.
+def export(everything: bool, style: str | None, output: Path | None, folder: Path) -> None:
+    """Write the kept pages in order of first fetch, or the archive as WARC.
 
     \b
     Example:
-      chuisou export --all --format csv -w parts > pages.csv
+      chuisou export --all --format csv -o pages.csv -w parts
+      chuisou export -o parts.warc.gz -w parts
     """
     from chuisou.store import Status
 
-    rows = map(_row, open_workspace(folder).pages(Status if everything else [Status.KEPT]))
-    if style == "csv":
-        show_csv(_EXPORTED, rows)
-    else:
-        for row in rows:
-            show_json(dict(zip(_EXPORTED, row, strict=True)))
+    workspace, name = open_workspace(folder), output.name.lower() if output else ""
+    style = style or name.removesuffix(".gz").rpartition(".")[2]
+    if style == "warc" and not output and sys.stdout.isatty():
+        raise click.UsageError("A WARC file is not text. Name one with -o FILE.warc.gz.")
+    if style != "warc" and name.endswith(".gz"):
+        raise click.UsageError("Only a WARC file can be compressed, as in -o FILE.warc.gz.")
+    if output:
+        refuse_overwriting(output, [folder / SETTINGS_FILE, folder / STORE_FILE])
+    with results_to(output):
+        if style == "warc":
+            if missing := workspace.export_warc(sys.stdout.buffer, gzip=name.endswith(".gz")):
+                say(_UNARCHIVED.format(missing))
+            return
+        rows = map(_row, workspace.pages(Status if everything else [Status.KEPT]))
+        if style == "csv":
+            show_csv(_EXPORTED, rows)
+        else:
+            for row in rows:
+                show_json(dict(zip(_EXPORTED, row, strict=True)))
 
 
 def _row(page: "Page") -> tuple[Any, ...]:
@@ -58,6 +89,13 @@ def status(folder: Path) -> None:
     show(f"Topic      {settings.topic}, r = {workspace.threshold:.15g}")
     show(f"Pages      {overview.pages:,}; links still to fetch {overview.queued:,}")
     show(f"Store      {overview.store_bytes / 1e6:,.1f} MB")
+    held = workspace.holdings()
+    responses, raw_bytes, stored_bytes = held.archive
+    show(
+        f"Archive    {stored_bytes / 1e6:,.1f} MB of that, "
+        f"for {responses:,} responses of {raw_bytes / 1e6:,.1f} MB"
+    )
+    show(f"History    {held.versions:,} earlier texts, up to {settings.history:,} for each page")
     size = "no answer" if overview.index_bytes is None else f"{overview.index_bytes / 1e6:,.1f} MB"
     show(f"Index      {size}, {settings.engine}\n")
     show_table(("Verdict", "Reason", "Pages", "Example"), overview.reasons)
@@ -71,6 +109,10 @@ def status(folder: Path) -> None:
     )
     if len(overview.hosts) > _HOSTS_SHOWN:
         show(f"and {len(overview.hosts) - _HOSTS_SHOWN:,} more hosts")
+    if held.failing:
+        say(f"{held.failing:,} pages failed their last check, and keep their text for now.")
+    if held.unarchived:
+        say(_UNARCHIVED.format(held.unarchived))
     if settings.engine == "whoosh" and overview.outgrows_whoosh:
         say(
             "This collection has outgrown Whoosh. `chuisou reindex --engine tantivy` makes "
@@ -104,6 +146,9 @@ def explain(url: str, folder: Path) -> None:
         show(f"Verdict      {page.verdict.status}{reason}")
         if page.verdict.duplicate_of:
             show(f"Copy of      {page.verdict.duplicate_of}")
+        _show_times(page)
+    if setback := found.setback:
+        show(f"Failing      since {_moment(setback.since)} ({setback.reason})")
     if relevance:
         side = "reaches" if relevance.cosine >= found.threshold else "is below"
         cosine = cosine_text(relevance.cosine, found.threshold)
@@ -118,6 +163,51 @@ def explain(url: str, folder: Path) -> None:
         how = " by redirect" if link.redirects else f" as “{link.anchor}”" if link.anchor else ""
         show(f"{'  which from' if step else 'Linked from':13}{parent.url}{how}")
     advise_reindex(workspace)
+
+
+def _show_times(page: "Page") -> None:
+    show(f"First seen   {_moment(page.first_seen)}")
+    show(f"Last checked {_moment(page.last_checked)}")
+    show(f"Last changed {_moment(page.last_changed)}")
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).astimezone().isoformat(timespec="seconds")
+
+
+@click.command()
+@click.argument("url")
+@format_option("text", "json")
+@workspace_option
+def history(url: str, style: str, folder: Path) -> None:
+    """Show when a page was first seen, last checked and last changed, and its earlier texts.
+
+    \b
+    Example:
+      chuisou history https://www.example.com/products/6204.html -w parts
+    """
+    found = open_workspace(folder).history(url)
+    page = found.page
+    if style == "json":
+        times = {name: _moment(getattr(page, name)) for name in _TIMES}
+        versions = [
+            {"since": _moment(since), "until": _moment(until), "title": title, "text": text}
+            for _, since, until, title, text in found.versions
+        ]
+        now = {
+            "url": page.url,
+            "status": page.verdict.status,
+            "title": page.title,
+            "text": page.text,
+        }
+        show_json(now | times | {"versions": versions}, indent=2)
+        return
+    show(f"URL          {page.url}")
+    show(f"Verdict      {page.verdict.status}")
+    _show_times(page)
+    show(f"\n--- Now\n{page.title}\n{page.text}")
+    for _, since, until, title, text in reversed(found.versions):
+        show(f"\n--- From {_moment(since)} to {_moment(until)}\n{title}\n{text}")
 
 
 @click.command()
@@ -146,4 +236,4 @@ def seeds(limit: int, folder: Path) -> None:
         show(f"{hub.url}  # led to {hub.kept:,}")
 
 
-COMMANDS = (export, status, explain, seeds)
+COMMANDS = (export, status, explain, history, seeds)

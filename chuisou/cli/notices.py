@@ -23,7 +23,12 @@ def announce_compiling() -> None:
 
 def advise_reindex(workspace: "Workspace") -> None:
     try:
-        if workspace.needs_reindex():
+        if workspace.needs_reread():
+            say(
+                "This Chuisou reads pages better than the one that stored them. Run "
+                "`chuisou reindex` to read them again from the archive; it needs no network."
+            )
+        elif workspace.needs_reindex():
             say(
                 "The topic, threshold, word lists or engine have changed since some pages were "
                 "stored. Run `chuisou reindex` to apply them."

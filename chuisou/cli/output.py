@@ -4,12 +4,30 @@ import io
 import json
 import sys
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import click
 
+from chuisou.files import replacing
 from chuisou.sanitize import CONTROLS, plain, write_csv
+
+
+@contextmanager
+def results_to(path: Path | None) -> Iterator[None]:
+    """Standard output goes to this file meanwhile. An earlier file stays until all is written."""
+    if path is None:
+        yield
+        return
+    with replacing(path) as file:
+        text = io.TextIOWrapper(file, "utf-8", "replace", write_through=True)
+        try:
+            with redirect_stdout(text):
+                yield
+        finally:
+            text.detach()
 
 
 def show(text: str = "") -> None:

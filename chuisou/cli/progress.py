@@ -19,7 +19,11 @@ def _line(stats: "RunStats", verb: str, seconds: float) -> str:
 
     counts = stats.statuses
     parts = [f"{verb} {stats.fetched:,}"]
-    parts += (f"{each.replace('-', ' ')} {counts[each]:,}" for each in Status)
+    parts += (
+        f"{each.replace('-', ' ')} {counts[each]:,}"
+        for each in Status
+        if counts[each] or each is not Status.GONE
+    )
     if stats.unchanged:
         parts.append(f"unchanged {stats.unchanged:,}")
     return "  ".join([*parts, f"harvest {stats.harvest_rate:.0%}", f"{seconds:,.0f} s"])
@@ -70,5 +74,7 @@ def _sum_up(stats: "RunStats", line: str) -> None:
             f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` "
             "lists them."
         )
+    if stats.replaced:
+        say(f"{stats.replaced:,} replaced. `chuisou history URL` shows a page's earlier texts.")
     for note in stats.notes:
         say(note)

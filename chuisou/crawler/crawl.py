@@ -5,17 +5,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from chuisou.crawler.fetch.messages import FetchError, Request, Response
-from chuisou.crawler.fetch.results import CONDITIONS, interpret
+from chuisou.crawler.fetch.messages import Request
+from chuisou.crawler.fetch.results import Result
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
 from chuisou.crawler.frontier.link_scoring import LinkScorer
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
 from chuisou.crawler.frontier.seeds import add_seeds, ask_again
+from chuisou.crawler.logins import note_logins
 from chuisou.crawler.outcomes import Outcomes
+from chuisou.crawler.recorder import Recorder
+from chuisou.crawler.refresh.recorder import RefreshRecorder
+from chuisou.crawler.refresh.rounds import refresh_started, start_refresh
+from chuisou.crawler.refresh.settling import settle
 from chuisou.crawler.summary import advice, why_it_ended
-from chuisou.extract import NotReadable
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
@@ -24,6 +28,8 @@ from chuisou.urls import host_of, origin_of
 
 
 class Crawl:
+    """Ask it for requests, and give it their results. It may be killed between any two calls."""
+
     def __init__(
         self,
         store: Store,
@@ -38,9 +44,10 @@ class Crawl:
         """`started` is on the monotonic clock."""
         self.settings = crawl = settings.crawl
         self._store = store
+        self._pipeline = pipeline
         self.batch = Batch(store)
         """Whoever drives the crawl commits this before it waits for anything."""
-        self._threshold = pipeline.threshold
+        self._threshold = pipeline.judge.threshold
         self._stats = stats
         self._revisit = revisit
         self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
@@ -56,25 +63,32 @@ class Crawl:
             add_seeds(transaction, seeds, crawl.strategy)
             if not revisit:
                 ask_again(transaction, seeds, crawl.headers)
+                note_logins(transaction, crawl.headers)
             elif is_first:
-                transaction.frontier.start_revisit()
+                start_refresh(transaction)
+            self._refresh_started = refresh_started(transaction)
             leases.announce_waiting(
                 transaction, state, None if is_first else list(map(host_of, seeds))
             )
         with store.reading() as transaction:  # Other workers need not wait for these scans.
             frontier = transaction.frontier
-            pipeline.recall(transaction.pages)
+            pipeline.judge.recall(transaction.pages)
             self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
             self._queue = Queue(
                 frontier,
                 self._schedule,
-                LinkScorer(pipeline, frontier),
+                LinkScorer(pipeline.judge, frontier),
                 crawl.strategy,
                 state,
                 leases,
             )
+        self._recorder = (
+            RefreshRecorder(pipeline, stats, self._refresh_started)
+            if revisit
+            else Recorder(pipeline, stats)
+        )
         self._outcomes = Outcomes(
-            pipeline, self._queue, self._schedule, self.scope, stats, crawl.delay, revisit=revisit
+            self._recorder, self._queue, self._schedule, self.scope, stats, crawl.delay
         )
 
     @property
@@ -85,7 +99,7 @@ class Crawl:
         return "--max-minutes" if time.monotonic() >= self._deadline else ""
 
     def seconds_to_next(self) -> float | None:
-        """None if nothing is left to start, unless an response brings more."""
+        """None if nothing is left to start, unless a response brings more."""
         waits = [self._schedule.seconds_to_next(), self.leases.pause]
         if self.spent_budget or not (known := [wait for wait in waits if wait is not None]):
             return None
@@ -107,9 +121,11 @@ class Crawl:
         while not self.spent_budget and (host := self._schedule.pop()):
             with self.batch.step() as transaction:
                 request = self._prepare(transaction, host) if self.leases.holds(host.name) else None
+                if request is None:
+                    self._notice_if_finished(transaction, host)
             if request:
                 host.under_way += 1
-                if not request.is_robots:
+                if not (request.is_robots or request.is_probe):
                     host.fetched += 1
                     self._stats.fetched += 1
             self._schedule.offer(host)
@@ -117,26 +133,34 @@ class Crawl:
                 return request
         return None
 
-    def finish(self, request: Request, outcome: Response | FetchError | NotReadable) -> None:
-        """A page, its verdict and its new links commit together."""
+    def finish(self, request: Request, result: Result) -> None:
+        """A response, its verdict and its new links commit together."""
         host = self._schedule[request.link.host]
         host.under_way -= 1
         with self.batch.step() as transaction:
-            self._outcomes.record(transaction, host, request, interpret(request, outcome))
+            self._outcomes.record(transaction, host, request, result)
+            self._notice_if_finished(transaction, host)
             self.leases.share_news(transaction)
         self._schedule.offer(host)
 
     def sum_up(self, seeds: Sequence[str]) -> None:
-        """Note why the run ended, and what to try if it kept nothing."""
+        """Settle a refresh. Note why the run ended, and what to try if it kept nothing."""
         stats, limit = self._stats, self.settings.max_pages_per_host
         is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
         budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
+        if self._revisit:
+            settle(self._store, self._pipeline, stats, self._refresh_started, is_over=not budget)
         with self._store.reading() as transaction:
             stats.notes += why_it_ended(transaction.frontier, self._state, stats, budget)
             stats.notes += advice(transaction, seeds, stats, self._threshold)
         if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
             with self._store.writing() as transaction:
                 transaction.frontier.end_revisit()
+
+    def _notice_if_finished(self, transaction: Transaction, host: Host) -> None:
+        is_busy = host.under_way or host.deferred or host.queues.has_links()
+        if not is_busy and self.leases.holds(host.name):
+            self._recorder.finish_host(transaction, host)
 
     def _may_visit(self, host: Host) -> bool:
         limit = self.settings.max_pages_per_host
@@ -156,7 +180,7 @@ class Crawl:
             return None
         if request.is_robots:
             return self._with_headers(transaction, request)
-        if request.attempt:
+        if request.attempt and not request.is_probe:
             self._stats.retract_failure(request.link.url)
         origin = origin_of(request.url)
         if (robots := self._outcomes.robots.get(origin)) is None or robots.is_stale:
@@ -170,11 +194,6 @@ class Crawl:
 
     def _with_headers(self, transaction: Transaction, request: Request) -> Request:
         headers = self.scope.headers_for(request.url)
-        if (
-            self._revisit
-            and not request.is_robots
-            and (page := transaction.pages.find(request.url))
-        ):
-            conditions = zip(CONDITIONS, page.validators, strict=True)
-            headers |= {name: value for name, value in conditions if value}
+        if not request.is_robots:
+            headers |= self._recorder.conditions(transaction, request.link.url)
         return replace(request, headers=headers)

@@ -3,19 +3,19 @@
 from dataclasses import replace
 from itertools import islice
 
-from chuisou.crawler.fetch.messages import Request, Response
-from chuisou.crawler.fetch.results import NOT_MODIFIED, Problem, Redirect, Result
+from chuisou.crawler.fetch.messages import Request
+from chuisou.crawler.fetch.results import Problem, Redirect, Result, Success
 from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
-from chuisou.extract import Link, NotReadable
-from chuisou.ingest.pipeline import Pipeline, verdict_on
+from chuisou.crawler.recorder import Recorder
+from chuisou.extract import Document, Link
 from chuisou.ingest.stats import RunStats
-from chuisou.store import QueuedLink, State, Status, Transaction, Verdict
+from chuisou.reasons import Reason
+from chuisou.store import State, Status, Transaction, Verdict
 from chuisou.urls import absolute, canonical, host_of, origin_of
 
-REDIRECT = "redirect"
 MOST_REDIRECTS = 10
 ATTEMPTS = 3
 FAILURES_TO_PUT_OFF = 12
@@ -23,29 +23,29 @@ LONGEST_WAIT = 600
 """In seconds. A host that asks for more is left until the next run."""
 
 _MOST_SITEMAPS = 20
+_UNJUDGED = Verdict(Status.SKIPPED)
 
 
 class Outcomes:
+    """Acts on the result of each request, within the caller's transaction."""
+
     def __init__(
         self,
-        pipeline: Pipeline,
+        recorder: Recorder,
         queue: Queue,
         schedule: Schedule,
         scope: Scope,
         stats: RunStats,
         delay: float,
-        *,
-        revisit: bool,
     ) -> None:
         self.robots: dict[str, Robots] = {}
         """By origin."""
-        self._pipeline = pipeline
+        self._recorder = recorder
         self._queue = queue
         self._schedule = schedule
         self._scope = scope
         self._stats = stats
         self._delay = delay
-        self._revisit = revisit
 
     def record(
         self, transaction: Transaction, host: Host, request: Request, result: Result
@@ -61,7 +61,7 @@ class Outcomes:
             self._record_redirect(transaction, host, request, result)
         else:
             host.failures_in_a_row = 0
-            self._record_page(transaction, request.link, result)
+            self._record_page(transaction, request, result)
 
     def _record_robots(
         self, transaction: Transaction, host: Host, request: Request, result: Result
@@ -77,22 +77,17 @@ class Outcomes:
         self._obey(host, host.delay)
         sitemaps = filter(None, (absolute(url, request.url) for url in robots.rules.sitemaps))
         links = [Link(canonical(url)) for url in islice(sitemaps, _MOST_SITEMAPS)]
-        self._queue.follow(transaction.frontier, request.link, Verdict(Status.SKIPPED), links)
+        self._queue.follow(transaction.frontier, request.link, _UNJUDGED, links)
 
-    def _record_page(self, transaction: Transaction, link: QueuedLink, response: Response) -> None:
-        pages = transaction.pages
-        if response.status == NOT_MODIFIED and (page := pages.find(link.url)):
-            self._conclude(transaction, link, page.verdict, State.DONE)
-            self._stats.unchanged += 1
+    def _record_page(self, transaction: Transaction, request: Request, success: Success) -> None:
+        link, document = request.link, success.document
+        if not self._recorder.accepts(transaction, link, success):
+            self._conclude(transaction, request, None, State.QUEUED)
             return
-        content = response.content or NotReadable("HTTP 304")
-        if isinstance(content, NotReadable):
-            verdict = self._pipeline.reject(pages, link.url, verdict_on(content))
-        else:
-            verdict = self._pipeline.record(pages, link.url, content, response.validators)
-        links = () if isinstance(content, NotReadable) else content.links
-        reward = self._queue.follow(transaction.frontier, link, verdict, links)
-        self._conclude(transaction, link, verdict, State.DONE, reward)
+        verdict = self._recorder.record_page(transaction, request, success)
+        links = document.links if isinstance(document, Document) else ()
+        reward = self._queue.follow(transaction.frontier, link, verdict or _UNJUDGED, links)
+        self._conclude(transaction, request, verdict, State.DONE, reward)
 
     def _record_redirect(
         self, transaction: Transaction, host: Host, request: Request, redirect: Redirect
@@ -104,49 +99,53 @@ class Outcomes:
         if target == link.url and request.hops < 2:  # To set a cookie or add a session id.
             host.defer(replace(request, url=redirect.url, hops=request.hops + 1, attempt=0))
         elif target == link.url or is_circling or link.redirects >= MOST_REDIRECTS:
-            verdict = Verdict(Status.FAILED, "redirect loop", f"it leads to {target}")
-            self.record_problem(transaction, host, request, Problem(verdict))
+            verdict = Verdict(Status.FAILED, Reason.REDIRECT_LOOP, f"it leads to {target}")
+            self.record_problem(transaction, host, request, Problem(verdict, redirect.response))
         else:
-            verdict = Verdict(Status.SKIPPED, REDIRECT, f"to {target}")
-            self._pipeline.reject(transaction.pages, link.url, verdict, final=redirect.is_permanent)
+            moved = Problem(Verdict.redirect(target), redirect.response, redirect.is_permanent)
+            counted = self._recorder.record_problem(transaction, link.url, moved)
             if link.depth == 0:
                 self._scope.add_site(host_of(target))
             if start:  # A detour that sets a cookie is no loop, so the start gets one more try.
                 transaction.frontier.set_state(start.id, State.HELD)
                 self._schedule[start.host].defer(Request(start, redirect.url, is_return=True))
                 self._schedule.offer(self._schedule[start.host])
-            elif redirect.is_permanent or not self._revisit:
-                self._queue.redirect(transaction.frontier, link, target)
-            self._conclude(transaction, link, verdict, State.DONE)
+            else:
+                self._queue.redirect(transaction, link, target)
+            self._conclude(transaction, request, counted, State.DONE)
 
     def record_problem(
         self, transaction: Transaction, host: Host, request: Request, problem: Problem
     ) -> None:
-        link, verdict = request.link, problem.verdict
-        self._pipeline.reject(transaction.pages, link.url, verdict, final=problem.is_final)
+        link = request.link
+        verdict = self._recorder.record_problem(transaction, link.url, problem)
         if self._retry(host, request, problem):
-            self._stats.count(verdict, link.url)
+            self._count(request, problem.verdict)
         elif problem.may_pass:
-            self._conclude(transaction, link, verdict, State.HELD)
+            self._conclude(transaction, request, verdict, State.HELD)
             # Or the same few broken pages would get their host put off in every run.
             lower = link.priority - abs(link.priority) / 2
             transaction.frontier.promote([link._replace(priority=lower)])
             host.failures_in_a_row += 1
             if host.failures_in_a_row == FAILURES_TO_PUT_OFF:
-                self._put_off(host, f"it keeps failing ({verdict.reason})")
+                self._put_off(host, f"it keeps failing ({problem.verdict.reason})")
         else:
-            self._conclude(transaction, link, verdict, State.DONE, 0)
+            self._conclude(transaction, request, verdict, State.DONE, 0)
 
     def _conclude(
         self,
         transaction: Transaction,
-        link: QueuedLink,
-        verdict: Verdict,
+        request: Request,
+        verdict: Verdict | None,
         state: State,
         reward: float | None = None,
     ) -> None:
-        self._queue.release(transaction.frontier, link, state, reward)
-        self._stats.count(verdict, link.url)
+        self._queue.release(transaction.frontier, request.link, state, reward)
+        self._count(request, verdict)
+
+    def _count(self, request: Request, verdict: Verdict | None) -> None:
+        if verdict and not request.is_probe:
+            self._stats.count(verdict, request.link.url)
 
     def _retry(self, host: Host, request: Request, problem: Problem) -> bool:
         if not problem.retry or request.attempt + 1 == ATTEMPTS or host.is_put_off:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from chuisou.crawler.outcomes import REDIRECT
 from chuisou.ingest.stats import RunStats
 from chuisou.store import Frontier, State, Status, Transaction
 
@@ -29,7 +28,7 @@ def advice(
         return
     starts = [link.url for link in transaction.frontier.starting_points()]
     pages = filter(None, map(transaction.pages.find, dict.fromkeys([*seeds, *starts])))
-    shown = list(islice((page for page in pages if page.verdict.reason != REDIRECT), _SHOWN_SEEDS))
+    shown = list(islice((page for page in pages if not page.verdict.redirects_to), _SHOWN_SEEDS))
     for page in shown:
         if page.verdict.status is Status.SKIPPED:
             yield f"  skipped: {page.url}: {page.verdict.explanation}"

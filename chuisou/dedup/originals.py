@@ -50,13 +50,9 @@ class Originals:
         page: Sample,
         load: Callable[[int], Sample],
         least: float = LEAST_JACCARD,
-        *,
-        itself: int | None = None,
     ) -> Copy | None:
         """`load` gives the sample of a key that is no longer cached."""
         for key in self._index.nearest(page.fingerprint, near(page.weight), CANDIDATES):
-            if key == itself:
-                continue
             if (kept := self._samples.get(key)) is None:
                 self._cache(key, kept := load(key))
             found = compare(page, kept, self._segmenter, self._trade_terms, least)

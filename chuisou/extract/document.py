@@ -4,6 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chuisou.reasons import Reason
+
+READER_VERSION = 1
+"""Rises whenever the same bytes would give another document. `reindex` then reads the archive."""
+
 LARGEST_PAGE = 32 * 2**20
 """In bytes, after decompression."""
 LONGEST_TITLE = 300
@@ -26,7 +31,7 @@ class NotReadable(Exception):  # noqa: N818
 
     @classmethod
     def too_large(cls) -> "NotReadable":
-        return cls("too large", f"the limit is {LARGEST_PAGE >> 20} MiB")
+        return cls(Reason.TOO_LARGE, f"the limit is {LARGEST_PAGE >> 20} MiB")
 
 
 class Link(NamedTuple):
@@ -38,6 +43,8 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Document:
+    """What a reader makes of a response. It depends on the bytes, URL and headers alone."""
+
     title: str
     text: str
     links: tuple[Link, ...] = ()

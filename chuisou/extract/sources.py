@@ -1,43 +1,24 @@
 """Local files and folders as a stream of pages. A bad file or line is reported, not raised."""
 
 import io
-import json
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
 from chuisou.errors import InputError
-from chuisou.extract.dates import read_date
-from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line, visible
-from chuisou.extract.formats import WITHOUT_LINKS, Extract, extract
-from chuisou.extract.garbled import is_garbled
-from chuisou.extract.imprint import text_imprint
-from chuisou.extract.worker import Extractor
-from chuisou.files import as_text, open_bytes
+from chuisou.extract.document import LARGEST_PAGE, NotReadable
+from chuisou.extract.entry import Entry, Origin, Read
+from chuisou.extract.formats import read_response, reader_of
+from chuisou.extract.formats.registry import Format, format_of_file
+from chuisou.extract.response import NO_STATUS, Response
+from chuisou.extract.worker import ReaderProcess
+from chuisou.files import open_bytes
+from chuisou.reasons import Reason
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
-from chuisou.urls import LONGEST_URL
-
-_HTML = (".html", ".htm", ".xhtml", ".shtml", ".shtm", ".asp", ".aspx", ".jsp", ".php")
-_TEXT = (".txt", ".text", ".md")
-_JSON_LINES = (".jsonl", ".ndjson", ".json")
-_WARC = (".warc", ".warc.gz", ".wet", ".wet.gz")
-# Pandas and Python write a missing value as NaN.
-_decode_json = json.JSONDecoder(strict=False, parse_constant=lambda _: None).decode
-
-
-class Entry(NamedTuple):
-    url: str
-    content: Document | NotReadable
-    place: str
-    """The file, and the line or record in it, as a person would look for it."""
-    label: str = ""
-    """The `label` of a JSON line."""
-    fragment: str = ""
-    """What names that line or record after the file's URL, such as `#line=3`."""
-    group: str = ""
-    """The `group` of a JSON line."""
+from chuisou.urls import file_url
 
 
 class Text(NamedTuple):
@@ -46,10 +27,6 @@ class Text(NamedTuple):
     text: str
     label: str = ""
     group: str = ""
-
-
-def file_url(path: Path) -> str:
-    return Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolving would follow links)
 
 
 def find_files(paths: Iterable[Path]) -> list[Path]:
@@ -86,108 +63,51 @@ def _files_under(top: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_file(path: Path, extract: Extract = extract) -> Iterator[Entry]:
-    url, name = file_url(path), path.name.lower()
+def read_file(path: Path, read: Read = read_response) -> Iterator[Entry]:
+    origin = Origin(file_url(path), os.fsencode(path).decode("utf-8", "replace"), time.time())
+    kind = format_of_file(path.name)
     try:
         with io.FileIO(path) as file:
-            if name.endswith(_JSON_LINES + _WARC) and path.is_file() and not path.stat().st_size:
-                raise NotReadable("empty file")
-            if name.endswith(_JSON_LINES):
-                with as_text(file) as lines:
-                    yield from _json_lines(lines, url, path)
-            elif name.endswith(_WARC):
-                from chuisou.extract.formats.warc import read_warc
-
-                for number, (target, content) in enumerate(read_warc(file, extract), 1):
-                    place = f"{_shown(path)}, page {number}"
-                    yield Entry(target, content, place, fragment=f"#page={number}")
+            if not (kind and kind.is_container):
+                yield _single_page(file, origin, kind, read)
+            elif path.is_file() and not path.stat().st_size:
+                raise NotReadable(Reason.EMPTY_FILE)
             else:
-                yield Entry(url, _single_page(file, url, name, extract), _shown(path))
+                yield from reader_of(kind).entries(file, origin, read)
     except OSError as error:
-        yield Entry(url, NotReadable("unreadable file", error.strerror or str(error)), _shown(path))
+        detail = error.strerror or str(error)
+        yield Entry(origin.url, NotReadable(Reason.UNREADABLE_FILE, detail), origin.name)
     except NotReadable as problem:
-        yield Entry(url, problem, _shown(path))
+        yield Entry(origin.url, problem, origin.name)
+
+
+def read_files(files: Iterable[Path]) -> Iterator[tuple[str, Entry]]:
+    """Each entry after the URL of its file."""
+    with closing(ReaderProcess()) as reader:
+        for file in files:
+            source = file_url(file)
+            yield from ((source, entry) for entry in read_file(file, reader.read))
 
 
 def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:
     """The pages that have a text. Those that should have one and do not are reported."""
-    with closing(Extractor()) as extract:
-        entries = (entry for file in find_files(paths) for entry in read_file(file, extract))
-        for url, content, place, label, _, group in entries:
-            if isinstance(content, NotReadable):
-                if content.broken:
-                    on_problem(f"{place}: {': '.join(filter(None, content.args))}")
-            elif content.garbled:
-                on_problem(f"{place}: wrong encoding")
-            elif content.text.strip():
-                yield Text(url, content.title, content.text, label, group)
+    for _, entry in read_files(find_files(paths)):
+        if isinstance(document := entry.document, NotReadable):
+            if document.broken:
+                on_problem(f"{entry.place}: {': '.join(filter(None, document.args))}")
+        elif document.garbled:
+            on_problem(f"{entry.place}: {Reason.WRONG_ENCODING}")
+        elif document.text.strip() and not entry.is_setback:
+            yield Text(entry.url, document.title, document.text, entry.label, entry.group)
 
 
-def _shown(path: Path) -> str:
-    return os.fsencode(path).decode("utf-8", "replace")
-
-
-def _single_page(file: io.FileIO, url: str, name: str, extract: Extract) -> Document:
+def _single_page(file: io.FileIO, origin: Origin, kind: Format | None, read: Read) -> Entry:
     body = io.BufferedReader(file).read(LARGEST_PAGE + 1)
-    is_page = name.endswith((*_HTML, *_TEXT, ".pdf"))
-    if len(body) > LARGEST_PAGE and is_page:
+    if len(body) > LARGEST_PAGE and kind:
         raise NotReadable.too_large()
-    if name.endswith(_TEXT):
-        text = visible(as_text(io.BytesIO(body)).read()).strip()
-        return Document(
-            one_line(text.partition("\n")[0].lstrip("# "), 60), text, garbled=is_garbled(text)
-        )
-    media_type = "text/html" if name.endswith(_HTML) else "application/pdf" if is_page else ""
-    return extract(body, url, media_type, WITHOUT_LINKS)
-
-
-def _json_lines(lines: TextIO, url: str, path: Path) -> Iterator[Entry]:
-    for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
-        place, fragment = f"{_shown(path)}, line {number}", f"#line={number}"
-        try:
-            if len(line) == LARGEST_PAGE:
-                while lines.readline(LARGEST_PAGE)[-1:] not in ("\n", ""):
-                    pass
-                raise NotReadable.too_large()
-            if number == 1 and (line.strip() in ("[", "{") or line.startswith("[{")):
-                detail = "it holds one JSON value, where each line must be an object of its own"
-                yield Entry(url, NotReadable("not JSON Lines", detail), _shown(path))
-                return
-            if line := line.strip("\ufeff \t\n"):
-                yield _json_page(line, place, fragment)
-        except NotReadable as problem:
-            yield Entry(url + fragment, problem, place)
-
-
-def _json_page(line: str, place: str, fragment: str) -> Entry:
-    try:
-        record = _decode_json(line)
-    except (ValueError, RecursionError) as error:
-        detail = (
-            f"{error.msg.removesuffix(' at')} at column {error.colno}"
-            if isinstance(error, json.JSONDecodeError)
-            else str(error)
-        )
-        raise NotReadable("broken JSON", detail) from error
-    if not isinstance(record, dict):
-        raise NotReadable("bad record", "not a JSON object")
-    fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
-    name = fields.get("url") or fields.get("id")
-    text, title = fields.get("text"), fields.get("title")
-    if type(name) not in (str, int) or not (url := one_line(str(name), LONGEST_URL + 1)):
-        raise NotReadable("bad record", 'it needs an "id" or a "url"')
-    if len(url.encode()) > LONGEST_URL:  # PostgreSQL indexes no value over about 2,700 bytes.
-        raise NotReadable("bad record", f"an id or url may have {LONGEST_URL:,} bytes of UTF-8")
-    if not isinstance(text, str) or isinstance(title, dict | list):
-        raise NotReadable(
-            "bad record", 'it needs a "text", and that and any "title" must be strings'
-        )
-    content = Document(
-        one_line(str(title or "")),
-        visible(text),
-        garbled=is_garbled(text),
-        imprint=text_imprint(text, url),
-        published=read_date(fields.get("date")),
-    )
-    label, group = (str(fields.get(name, "")).strip() for name in ("label", "group"))
-    return Entry(url, content, place, label.lower(), fragment, group)
+    headers = {"content-type": [kind.media_types[0]]} if kind else {}
+    response = Response(origin.url, origin.time, NO_STATUS, headers, body, origin.url)
+    document = read(response)
+    # A folder also holds photographs, programs and keys, which have no place in an archive.
+    is_document = kind is not None or not isinstance(document, NotReadable)
+    return Entry(origin.url, document, origin.name, response if is_document else None)

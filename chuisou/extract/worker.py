@@ -1,83 +1,110 @@
-"""Extraction as a process of its own: jobs on standard input, results on standard output.
+"""Reading in a process of its own, where a page that crashes or stalls a parser costs only itself.
 
-It ends when its input does, so it outlives no parent, however that dies.
+Jobs go to its standard input, and results come from its standard output. It ends when its input
+does, so it outlives no parent, however that dies.
 """
 
 import faulthandler
 import pickle
 import signal
-import struct
 import sys
-from collections.abc import Iterable
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
-from typing import Any
 
+from chuisou.errors import ChuisouError
 from chuisou.extract.document import Document, NotReadable
-from chuisou.extract.formats import extract, is_pdf
+from chuisou.extract.formats import read_response
+from chuisou.extract.formats.registry import format_of_body
+from chuisou.extract.response import Response
+from chuisou.reasons import Reason
 
 COMMAND = (sys.executable, "-P", "-m", __name__)
-HEADER = struct.Struct("<I")
 LONGEST_READ = 120
 """In seconds."""
 
-
-def frame(value: object) -> bytes:
-    data = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
-    return HEADER.pack(len(data)) + data
+_READY = b"+"
 
 
-def breakdown() -> NotReadable:
-    return NotReadable("unreadable page", "it crashes or stalls the parser")
-
-
-class Extractor:
-    """`extract`, with PDFs sent to a worker: a crash of their library would end this process."""
+class ReaderProcess:
+    """Reads responses one at a time, in order. The process starts when it is first needed."""
 
     def __init__(self) -> None:
+        self._thread = ThreadPoolExecutor(1, "reader")
         self._process: Popen[bytes] | None = None
+        self._starting = threading.Lock()
+        self._is_closed = False
 
-    def __call__(self, body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Document:
-        if not is_pdf(body, content_type):
-            return extract(body, url, content_type, robots)
-        process = self._process = self._process or Popen(
-            COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+    def start(self) -> None:
+        """Saves the first page a wait."""
+        self._thread.submit(self._running)
+
+    def submit(self, response: Response) -> Future[Document | NotReadable]:
+        """The caller can work meanwhile, on another core."""
+        return self._thread.submit(self._read, response)
+
+    def read(self, response: Response) -> Document | NotReadable:
+        """For a caller that would only wait: formats that are safe are read in this process."""
+        kind = format_of_body(response.body, response.header("content-type"))
+        return (
+            self.submit(response).result() if kind and kind.may_crash else read_response(response)
         )
+
+    def close(self) -> None:
+        with self._starting:
+            self._is_closed = True
+            if process := self._process:
+                process.kill()
+        self._thread.shutdown(cancel_futures=True)
+        self._stop()
+
+    def _read(self, response: Response) -> Document | NotReadable:
+        process = self._running()
         assert process.stdin is not None
         assert process.stdout is not None
         try:
-            process.stdin.write(frame((body, url, content_type, robots)))
+            pickle.dump(response, process.stdin)
             process.stdin.flush()
-            (size,) = HEADER.unpack(process.stdout.read(HEADER.size))
-            result: Document | NotReadable = pickle.loads(process.stdout.read(size))
-        except (OSError, EOFError, struct.error, pickle.UnpicklingError) as error:
-            self.close()
-            raise breakdown() from error
-        if isinstance(result, NotReadable):
-            raise result
+            result: Document | NotReadable = pickle.load(process.stdout)
+        except (OSError, EOFError, pickle.UnpicklingError):
+            self._stop()
+            return NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")
         return result
 
-    def close(self) -> None:
+    def _running(self) -> "Popen[bytes]":
+        if process := self._process:
+            return process
+        with self._starting:
+            if not self._is_closed:
+                process = self._process = Popen(COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        if not (process and process.stdout and process.stdout.read(len(_READY))):
+            self._stop()  # No page is to blame for this.
+            raise ChuisouError(f"Cannot start `{' '.join(COMMAND)}` to read pages.")
+        return process
+
+    def _stop(self) -> None:
         process, self._process = self._process, None
         if process:
             with suppress(OSError), process:
                 process.kill()
 
 
-def _result(job: tuple[Any, ...]) -> Document | NotReadable:
-    # This timer rings inside C code too, so a stalled parser cannot stay on as an orphan.
-    faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
-    try:
-        return extract(*job)
-    except NotReadable as problem:
-        return problem
-    finally:
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    jobs, results = sys.stdin.buffer, sys.stdout.buffer
+    sys.stdout = sys.stderr  # Whatever a library prints must not pass for a result.
+    results.write(_READY)
+    while True:
+        results.flush()
+        response = pickle.load(jobs)
+        # This timer rings inside C code too, so a stalled parser cannot stay on as an orphan.
+        faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
+        result = read_response(response)
         faulthandler.cancel_dump_traceback_later()
+        pickle.dump(result, results)
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    jobs, results = sys.stdin.buffer, sys.stdout.buffer
-    while header := jobs.read(HEADER.size):
-        results.write(frame(_result(pickle.loads(jobs.read(*HEADER.unpack(header))))))
-        results.flush()
+    with suppress(EOFError):
+        _serve()

@@ -39,6 +39,8 @@ class Manifest(msgspec.Struct, frozen=True):
     revision: int
     words: str
     """A digest of the user's words, as they were when the build began."""
+    erased: str = ""
+    """The store's last erasure before then. An engine keeps removed pages' terms in its files."""
 
     def is_made_with(self, words: Mapping[str, int], *, domain_only: bool) -> bool:
         return (self.words, self.domain_only) == (_digest(words), domain_only)
@@ -55,14 +57,14 @@ class _Build(NamedTuple):
 
 
 class Index:
+    """The current build of one store's index. Threads may share it, and processes its storage."""
+
     def __init__(self, storage: IndexStorage, store: Store) -> None:
         self._storage = storage
         self._store = store
         self._build: _Build | None = None
         self._remembered: tuple[object, Manifest] | None = None
         self._opening = threading.Lock()
-        with store.reading() as transaction:
-            self._identity = transaction.metadata("identity")
 
     def manifest(self) -> Manifest | None:
         """None unless there is an index, of this store and this format."""
@@ -94,6 +96,8 @@ class Index:
     def rebuild(self, engine: str, words: Mapping[str, int], *, domain_only: bool) -> None:
         """Searches use the old build until the new one is whole."""
         name, analyser = uuid.uuid4(), Analyser(words, domain_only=domain_only)
+        with self._store.reading() as transaction:
+            erased = transaction.metadata("erased")
         with self._guard():
             build = _Build(name, analyser, self._storage.open(name.hex, engine, create=True))
             try:
@@ -107,7 +111,14 @@ class Index:
             build.engine.close()
             self._publish(
                 Manifest(
-                    FORMAT, self._identity, engine, domain_only, name, revision, _digest(words)
+                    FORMAT,
+                    self._store.identity,
+                    engine,
+                    domain_only,
+                    name,
+                    revision,
+                    _digest(words),
+                    erased,
                 )
             )
             self.close()
@@ -141,7 +152,7 @@ class Index:
             found = msgspec.json.decode(self._storage.read(MANIFEST), type=Manifest)
         except (FileNotFoundError, ValueError):
             return None
-        is_ours = found.format == FORMAT and found.store == self._identity
+        is_ours = found.format == FORMAT and found.store == self._store.identity
         return found if is_ours and found.engine in self._storage.engines else None
 
     def _current(self) -> tuple[Manifest, _Build]:

@@ -1,83 +1,101 @@
 """Passing local files through the pipeline."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from chuisou.extract import Document, NotReadable
-from chuisou.extract.sources import Entry, file_url, read_file
-from chuisou.extract.worker import Extractor
-from chuisou.ingest.pipeline import Appraisal, Pipeline, verdict_on
+from chuisou.extract.entry import Entry
+from chuisou.extract.sources import read_files
+from chuisou.ingest.judge import Appraisal
+from chuisou.ingest.moved_files import MovedFiles
+from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
-from chuisou.store import Pages, Status, Store, Verdict
-from chuisou.urls import host_of
+from chuisou.reasons import Reason
+from chuisou.store import Status, Store, Transaction, Verdict
+from chuisou.urls import file_url, host_of
 
 _PAGES_PER_COMMIT = 500
-_CHARACTERS_PER_COMMIT = 1_000_000
+_BYTES_PER_COMMIT = 3_000_000
 _SECONDS_PER_COMMIT = 1
 
 
-def import_files(
-    files: Sequence[Path],
-    store: Store,
-    pipeline: Pipeline,
-    is_blocked: Callable[[str], bool],
-    stats: RunStats,
-) -> None:
-    seen: dict[str, int] = {}
-    failed: set[str] = set()
+class Importer:
+    """One run of `add`. A bad file or line is counted, and the run goes on."""
 
-    def record(pages: Pages, source: str, entry: Entry, appraisal: Appraisal | None) -> Verdict:
-        url, content = entry.url, entry.content
-        if is_blocked(host_of(url)):
-            return pipeline.reject(pages, url, Verdict(Status.SKIPPED, "site removed"))
-        if isinstance(content, NotReadable):
-            verdict = pipeline.reject(pages, url, verdict_on(content))
-        elif seen.setdefault(url, _digest(content)) != _digest(content):
-            detail = f"another text in this run is also named {url}"
-            url = source + entry.fragment
-            verdict = pipeline.reject(pages, url, Verdict(Status.FAILED, "repeated id", detail))
-        else:
-            verdict = pipeline.record(pages, url, content, appraisal=appraisal)
-        if verdict.status is Status.FAILED:
-            failed.add(url)
-        return verdict
+    def __init__(
+        self, pipeline: Pipeline, is_blocked: Callable[[str], bool], stats: RunStats
+    ) -> None:
+        self._pipeline, self._is_blocked, self._stats = pipeline, is_blocked, stats
+        self._moved_files = MovedFiles(pipeline)
+        self._seen: dict[str, int] = {}
+        self._failed: set[str] = set()
 
-    sources = {file_url(file): file for file in files}
-    for batch in _batches(_entries(sources)):
-        texts = [
-            (each.url, each.content) for _, each in batch if isinstance(each.content, Document)
-        ]
-        appraisals = iter(pipeline.appraise(texts))
-        with store.writing() as transaction:
-            for source, entry in batch:
-                appraisal = next(appraisals) if isinstance(entry.content, Document) else None
-                stats.count_read(record(transaction.pages, source, entry, appraisal), entry.place)
-    with store.writing() as transaction:  # Lines that were mended since an earlier run.
-        transaction.pages.forget_failures(
-            lambda url: url not in failed and url.partition("#")[0] in sources
+    def run(self, files: Sequence[Path], store: Store) -> None:
+        judge = self._pipeline.judge
+        with store.reading() as transaction:
+            judge.recall(transaction.pages)
+        for batch in _batches(read_files(files)):
+            texts = [(e.url, e.document) for _, e in batch if isinstance(e.document, Document)]
+            appraisals = iter(judge.appraise(texts))
+            with store.writing() as transaction:
+                for source, entry in batch:
+                    appraisal = next(appraisals) if isinstance(entry.document, Document) else None
+                    verdict = self._record(transaction, source, entry, appraisal)
+                    self._stats.count_read(verdict, entry.place)
+        sources = set(map(file_url, files))
+        with store.writing() as transaction:  # Lines that were mended since an earlier run.
+            for key in transaction.pages.forget_failures(
+                lambda url: url not in self._failed and url.partition("#")[0] in sources
+            ):
+                transaction.archive.delete(key)
+
+    def _record(
+        self, transaction: Transaction, source: str, entry: Entry, appraisal: Appraisal | None
+    ) -> Verdict:
+        pipeline, url, document, response = (
+            self._pipeline,
+            entry.url,
+            entry.document,
+            entry.response,
         )
-
-
-def _entries(sources: Mapping[str, Path]) -> Iterator[tuple[str, Entry]]:
-    with closing(Extractor()) as extract:
-        for source, file in sources.items():
-            yield from ((source, entry) for entry in read_file(file, extract))
+        if self._is_blocked(host_of(url)):
+            return pipeline.reject(transaction, url, Verdict(Status.SKIPPED, Reason.SITE_REMOVED))
+        if entry.is_dated and response and (page := transaction.pages.find(url)):
+            if transaction.archive.holds(page.id, response):  # Or its versions would double.
+                return page.verdict
+            if response.time > page.last_checked:
+                self._seen.pop(url, None)  # A later visit to a page is no clash of names.
+        if entry.is_setback or isinstance(document, NotReadable) or response is None:
+            verdict = pipeline.refusal(document) or Verdict(Status.SKIPPED, Reason.NOTICE)
+            pipeline.reject(transaction, url, verdict, response)
+        elif self._seen.setdefault(url, _digest(document)) != _digest(document):
+            detail, url = f"another text in this run is also named {url}", source + entry.fragment
+            verdict = Verdict(Status.FAILED, Reason.REPEATED_ID, detail)
+            pipeline.reject(transaction, url, verdict)
+        else:
+            verdict, is_replacement = pipeline.record(transaction, response, document, appraisal)
+            self._stats.replaced += is_replacement
+            verdict = self._moved_files.take_over(transaction, response, verdict)
+        if entry.is_gone and (page := transaction.pages.find(url)) and page.has_text:
+            verdict = pipeline.hide(transaction, page, Verdict(Status.GONE, verdict.reason))
+        if verdict.status is Status.FAILED:
+            self._failed.add(url)
+        return verdict
 
 
 def _batches(entries: Iterable[tuple[str, Entry]]) -> Iterator[list[tuple[str, Entry]]]:
     """Files are read between transactions, so that no other writer waits for a slow one."""
-    batch, characters, started = [], 0, time.monotonic()
+    batch, size, started = [], 0, time.monotonic()
     for source, entry in entries:
         batch.append((source, entry))
-        characters += len(entry.content.text) if isinstance(entry.content, Document) else 0
-        is_full = len(batch) == _PAGES_PER_COMMIT or characters > _CHARACTERS_PER_COMMIT
+        size += len(entry.response.body) if entry.response else 0
+        is_full = len(batch) == _PAGES_PER_COMMIT or size > _BYTES_PER_COMMIT
         if is_full or time.monotonic() > started + _SECONDS_PER_COMMIT:
             yield batch
-            batch, characters, started = [], 0, time.monotonic()
+            batch, size, started = [], 0, time.monotonic()
     yield batch
 
 
-def _digest(content: Document) -> int:
-    return hash((content.title, content.text))
+def _digest(document: Document) -> int:
+    return hash((document.title, document.text))

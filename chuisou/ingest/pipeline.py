@@ -1,18 +1,23 @@
-"""The one path from a page's content to its verdict in the store, for crawls and files alike."""
+"""The one path from a response to the store, for crawls and files alike."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import time
+from dataclasses import replace
 from typing import NamedTuple
 
-from chuisou.dedup import BITS, Originals, Sample, site_of_page
-from chuisou.dedup.lists import Lists, names_a_product, pack_items
-from chuisou.dictionaries.wordlists import domain_terms
-from chuisou.extract import Document, NotReadable
-from chuisou.store import JUDGED, Body, Page, Pages, Status, Validators, Verdict
-from chuisou.topic import Scorer
+from chuisou.dedup.lists import pack_items
+from chuisou.extract import Document, NotReadable, Response
+from chuisou.ingest.judge import Appraisal, Judge
+from chuisou.reasons import Reason
+from chuisou.store import JUDGED, Body, Page, Pages, Status, Transaction, Verdict
+from chuisou.store.archive import CURRENT, SETBACK
 
-_NO_BODY, _NO_VALIDATORS = Body(), Validators()
-_CHANGES_AT_ONCE = 10_000
+_NO_BODY = Body()
+
+
+class Recorded(NamedTuple):
+    verdict: Verdict
+    is_replacement: bool = False
+    """The page had another text, which is now an earlier version."""
 
 
 def verdict_on(problem: NotReadable) -> Verdict:
@@ -20,207 +25,176 @@ def verdict_on(problem: NotReadable) -> Verdict:
     return Verdict(status, problem.reason, problem.detail)
 
 
-class Appraisal(NamedTuple):
-    """What a page's own text decides."""
-
-    cosine: float
-    sample: Sample | None
-    """None if the cosine is below r."""
-
-
-@dataclass(slots=True)
-class _Memory:
-    """The kept pages, as of a revision of the store."""
-
-    originals: Originals
-    lists: Lists
-    revision: int
-
-    def note(self, pages: Pages, key: int, body: Body, sample: Sample | None) -> None:
-        """Take in a verdict that was just stored. Only a kept page has a sample."""
-        if sample is not None:
-            self.originals.add(key, sample)
-            self.lists.add(key, body.items)
-        self.revision = pages.revision()
-
-    def remove(self, key: int) -> None:
-        self.originals.remove(key)
-        self.lists.remove(key)
-
-    def follow(self, pages: Pages) -> None:
-        """Take in what other workers have stored."""
-        while self.revision < pages.revision():
-            changes = pages.changes(self.revision, _CHANGES_AT_ONCE)
-            for _, key, _ in changes:
-                self.remove(key)
-            for key, fingerprint, items in pages.marks([key for _, key, kept in changes if kept]):
-                self.originals.add_fingerprint(key, fingerprint)
-                self.lists.add(key, items)
-            self.revision = changes[-1][0]
-
-
-@dataclass
 class Pipeline:
-    scorer: Scorer
-    threshold: float
-    dedup: bool
-    verdicts_stand: bool = False
-    """Whether the stored verdicts were reached under these very settings."""
+    """Archives a response, and stores its text and verdict, all in the caller's transaction.
 
-    def __post_init__(self) -> None:
-        self.segmenter = self.scorer.segmenter
-        self._memory: _Memory | None = None
-        self._terms = {
-            *domain_terms(),
-            *self.segmenter.dictionary.words,
-            *(term for term in self.scorer.topic.weights if len(term) > 1),
-        }
+    A stored text gives way only to another text, and then stays as an earlier version. Whoever
+    records pages must call `judge_copies` at the end of the run.
+    """
 
-    def appraise(self, texts: Sequence[tuple[str, Document | Body]]) -> list[Appraisal]:
-        """Of URLs with their content. A stage at a time keeps the processor's caches warm."""
-        cosines = [self.scorer.cosine(page.title, page.text) for _, page in texts]
-        return [
-            Appraisal(cosine, _sample(*text) if cosine >= self.threshold else None)
-            for text, cosine in zip(texts, cosines, strict=True)
-        ]
+    def __init__(self, judge: Judge, history: int, *, verdicts_stand: bool) -> None:
+        """`verdicts_stand` if the stored verdicts were reached under the judge's very settings."""
+        self.judge = judge
+        self.history = history
+        self._verdicts_stand = verdicts_stand
+
+    def refusal(self, document: Document | NotReadable) -> Verdict | None:
+        """The verdict on what has no text to judge."""
+        if isinstance(document, NotReadable):
+            return verdict_on(document)
+        if document.garbled:
+            detail = "its bytes are not in the encoding that it declares"
+            return Verdict(Status.FAILED, Reason.WRONG_ENCODING, detail)
+        if document.noindex or document.lists_links:
+            return Verdict(Status.SKIPPED, Reason.NOINDEX if document.noindex else Reason.LINK_LIST)
+        if document.obstacle and not self.judge.scorer.cosine("", document.text):
+            return Verdict(Status.SKIPPED, document.obstacle)
+        if not any(map(str.isalnum, document.text)):
+            return Verdict(Status.SKIPPED, Reason.NO_TEXT)
+        return None
 
     def record(
         self,
-        pages: Pages,
-        url: str,
-        content: Document,
-        validators: Validators = _NO_VALIDATORS,
+        transaction: Transaction,
+        response: Response,
+        document: Document | NotReadable,
         appraisal: Appraisal | None = None,
-    ) -> Verdict:
-        """Judge and store what was read at a URL, in place of any earlier version."""
-        if content.garbled:
-            detail = "its bytes are not in the encoding that it declares"
-            return self.reject(pages, url, Verdict(Status.FAILED, "wrong encoding", detail))
-        if content.noindex or content.lists_links:
-            reason = "noindex" if content.noindex else "sitemap or feed"
-            return self.reject(pages, url, Verdict(Status.SKIPPED, reason), final=True)
-        earlier = pages.find(url)
-        body = Body(
-            content.title,
-            content.text,
-            content.headline,
-            pack_items(content.items),
-            content.published,
-        )
-        was_judged = earlier is not None and earlier.verdict.status in JUDGED
-        if earlier and was_judged and self.verdicts_stand and earlier.body == body:
-            pages.save(url, earlier, earlier.verdict, body, validators, content.imprint)
-            return earlier.verdict
-        if content.obstacle and not self.scorer.cosine("", body.text):
-            verdict, sample = Verdict(Status.SKIPPED, content.obstacle), None
-        else:
-            verdict, sample = self._judge(
-                pages, url, earlier.id if earlier else None, body, appraisal
-            )
-        # An empty answer erases nothing.
-        if verdict.status is not Status.SKIPPED or not was_judged:
-            self._save(pages, url, earlier, verdict, body, validators, sample, content.imprint)
-        return verdict
+    ) -> Recorded:
+        if refusal := self.refusal(document):
+            if refusal.reason == Reason.NOINDEX:
+                return Recorded(self.withdraw(transaction, response.url, refusal, response))
+            return Recorded(self.reject(transaction, response.url, refusal, response, document))
+        assert isinstance(document, Document)
+        if page := transaction.pages.find(response.url):
+            return self._record_again(transaction, page, response, document, appraisal)
+        pages, body = transaction.pages, _body(document)
+        judgement = self.judge.judge(pages, response.url, body, appraisal, None)
+        key = pages.add(response.url, judgement.verdict, body, document.imprint, response.time)
+        self.judge.remember(pages, key, body, judgement)
+        transaction.archive.add(key, CURRENT, response)
+        return Recorded(judgement.verdict)
 
-    def reject(self, pages: Pages, url: str, verdict: Verdict, *, final: bool = False) -> Verdict:
-        """Note that a URL gave no text. An earlier text stays, unless this answer is final."""
-        earlier = pages.find(url)
-        if final or earlier is None or earlier.verdict.status not in JUDGED:
-            self._save(pages, url, earlier, verdict)
-        return verdict
-
-    def erase(self, pages: Pages, keys: Sequence[int], verdict: Verdict) -> None:
-        """Drop these pages' texts. The latest go first, so that none is promoted just to go."""
-        for url in [page.url for page in pages.get(keys)][::-1]:
-            self.reject(pages, url, verdict, final=True)
-
-    def judge_all(self, pages: Pages, on_verdict: Callable[[Verdict], None]) -> None:
-        """Judge every stored text again, in order of first fetch."""
-        self._memory = _Memory(Originals(self.segmenter, self._terms), Lists(), pages.revision())
-        self._judge_again(pages, pages.ids(JUDGED), on_verdict)
-
-    def recall(self, pages: Pages) -> None:
-        """Read the kept pages afresh, forgetting any of a transaction that was rolled back."""
-        originals = Originals(self.segmenter, self._terms, pages.fingerprints())
-        self._memory = _Memory(originals, Lists(pages.lists()), pages.revision())
-
-    def _judge_again(
-        self, pages: Pages, keys: Sequence[int], on_verdict: Callable[[Verdict], object] = id
-    ) -> None:
-        for page in pages.get(keys):
-            memory = self._kept(pages)
-            verdict, sample = self._judge(pages, page.url, page.id, page.body)
-            pages.set_verdict(page, verdict)
-            memory.note(pages, page.id, page.body, sample)
-            on_verdict(verdict)
-
-    def _save(
+    def reject(
         self,
-        pages: Pages,
+        transaction: Transaction,
         url: str,
-        earlier: Page | None,
         verdict: Verdict,
-        body: Body = _NO_BODY,
-        validators: Validators = _NO_VALIDATORS,
-        sample: Sample | None = None,
-        imprint: str = "",
-    ) -> None:
-        memory = self._kept(pages)
-        key = pages.save(url, earlier, verdict, body, validators, imprint)
-        was_kept = earlier is not None and earlier.verdict.status is Status.KEPT
-        if was_kept:
-            memory.remove(key)
-        memory.note(pages, key, body, sample)
-        if was_kept:  # Its copies may now be the only ones.
-            self._judge_again(pages, pages.copies(url))
-
-    def _kept(self, pages: Pages) -> _Memory:
-        if self._memory is None:
-            self.recall(pages)
-        assert self._memory is not None
-        self._memory.follow(pages)
-        return self._memory
-
-    def _judge(
-        self,
-        pages: Pages,
-        url: str,
-        key: int | None,
-        body: Body,
-        appraisal: Appraisal | None = None,
-    ) -> tuple[Verdict, Sample | None]:
-        """The sample comes back only for a page that is kept."""
-        if not any(map(str.isalnum, body.text)):
-            return Verdict(Status.SKIPPED, "no text"), None
-        cosine, sample = appraisal or self.appraise([(url, body)])[0]
-        if sample is None:
-            return Verdict(Status.OFF_TOPIC, "cosine below r", cosine=cosine), None
-        originals, lists = (memory := self._kept(pages)).originals, memory.lists
-
-        def stored(other: int) -> Page:
-            return next(pages.get([other]))
-
-        def load(other: int) -> Sample:
-            page = stored(other)
-            return _sample(page.url, page.body)
-
-        def may_stand_for(other: int) -> bool:
-            return other != key and not names_a_product(
-                body, stored(other).body, self.segmenter, self._terms
-            )
-
-        if self.dedup and (copy := originals.find(sample, load, itself=key)):
-            reason, original = "near-duplicate", copy.original
-            detail = f"{copy.distance} of {BITS} bits apart, Jaccard {copy.jaccard:.2f}"
-        elif self.dedup and body.items and (repeat := lists.find(body.items, may_stand_for)):
-            reason, original = "repeats a list", repeat.original
-            detail = f"Jaccard {repeat.jaccard:.2f} of their items"
+        response: Response | None = None,
+        document: Document | NotReadable | None = None,
+    ) -> Verdict:
+        """Note that a URL gave no text of its own. Any earlier text and its verdict stay."""
+        pages, now = transaction.pages, response.time if response else time.time()
+        if page := pages.find(url):
+            key = page.id
+            pages.set_checked(page, now)
+            if not page.has_text:
+                pages.replace(page, verdict, *_remains(document))
         else:
-            return Verdict(Status.KEPT, cosine=cosine, fingerprint=sample.fingerprint), sample
-        return Verdict(
-            Status.DUPLICATE, reason, detail, cosine, stored(original).url, sample.fingerprint
-        ), None
+            key = pages.add(url, verdict, *_remains(document), now)
+        slot = SETBACK if page and page.has_text else CURRENT
+        if response:
+            transaction.archive.replace(key, slot, response)
+        elif page:
+            transaction.archive.delete(key, [slot])
+        return verdict
+
+    def withdraw(
+        self, transaction: Transaction, url: str, verdict: Verdict, response: Response | None = None
+    ) -> Verdict:
+        """As `reject`, but a page that has a text is now gone."""
+        self.reject(transaction, url, verdict, response)
+        page = transaction.pages.find(url)
+        return self.hide(transaction, page, verdict) if page and page.has_text else verdict
+
+    def hide(self, transaction: Transaction, page: Page, why: Verdict) -> Verdict:
+        """Take a page out of the results. Its text, versions and responses stay."""
+        verdict = replace(why, status=Status.GONE)
+        transaction.pages.set_verdict(page, verdict)
+        transaction.setbacks.clear(page.id)
+        if page.verdict.status is not Status.GONE:
+            transaction.pages.set_checked(page, time.time(), has_changed=True)
+            transaction.pages.mark_stale(page.url)
+        return verdict
+
+    def confirm(self, transaction: Transaction, page: Page, when: float) -> None:
+        """The page has answered with its own text, or said that it is unchanged."""
+        transaction.pages.set_checked(page, when, has_changed=page.verdict.status is Status.GONE)
+        transaction.setbacks.clear(page.id)
+        transaction.archive.delete(page.id, [SETBACK])
+
+    def rederive(self, pages: Pages, page: Page, document: Document | NotReadable) -> Verdict:
+        """Take a new reading of the page's current response. That is no change of the page."""
+        refusal = self.refusal(document)
+        if refusal and not page.has_text:
+            pages.replace(page, refusal, *_remains(document))
+            return refusal
+        if refusal:  # A reader that now makes nothing of it must not cost the text.
+            return self.judge_again(pages, page)
+        assert isinstance(document, Document)
+        if page.verdict.status is not Status.GONE:
+            return self._replace_text(pages, page, document, None)
+        pages.replace(page, page.verdict, _body(document), document.imprint)
+        return page.verdict
+
+    def judge_again(self, pages: Pages, page: Page) -> Verdict:
+        if page.verdict.status not in JUDGED:
+            return page.verdict
+        judgement = self.judge.judge(pages, page.url, page.body, None, page)
+        pages.set_verdict(page, judgement.verdict)
+        self.judge.remember(pages, page.id, page.body, judgement)
+        return judgement.verdict
+
+    def judge_copies(self, pages: Pages) -> None:
+        """Those whose originals have changed or gone, and which may now be the only ones.
+
+        Doing so at each change would take time in the square of a text's copies.
+        """
+        for page in pages.get(pages.take_stale_copies()):
+            self.judge_again(pages, page)
+
+    def _record_again(
+        self,
+        transaction: Transaction,
+        page: Page,
+        response: Response,
+        document: Document,
+        appraisal: Appraisal | None,
+    ) -> Recorded:
+        pages, archive = transaction.pages, transaction.archive
+        is_new_text = (page.title, page.text) != (document.title, document.text)
+        # The same bytes give another text only because the reader has changed.
+        has_changed = is_new_text and not archive.is_current(page.id, response.body)
+        self.confirm(transaction, page, response.time)
+        if has_changed:
+            pages.set_checked(page, response.time, has_changed=True)
+        if is_replacement := has_changed and page.has_text:
+            transaction.history.push(page, response.time)
+            transaction.history.trim(page.id, self.history)
+        archive.replace(page.id, CURRENT, response)
+        return Recorded(self._replace_text(pages, page, document, appraisal), is_replacement)
+
+    def _replace_text(
+        self, pages: Pages, page: Page, document: Document, appraisal: Appraisal | None
+    ) -> Verdict:
+        body = _body(document)
+        if self._verdicts_stand and page.verdict.status in JUDGED and page.body == body:
+            pages.replace(page, page.verdict, body, document.imprint)
+            return page.verdict
+        judgement = self.judge.judge(pages, page.url, body, appraisal, page)
+        pages.replace(page, judgement.verdict, body, document.imprint)
+        self.judge.remember(pages, page.id, body, judgement)
+        if page.verdict.status is Status.KEPT:
+            pages.mark_stale(page.url)
+        return judgement.verdict
 
 
-def _sample(url: str, body: Document | Body) -> Sample:
-    return Sample(body.title, body.text, site_of_page(url))
+def _body(document: Document) -> Body:
+    items = pack_items(document.items)
+    return Body(document.title, document.text, document.headline, items, document.published)
+
+
+def _remains(document: Document | NotReadable | None) -> tuple[Body, str]:
+    """A page with nothing to judge may still have a title, and a footer that names its firm."""
+    if not isinstance(document, Document) or document.garbled or document.noindex:
+        return _NO_BODY, ""
+    return _body(document), document.imprint

@@ -14,10 +14,13 @@ _LOG = logging.getLogger("chuisou")
 
 @dataclass
 class RunStats:
-    """A run updates this as it goes, so another thread can show it."""
+    """The counts of one run. It updates them as it goes, so another thread can show them."""
 
     fetched: int = 0
     unchanged: int = 0
+    replaced: int = 0
+    """Pages that had another text, which is now an earlier version."""
+    sites_down: list[str] = field(default_factory=list)
     statuses: Counter[Status] = field(default_factory=Counter)
     failures: dict[str, Verdict] = field(default_factory=dict)
     """The first few, by where they happened."""

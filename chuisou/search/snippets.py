@@ -10,7 +10,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.dictionaries.characters import CODE_MASK, character_table, fold, normalize
+from chuisou.dictionaries.characters import CODE_MASK, character_table, normalize
 from chuisou.index.analysis import LIGATURES, is_model_number
 from chuisou.kernels import from_utf32, utf32
 from chuisou.search.query.planner import Marks
@@ -33,8 +33,6 @@ def _folded_codes() -> NDArray[np.int32]:
 
 def _fold(text: str) -> str:
     """As `characters.fold`, many times faster on a whole page."""
-    if len(text) <= SNIPPET_LENGTH:  # NumPy gives up the GIL, and a busy server waits to regain it.
-        return fold(text)
     return from_utf32(_folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip"))
 
 

@@ -1,12 +1,13 @@
-"""The record: pages, verdicts, fingerprints and the frontier, in SQL. It decides nothing."""
+"""The archive, the pages derived from it, and the frontier, in SQL. It decides nothing."""
 
 from chuisou.store.database import Batch, Store, Transaction
 from chuisou.store.frontier import Frontier
 from chuisou.store.pages import Pages
-from chuisou.store.records import JUDGED, Body, Page, QueuedLink, State, Status, Validators, Verdict
+from chuisou.store.records import JUDGED, WITH_TEXT, Body, Page, QueuedLink, State, Status, Verdict
 
 __all__ = [
     "JUDGED",
+    "WITH_TEXT",
     "Batch",
     "Body",
     "Frontier",
@@ -17,6 +18,5 @@ __all__ = [
     "Status",
     "Store",
     "Transaction",
-    "Validators",
     "Verdict",
 ]

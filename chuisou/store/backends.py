@@ -10,17 +10,17 @@ from typing import Any, Protocol
 import sqlalchemy as sa
 
 from chuisou.errors import UnavailableError, WorkspaceError
-from chuisou.files import file_lock
+from chuisou.files import file_lock, stamp
 
 _LONGEST_STALL = 60
 """In seconds, for a worker that holds a lock in PostgreSQL."""
 
-_RULES = "SELECT value FROM facts WHERE name = 'rules'"
+_RULES = "SELECT value FROM metadata WHERE name = 'rules'"
 _BEGIN_CHANGING = "BEGIN ISOLATION LEVEL READ COMMITTED"  # To see what was done during the wait.
 # Amid a batch of rows a session does not count as idle, so no timeout of the server's ends it.
 _END_STALLED_WRITER = """
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
-    WHERE backend_xid = (SELECT xmax FROM facts WHERE name = 'rules')
+    WHERE backend_xid = (SELECT xmax FROM metadata WHERE name = 'rules')
     AND state = 'active' AND wait_event = 'ClientRead'
     AND state_change < now() - make_interval(secs => %s)
 """
@@ -43,6 +43,11 @@ class Backend(Protocol):
         """None unless the error is the world's doing, such as a full disk."""
 
     def size(self) -> int: ...
+
+    def vacuum(self, cursor: Any) -> None: ...
+
+    def is_replaced(self) -> bool:
+        """Whether open connections lead to another database than a new one would."""
 
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]: ...
 
@@ -74,6 +79,7 @@ class Sqlite:
             )
         self._path = path.resolve()  # The log lies beside the target of a link.
         self._log = Path(f"{self._path}-wal")
+        self._inode: int | None = None
         self._is_read_only = not os.access(self._path.parent, os.W_OK)
         # Another user may write at any time, so a read-only connection serves one transaction.
         pool: dict[str, Any] = (
@@ -98,6 +104,18 @@ class Sqlite:
     def size(self) -> int:
         return sum(file.stat().st_size for file in (self._path, self._log) if file.exists())
 
+    def vacuum(self, cursor: Any) -> None:
+        cursor.execute("VACUUM")
+        is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        if is_busy:
+            raise WorkspaceError(
+                f"Another command is still reading {self.name}, so erased text may remain in its "
+                "files. Run this again when that has ended."
+            )
+
+    def is_replaced(self) -> bool:
+        return self._inode != (stamp(self._path) or [None])[0]
+
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]:
         return file_lock(Path(self.name).with_name(".engine.lock"), wait=wait)
 
@@ -117,6 +135,7 @@ class Sqlite:
         # Or the log keeps its greatest size for as long as anyone has the store open.
         connection.execute("PRAGMA journal_size_limit = 67108864")
         connection.execute("PRAGMA cache_size = -32768")
+        self._inode = self._inode or self._path.stat().st_ino
         return connection
 
 
@@ -137,6 +156,11 @@ class Postgres:
             ) from None
         self._driver = psycopg
         url = sa.make_url(address).set(drivername="postgresql+psycopg")
+        if any(":" in key[2:] for key in url.normalized_query.get("sslkey", ())):
+            raise WorkspaceError(
+                "The `sslkey` of the store's URL names an OpenSSL engine, which is code, and a "
+                "workspace may run none. Put it in the variable PGSSLKEY instead."
+            )
         self.name = sa.URL.create(
             "postgresql", url.username, None, url.host, url.port, url.database
         ).render_as_string()
@@ -181,6 +205,13 @@ class Postgres:
     def size(self) -> int:
         with self.engine.connect() as connection:
             return int(connection.scalar(sa.text("SELECT pg_database_size(current_database())")))
+
+    def vacuum(self, cursor: Any) -> None:
+        """VACUUM FULL would stop every search, and the server's log would still hold the rows."""
+        cursor.execute("VACUUM bodies, responses, versions, texts, imprints")
+
+    def is_replaced(self) -> bool:
+        return False
 
     @contextmanager
     def index_lock(self, *, wait: bool) -> Iterator[bool]:

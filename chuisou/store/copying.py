@@ -4,30 +4,30 @@ import sqlalchemy as sa
 
 from chuisou.errors import WorkspaceError
 from chuisou.store.database import Store
-from chuisou.store.schema import facts, imprints, links, pages, texts
+from chuisou.store.schema import hosts, links, metadata, tables, workers
 from chuisou.store.session import Session
 
-_ROWS_AT_ONCE = 500
-_METADATA_COPIED = ("rules", "strategy")  # The copy has an identity, and an index, of its own.
+_ROWS_AT_ONCE = 100
+_TABLES = [each for each in tables.sorted_tables if each not in (metadata, workers, hosts)]
+_NOT_COPIED = ("identity", "origin", "index/")  # The copy has an identity and an index of its own.
 
 
 def copy_store(source: Store, target: Store) -> dict[str, int]:
     """In one transaction, and once only. Returns the number of rows in each table."""
-    tables = pages, texts, imprints, links
     with source.reading() as old, target.writing() as new:
         origin = f"{old.metadata('identity')} {old.pages.revision()}"
         if new.metadata("origin") != origin:  # If it is, only the indexing was cut short.
-            if any(_count(new.session, table) for table in tables):
+            if any(_count(new.session, table) for table in _TABLES):
                 raise WorkspaceError(f"{target.name} is in use already. Move to an empty database.")
-            for table in tables:
+            for table in _TABLES:
                 _copy_rows(table, old.session, new.session)
-            for name in old.session.column(sa.select(facts.c.name)):
-                if name in _METADATA_COPIED:
+            for name in old.session.column(sa.select(metadata.c.name)):
+                if not name.startswith(_NOT_COPIED):
                     new.set_metadata(name, old.metadata(name))
             new.set_metadata("origin", origin)
             last = sa.func.coalesce(sa.func.max(links.c.id), 0)
             new.session.run(sa.select(sa.func.setval("links_id_seq", last + 1, False)))
-        return {table.name: _count(new.session, table) for table in tables}
+        return {table.name: _count(new.session, table) for table in _TABLES}
 
 
 def _count(session: Session, table: sa.Table) -> int:
@@ -35,9 +35,6 @@ def _count(session: Session, table: sa.Table) -> int:
 
 
 def _copy_rows(table: sa.Table, source: Session, target: Session) -> None:
-    key, names = table.c[0], table.c.keys()
-    batch = sa.select(table).where(key > sa.bindparam("after")).order_by(key).limit(_ROWS_AT_ONCE)
-    insert, last = table.insert().inline(), 0
-    while rows := source.rows(batch, {"after": last}):
+    insert, names = table.insert().inline(), table.c.keys()
+    for rows in source.batches(sa.select(table).order_by(*table.primary_key), _ROWS_AT_ONCE):
         target.run_each(insert, [dict(zip(names, row, strict=True)) for row in rows])
-        last = rows[-1][0]

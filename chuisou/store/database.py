@@ -8,16 +8,19 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from chuisou.errors import WorkspaceError
+from chuisou.errors import UnavailableError, WorkspaceError
+from chuisou.store.archive import Archive
 from chuisou.store.backends import Backend, Postgres, Sqlite
 from chuisou.store.frontier import Frontier
+from chuisou.store.history import History
 from chuisou.store.pages import Pages
-from chuisou.store.schema import FORMAT, facts
+from chuisou.store.schema import FIRST_FORMAT, FORMAT, metadata
 from chuisou.store.session import Session
+from chuisou.store.setbacks import Setbacks
 from chuisou.store.statistics import Statistics
 
-_FACT = sa.select(facts.c.value).where(facts.c.name == sa.bindparam("fact"))
-_SET_FACT = facts.update().where(facts.c.name == sa.bindparam("fact"))
+_METADATA = sa.select(metadata.c.value).where(metadata.c.name == sa.bindparam("key"))
+_SET_METADATA = metadata.update().where(metadata.c.name == sa.bindparam("key"))
 
 
 class Transaction:
@@ -25,21 +28,26 @@ class Transaction:
 
     def __init__(self, session: Session) -> None:
         self.session = session
+        self.archive = Archive(session)
         self.pages = Pages(session)
+        self.history = History(session, self.archive)
+        self.setbacks = Setbacks(session)
         self.frontier = Frontier(session)
         self.statistics = Statistics(session)
 
     def metadata(self, name: str) -> str:
-        return self.session.value(_FACT, {"fact": name}) or ""
+        return self.session.value(_METADATA, {"key": name}) or ""
 
     def set_metadata(self, name: str, value: str) -> None:
-        if self.session.rows(_FACT, {"fact": name}):
-            self.session.run(_SET_FACT, {"fact": name, "value": value})
+        if self.session.rows(_METADATA, {"key": name}):
+            self.session.run(_SET_METADATA, {"key": name, "value": value})
         else:
-            self.session.run(facts.insert(), {"name": name, "value": value})
+            self.session.run(metadata.insert(), {"name": name, "value": value})
 
 
 class Store:
+    """A workspace's database, upgraded to today's format on opening. Threads may share one."""
+
     def __init__(self, place: Path | str) -> None:
         """A SQLite file, or the URL of a PostgreSQL database."""
         self._backend: Backend = Sqlite(place) if isinstance(place, Path) else Postgres(place)
@@ -49,6 +57,7 @@ class Store:
         try:
             with self._explained():
                 self._migrate()
+            self.identity = self._read_identity()
         except BaseException:
             self.close()
             raise
@@ -85,6 +94,25 @@ class Store:
         with self._explained():
             return self._backend.size()
 
+    def vacuum_if_due(self) -> None:
+        """After an erasure, leave no trace of it in the database's files, as far as that allows."""
+        with self.reading() as transaction:
+            if (erased := transaction.metadata("erased")) == transaction.metadata("vacuumed"):
+                return
+        with self._cursor() as cursor:
+            self._backend.vacuum(cursor)
+        with self.writing() as transaction:
+            transaction.set_metadata("vacuumed", erased)
+
+    def is_replaced(self) -> bool:
+        """Whether it has been deleted since it was opened, and perhaps made anew."""
+        try:
+            return self._backend.is_replaced() or self._read_identity() != self.identity
+        except UnavailableError:
+            raise
+        except WorkspaceError:  # Opening it again makes its tables, or names the fault.
+            return True
+
     def close(self) -> None:
         self._backend.engine.dispose()
 
@@ -108,6 +136,10 @@ class Store:
                 raise explained from error
             raise
 
+    def _read_identity(self) -> str:
+        with self.reading() as transaction:
+            return transaction.metadata("identity")
+
     def _migrate(self) -> None:
         with self._backend.engine.connect() as connection:
             if self._format(connection) == FORMAT:
@@ -120,7 +152,9 @@ class Store:
             settings.set_main_option("script_location", "chuisou.store:migrations")
             command.upgrade(settings, "head")
             if is_new:
-                connection.execute(facts.insert(), {"name": "identity", "value": uuid.uuid4().hex})
+                connection.execute(
+                    metadata.insert(), {"name": "identity", "value": uuid.uuid4().hex}
+                )
             connection.commit()
 
     def _format(self, connection: sa.Connection) -> int:
@@ -131,6 +165,11 @@ class Store:
             raise WorkspaceError(
                 f"{self.name} has format {stored}, and this Chuisou knows formats up to {FORMAT}. "
                 "It was written by a newer version: upgrade Chuisou to open it."
+            )
+        if int(stored) < FIRST_FORMAT:
+            raise WorkspaceError(
+                f"{self.name} has format {stored}, from before the first release, and cannot be "
+                "opened. Crawl into a new workspace."
             )
         return int(stored)
 

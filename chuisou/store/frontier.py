@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.records import JUDGED, QueuedLink, State
+from chuisou.store.records import JUDGED, QueuedLink, State, Status
 from chuisou.store.schema import links, pages
 from chuisou.store.session import LIMIT, Session, among
 
-Order = Literal["promise", "parent_cosine", "depth"]
+Order = Literal["score", "parent_cosine", "depth"]
 
 _SELECT = sa.select(*(links.c[name] for name in QueuedLink._fields))
 # The index gives equals oldest first. Asked for that order, PostgreSQL would read them all.
@@ -31,7 +31,7 @@ _UPDATE = links.update().where(links.c.id == sa.bindparam("link"))
 _PROMOTE = _UPDATE.values(
     state=sa.case((links.c.state == int(State.HELD), int(State.QUEUED)), else_=links.c.state)
 )
-_RANKING = ("priority", "promise", "parent_cosine", "depth", "idle")
+_RANKING = ("priority", "score", "parent_cosine", "depth", "idle")
 
 
 class Known(NamedTuple):
@@ -53,6 +53,8 @@ class PatternSummary(NamedTuple):
 
 
 class Frontier:
+    """Links by host and URL pattern, each queue in order of priority."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 
@@ -76,6 +78,11 @@ class Frontier:
         self.promote([seed])
         self._sql.run(_UPDATE, {"link": seed.id, "parent": None, "anchor": ""})
 
+    def revisit_as_target(self, link: QueuedLink) -> None:
+        """A known link has turned out to be where its new parent redirects to."""
+        values = {"parent": link.parent, "redirects": link.redirects, "state": int(State.REVISIT)}
+        self._sql.run(_UPDATE, {"link": link.id, **values})
+
     def best(self, state: State, host: str, pattern: str, limit: int) -> list[QueuedLink]:
         return self._links(_BEST, state=int(state), host=host, pattern=pattern, limit=limit)
 
@@ -93,16 +100,22 @@ class Frontier:
     def requeue_barred(self, hosts: Sequence[str], reasons: Sequence[str]) -> None:
         """The hosts' pages that were refused for these reasons, or redirected to one that was."""
         barrier = pages.alias()
-        barriers = sa.select("to " + barrier.c.url).where(among(barrier.c.reason, reasons))
-        is_barred = among(pages.c.reason, reasons) | pages.c.detail.in_(barriers)
+        barriers = sa.select(barrier.c.url).where(among(barrier.c.reason, reasons))
+        is_barred = among(pages.c.reason, reasons) | pages.c.redirects_to.in_(barriers)
         barred = sa.select(pages.c.url).where(among(pages.c.host, hosts), is_barred)
         self._move(links.c.url.in_(barred), State.QUEUED)
 
-    def start_revisit(self) -> None:
-        """Mark every page with a text to be fetched again, unless a revisit is under way."""
-        if not self.count(State.REVISIT):
-            read = sa.select(pages.c.url).where(among(pages.c.status, JUDGED))
-            self._move(links.c.url.in_(read), State.REVISIT)
+    def forget_anchors(self, urls: Sequence[str]) -> None:
+        """Of the links that were found on these pages, whose text they are."""
+        holder = links.alias()
+        holders = sa.select(holder.c.id).where(among(holder.c.url, urls))
+        self._sql.run(links.update().where(links.c.parent.in_(holders)).values(anchor=""))
+
+    def start_revisit(self, gone_after: float, checked_before: float) -> None:
+        """Mark the pages with a text to be fetched again. A gone one must meet either limit."""
+        is_due = (pages.c.last_changed > gone_after) | (pages.c.last_checked < checked_before)
+        is_wanted = among(pages.c.status, JUDGED) | ((pages.c.status == Status.GONE) & is_due)
+        self._move(links.c.url.in_(sa.select(pages.c.url).where(is_wanted)), State.REVISIT)
 
     def end_revisit(self) -> None:
         self._move(links.c.state == int(State.REVISIT), State.DONE)
@@ -126,7 +139,7 @@ class Frontier:
             links.c.host,
             links.c.pattern,
             sa.func.count(links.c.reward),
-            sa.func.sum(sa.case((links.c.reward.is_(None), 0), else_=links.c.promise)),
+            sa.func.sum(sa.case((links.c.reward.is_(None), 0), else_=links.c.score)),
             sa.func.coalesce(sa.func.sum(links.c.reward), 0),
             sa.func.max(sa.case((links.c.state == int(state), links.c.priority))),
         ).group_by(links.c.host, links.c.pattern)

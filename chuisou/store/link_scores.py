@@ -15,7 +15,7 @@ _SCORED = (
     sa.select(
         links.c.id,
         links.c.anchor,
-        links.c.promise,
+        links.c.score,
         links.c.parent_cosine,
         sa.func.coalesce(pages.c.cosine, links.c.parent_cosine),
     )
@@ -31,7 +31,7 @@ _UPDATE = links.update().where(links.c.id == sa.bindparam("link"))
 class ScoredLink(NamedTuple):
     link: int
     anchor: str
-    promise: float
+    score: float
     cosine_then: float
     cosine_now: float
     """Of the page that holds the link."""
@@ -55,9 +55,9 @@ class LinkScores:
             last = rows[-1][0]
 
     def revise(self, estimates: Iterable[tuple[int, float, float]]) -> None:
-        """Give links a new promise and parent's cosine, and a fresh start if their chain idled."""
+        """Give links a new score and parent's cosine, and a fresh start if their chain idled."""
         rows = [
-            {"link": link, "promise": promise, "parent_cosine": cosine, "idle": 0}
-            for link, promise, cosine in estimates
+            {"link": link, "score": score, "parent_cosine": cosine, "idle": 0}
+            for link, score, cosine in estimates
         ]
         self._sql.run_each(_UPDATE, rows)

@@ -1,14 +1,14 @@
 """Reading and writing pages and their verdicts."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 from xxhash import xxh3_64_intdigest
 
-from chuisou.store.records import Body, Page, Status, Validators, Verdict
-from chuisou.store.schema import imprints, pages, texts
+from chuisou.store.records import Body, Page, Status, Verdict
+from chuisou.store.schema import imprints, pages, stale_originals, texts
 from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
 
@@ -16,16 +16,18 @@ _PAGES_AT_ONCE = 200
 _FINGERPRINTS_AT_ONCE = 100_000
 
 _VERDICT = Verdict.__slots__
+_TIMES = "first_seen", "last_checked", "last_changed"
 _WITH_TEXTS = pages.outerjoin(texts, texts.c.page == pages.c.id)
-_SELECT = sa.select(
-    *(pages.c[name] for name in ("id", "url", *_VERDICT, *Validators._fields)),
-    *(texts.c[name] for name in Body._fields),
-).select_from(_WITH_TEXTS)
+_SELECT = sa.select(*pages.c["id", "url", *_VERDICT, *_TIMES], *texts.c[Body._fields])
+_SELECT = _SELECT.select_from(_WITH_TEXTS)
+_NAMES = _SELECT.selected_columns.keys()
+_VERDICT_OF, _TIMES_OF, _BODY_OF = (
+    itemgetter(*map(_NAMES.index, names)) for names in (_VERDICT, _TIMES, Body._fields)
+)
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
-_LAST_ID = sa.select(sa.func.coalesce(sa.func.max(pages.c.id), 0))
 _CHANGES = (
     sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
     .where(pages.c.revision > sa.bindparam("after"))
@@ -39,6 +41,14 @@ _UPDATE = pages.update().where(pages.c.id == sa.bindparam("page"))
 _DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
 _DELETE_IMPRINT = imprints.delete().where(imprints.c.page == sa.bindparam("id"))
 
+_COPIES = sa.select(pages.c.id).where(pages.c.duplicate_of == sa.bindparam("original"))
+_MARK_STALE = stale_originals.insert().from_select(
+    ["url"],
+    sa.select(sa.bindparam("original", type_=sa.Text)).where(
+        _COPIES.exists(), ~sa.exists().where(stale_originals.c.url == sa.bindparam("original"))
+    ),
+)
+
 _other = pages.alias()
 _WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
     sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
@@ -51,7 +61,7 @@ _WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
 
 
 class CountedPage(NamedTuple):
-    """A page, and how it stands to the others."""
+    """A page, its number of copies, and whether another on its host has the same title."""
 
     page: Page
     copies: int
@@ -59,20 +69,27 @@ class CountedPage(NamedTuple):
 
 
 def _page(row: Row) -> Page:
-    body = Body() if row[10] is None else Body._make(row[10:15])
-    return Page(row[0], row[1], Verdict(Status(row[2]), *row[3:8]), body, Validators(*row[8:10]))
+    key, url, *_ = row
+    (status, *evidence), body = _VERDICT_OF(row), _BODY_OF(row)
+    body = Body() if None in body else Body._make(body)
+    return Page(key, url, Verdict(Status(status), *evidence), body, *_TIMES_OF(row))
 
 
 def _columns(verdict: Verdict) -> dict[str, Any]:
     return {name: getattr(verdict, name) for name in _VERDICT}
 
 
+def _title_key(host: str, body: Body) -> int:
+    return xxh3_64_intdigest(f"{host} {body.title}".encode()) >> 1
+
+
 class Pages:
+    """Each change that the index must see gives the page the next revision."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
         # No other transaction's writes show within this one, so it can do the counting.
         self._revision: int | None = None
-        self._last_id: int | None = None
 
     def find(self, url: str) -> Page | None:
         if "\0" in url:  # No page has one, and PostgreSQL cannot be asked for it.
@@ -100,8 +117,23 @@ class Pages:
         return bool(self._sql.value(sa.select(sa.exists().where(pages.c.status == Status.KEPT))))
 
     def copies(self, url: str) -> list[int]:
-        query = sa.select(pages.c.id).where(pages.c.duplicate_of == url).order_by(pages.c.id)
-        return self._sql.column(query)
+        return sorted(self._sql.column(_COPIES, {"original": url}))
+
+    def mark_stale(self, original: str) -> None:
+        """Note that the copies of this page, if it has any, must be judged again."""
+        self._sql.run(_MARK_STALE, {"original": original})
+
+    def take_stale_copies(self) -> list[int]:
+        """Their ids, once."""
+        is_stale = pages.c.duplicate_of.in_(sa.select(stale_originals.c.url))
+        copies = self._sql.column(sa.select(pages.c.id).where(is_stale))
+        self._sql.run(stale_originals.delete())
+        return sorted(copies)
+
+    def named_from(self, prefix: str) -> list[int]:
+        """The ids of the pages whose URLs start so."""
+        has_prefix = sa.func.substr(pages.c.url, 1, len(prefix)) == prefix
+        return self._sql.column(sa.select(pages.c.id).where(has_prefix).order_by(pages.c.id))
 
     def fingerprints(self) -> Iterator[tuple[int, bytes]]:
         """Of the kept pages."""
@@ -131,41 +163,37 @@ class Pages:
         """The revision and id of pages that changed since a revision, and whether each is kept."""
         return self._sql.rows(_CHANGES, {"after": after, "limit": limit})
 
-    def save(
-        self,
-        url: str,
-        earlier: Page | None,
-        verdict: Verdict,
-        body: Body,
-        validators: Validators,
-        imprint: str = "",
-    ) -> int:
-        """Store a page that was just read, in place of any earlier version. Returns its id."""
-        host, values = host_of(url), _columns(verdict) | validators._asdict()
-        values["fetched_at"] = time.time()
-        values["title_key"] = xxh3_64_intdigest(f"{host} {body.title}".encode()) >> 1
-        has_new_body = earlier is None or earlier.body != body
-        if earlier is None:
-            key = self._last_id = (self._last_id or int(self._sql.value(_LAST_ID))) + 1
-            self._sql.run(_INSERT, values | {"id": key, "url": url, "host": host} | self._revise())
-        else:
-            key = earlier.id
-            self._update(earlier, values, has_new_body)
-            self._sql.run(_DELETE_IMPRINT, {"id": key})
-            if has_new_body:
-                self._sql.run(_DELETE_TEXT, {"id": key})
-        if has_new_body and any(body):
-            self._sql.run(_INSERT_TEXT, body._asdict() | {"page": key})
-        if host and (imprint or any(body)):  # An empty one shows that the others are not site-wide.
-            self._sql.run(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
+    def add(self, url: str, verdict: Verdict, body: Body, imprint: str, time: float) -> int:
+        """Returns its id."""
+        key, host = self._sql.next_id(pages), host_of(url)
+        values = {"id": key, "url": url, "host": host, "title_key": _title_key(host, body)}
+        values |= _columns(verdict) | dict.fromkeys(_TIMES, time) | self._revise()
+        self._sql.run(_INSERT, values)
+        self._insert_text(key, body)
+        self._insert_imprint(key, host, body, imprint)
         return key
+
+    def replace(self, page: Page, verdict: Verdict, body: Body, imprint: str) -> None:
+        host, has_new_body = host_of(page.url), body != page.body
+        if has_new_body:
+            self._sql.run(_DELETE_TEXT, {"id": page.id})
+            self._insert_text(page.id, body)
+        if has_new_body or verdict != page.verdict:
+            values = _columns(verdict) | {"title_key": _title_key(host, body)}
+            self._update(page, values, has_new_body)
+        self._sql.run(_DELETE_IMPRINT, {"id": page.id})
+        self._insert_imprint(page.id, host, body, imprint)
 
     def set_verdict(self, page: Page, verdict: Verdict) -> None:
         if verdict != page.verdict:
             self._update(page, _columns(verdict), False)
 
-    def forget_failures(self, is_past: Callable[[str], bool]) -> None:
-        """Delete the failed rows whose URLs pass a test."""
+    def set_checked(self, page: Page, time: float, *, has_changed: bool = False) -> None:
+        changed = time if has_changed else page.last_changed
+        self._sql.run(_UPDATE, {"page": page.id, "last_checked": time, "last_changed": changed})
+
+    def forget_failures(self, is_past: Callable[[str], bool]) -> list[int]:
+        """Delete the failed rows whose URLs pass a test. Returns their ids."""
         query = sa.select(pages.c.id, pages.c.url).where(pages.c.status == Status.FAILED)
         if past := [key for key, url in self._sql.rows(query) if is_past(url)]:
             latest = self.revision()
@@ -173,6 +201,15 @@ class Pages:
             # The latest revision must not fall, or the index would miss the next changes.
             newest = pages.c.revision == self._sql.value(_LATEST)
             self._sql.run(pages.update().where(newest).values(revision=latest))
+        return past
+
+    def _insert_text(self, key: int, body: Body) -> None:
+        if any(body):
+            self._sql.run(_INSERT_TEXT, body._asdict() | {"page": key})
+
+    def _insert_imprint(self, key: int, host: str, body: Body, imprint: str) -> None:
+        if host and (imprint or any(body)):  # An empty one shows that the others are not site-wide.
+            self._sql.run(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
 
     def _in_order(self, query: sa.ClauseElement, ids: Sequence[int]) -> Iterator[Row]:
         for start in range(0, len(ids), _PAGES_AT_ONCE):

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
+from chuisou.reasons import Reason
+
 
 class Status(StrEnum):
     KEPT = "kept"
@@ -11,36 +13,38 @@ class Status(StrEnum):
     DUPLICATE = "duplicate"
     FAILED = "failed"
     SKIPPED = "skipped"
+    GONE = "gone"
 
 
 JUDGED = (Status.KEPT, Status.OFF_TOPIC, Status.DUPLICATE)
 """Verdicts on a page's text, which other settings could change."""
+WITH_TEXT = (*JUDGED, Status.GONE)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """What became of a page, with the evidence."""
+
     status: Status
     reason: str = ""
-    """One of a few fixed phrases, for counting."""
+    """A `Reason` or an HTTP status, for counting."""
     detail: str = ""
     cosine: float | None = None
     duplicate_of: str | None = None
     fingerprint: bytes | None = None
+    redirects_to: str | None = None
+
+    @classmethod
+    def redirect(cls, url: str) -> "Verdict":
+        return cls(Status.SKIPPED, Reason.REDIRECT, f"to {url}", redirects_to=url)
 
     @property
     def explanation(self) -> str:
         return ": ".join(filter(None, (self.reason, self.detail)))
 
 
-class Validators(NamedTuple):
-    """What a conditional request quotes."""
-
-    etag: str | None = None
-    last_modified: str | None = None
-
-
 class Body(NamedTuple):
-    """What is kept of a page, so that it can be judged again without a fetch."""
+    """What was read from a page's current response."""
 
     title: str = ""
     text: str = ""
@@ -53,11 +57,20 @@ class Body(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A URL, file or record as the store has it. Times are in seconds since 1970."""
+
     id: int
     url: str
     verdict: Verdict
     body: Body
-    validators: Validators
+    first_seen: float
+    last_checked: float
+    last_changed: float
+    """When its text last changed, or it went or came back."""
+
+    @property
+    def has_text(self) -> bool:
+        return self.verdict.status in WITH_TEXT
 
     @property
     def title(self) -> str:
@@ -88,7 +101,7 @@ class QueuedLink(NamedTuple):
     pattern: str
     """Links of one host and pattern form a queue, whose pages tend to be alike."""
     priority: float = 0
-    promise: float = 0
+    score: float = 0
     parent_cosine: float = 0
     depth: int = 0
     redirects: int = 0

@@ -13,23 +13,49 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = 3
-"""The number of the last migration."""
+FIRST_FORMAT, FORMAT = 3, 4
+"""The numbers of the first migration and the last."""
 
-metadata = MetaData()
+tables = MetaData()
 
 _LINK_ID = BigInteger().with_variant(Integer, "sqlite")
 
-facts = Table(
-    "facts",
-    metadata,
+metadata = Table(
+    "metadata",
+    tables,
     Column("name", Text, primary_key=True),
     Column("value", Text, nullable=False),
 )
 
+bodies = Table(
+    "bodies",
+    tables,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("digest", LargeBinary, nullable=False, index=True),
+    Column("size", Integer, nullable=False),
+    Column("base", Integer, index=True),  # The body that it was compressed against.
+    Column("family", Text),  # Set on a base: what it is the base of.
+    Column("data", LargeBinary, nullable=False),
+)
+_IS_BASE = bodies.c.family.is_not(None)
+Index("ix_bodies_family", bodies.c.family, sqlite_where=_IS_BASE, postgresql_where=_IS_BASE)
+
+responses = Table(
+    "responses",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("slot", Integer, primary_key=True, autoincrement=False),
+    Column("time", Double, nullable=False),
+    Column("status", SmallInteger, nullable=False),
+    Column("headers", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("body", Integer, nullable=False, index=True),
+    sqlite_with_rowid=False,
+)
+
 pages = Table(
     "pages",
-    metadata,
+    tables,
     Column("id", Integer, primary_key=True),  # In order of first fetch.
     Column("url", Text, nullable=False, unique=True),
     Column("host", Text, nullable=False),
@@ -39,10 +65,11 @@ pages = Table(
     Column("cosine", Double),
     Column("duplicate_of", Text, index=True),
     Column("fingerprint", LargeBinary),
+    Column("redirects_to", Text),
     Column("title_key", BigInteger, index=True),  # The same for one title on one host.
-    Column("etag", Text),
-    Column("last_modified", Text),
-    Column("fetched_at", Double, nullable=False),
+    Column("first_seen", Double, nullable=False),
+    Column("last_checked", Double, nullable=False),
+    Column("last_changed", Double, nullable=False),
     # Rises whenever the index must look at the page again.
     Column("revision", BigInteger, nullable=False, index=True),
 )
@@ -50,7 +77,7 @@ pages = Table(
 # Apart from `pages`, so that counting verdicts reads no text.
 texts = Table(
     "texts",
-    metadata,
+    tables,
     Column("page", Integer, primary_key=True, autoincrement=False),
     Column("title", Text, nullable=False),
     Column("headline", Text, nullable=False),
@@ -59,10 +86,37 @@ texts = Table(
     Column("published", Text, nullable=False, server_default=""),
 )
 
+versions = Table(
+    "versions",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("since", Double, nullable=False),
+    Column("until", Double, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("text", Text, nullable=False),
+)
+
+setbacks = Table(
+    "setbacks",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("host", Text, nullable=False, index=True),
+    Column("since", Double, nullable=False),
+    Column("refreshes", Integer, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("reason", Text, nullable=False),
+    Column("detail", Text, nullable=False),
+    Column("stage", SmallInteger, nullable=False),
+)
+
+# Kept pages that have changed or gone, and whose copies are still to be judged again.
+stale_originals = Table("stale_originals", tables, Column("url", Text, primary_key=True))
+
 # The lines of a page that may say who runs its site.
 imprints = Table(
     "imprints",
-    metadata,
+    tables,
     Column("page", Integer, primary_key=True, autoincrement=False),
     Column("site", Text, nullable=False, index=True),
     Column("lines", Text, nullable=False),
@@ -70,14 +124,14 @@ imprints = Table(
 
 links = Table(
     "links",
-    metadata,
+    tables,
     Column("id", _LINK_ID, primary_key=True),
     Column("url", Text, nullable=False, unique=True),
     Column("host", Text, nullable=False),
     Column("pattern", Text, nullable=False),
     Column("state", SmallInteger, nullable=False),
     Column("priority", Double, nullable=False),
-    Column("promise", Double, nullable=False),
+    Column("score", Double, nullable=False),
     Column("parent_cosine", Double, nullable=False),
     Column("depth", Integer, nullable=False),
     Column("redirects", SmallInteger, nullable=False),
@@ -86,19 +140,19 @@ links = Table(
     Column("anchor", Text, nullable=False),
     Column("reward", Double),
 )
-Index("ix_links_lane", links.c.state, links.c.host, links.c.pattern, links.c.priority.desc())
+Index("ix_links_queue", links.c.state, links.c.host, links.c.pattern, links.c.priority.desc())
 
 # These two hold rows only in a store that workers share.
 workers = Table(
     "workers",
-    metadata,
+    tables,
     Column("name", Text, primary_key=True),
     Column("alive_until", Double, nullable=False),
 )
 
 hosts = Table(
     "hosts",
-    metadata,
+    tables,
     Column("name", Text, primary_key=True),
     Column("waiting", Double, index=True),  # The best priority that no worker has taken up.
     Column("worker", Text, index=True),

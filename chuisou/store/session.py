@@ -4,8 +4,8 @@ SQLAlchemy's own execution takes several times as long as SQLite needs for a loo
 """
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import sqlalchemy as sa
@@ -61,12 +61,18 @@ def _compile(statement: sa.ClauseElement, dialect: sa.Dialect, names: tuple[str,
     return _Compiled(str(compiled), constants, lists if dialect.name == "sqlite" else [])
 
 
+@cache
+def _last_id(table: sa.Table) -> sa.Select[Any]:
+    return sa.select(sa.func.max(table.c.id))
+
+
 class Session:
     """A statement that is built once, outside any function, is also compiled once."""
 
     def __init__(self, cursor: Any, dialect: sa.Dialect) -> None:
         self._cursor = cursor
         self._dialect = dialect
+        self._last_ids: dict[sa.Table, int] = {}
 
     def run(self, statement: sa.ClauseElement, values: Values | None = None) -> None:
         compiled = _compile(statement, self._dialect, tuple(values or ()))
@@ -81,6 +87,18 @@ class Session:
         self.run(statement, values)
         rows: list[Row] = self._cursor.fetchall()
         return rows
+
+    def batches(self, statement: sa.ClauseElement, size: int) -> Iterator[list[Row]]:
+        """Nothing else may run in this session meanwhile."""
+        self.run(statement)
+        while rows := self._cursor.fetchmany(size):
+            yield rows
+
+    def next_id(self, table: sa.Table) -> int:
+        """Writers take turns, so a transaction can do the counting."""
+        last = self._last_ids.get(table) or self.value(_last_id(table)) or 0
+        self._last_ids[table] = last + 1
+        return last + 1
 
     def column(self, statement: sa.ClauseElement, values: Values | None = None) -> list[Any]:
         return [row[0] for row in self.rows(statement, values)]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.records import Status
-from chuisou.store.schema import imprints, links, pages, texts
-from chuisou.store.session import LIMIT, Row, Session
+from chuisou.store.archive import CURRENT
+from chuisou.store.records import WITH_TEXT, Status
+from chuisou.store.schema import imprints, links, pages, responses, texts
+from chuisou.store.session import LIMIT, Row, Session, among
 
 _KEPT = sa.func.count(sa.case((pages.c.status == Status.KEPT, 1)))
 
@@ -70,6 +71,12 @@ class Statistics:
         found = [ReasonCount(Status(status), reason, n, url) for status, reason, n, url in rows]
         return sorted(found, key=lambda row: list(Status).index(row.status))
 
+    def unarchived(self) -> int:
+        """Pages with a text that came before the archive did."""
+        is_archived = sa.exists().where(responses.c.page == pages.c.id, responses.c.slot == CURRENT)
+        query = sa.select(sa.func.count()).where(among(pages.c.status, WITH_TEXT), ~is_archived)
+        return int(self._sql.value(query))
+
     def hosts(self) -> list[HostCount]:
         """The most fruitful first. Files have the host ""."""
         counts = sa.select(
@@ -104,7 +111,7 @@ class Statistics:
     def harvest(self, buckets: int) -> list[Bucket]:
         """All pages in order of first fetch, in at most this many buckets."""
         size = int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) // buckets + 1
-        query = sa.select(sa.func.max(pages.c.fetched_at), sa.func.count(), _KEPT)
+        query = sa.select(sa.func.max(pages.c.first_seen), sa.func.count(), _KEPT)
         query = query.group_by((pages.c.id - 1) // size).order_by(sa.func.min(pages.c.id))
         return list(map(Bucket._make, self._sql.rows(query)))
 

@@ -19,6 +19,8 @@ def location(settings: Settings) -> tuple[str, ...]:
 
 
 class Contents:
+    """The store, opened and upgraded, and the index that derives from it."""
+
     def __init__(self, folder: Path, settings: Settings) -> None:
         self._folder = folder
         self.location = location(settings)
@@ -29,8 +31,10 @@ class Contents:
         """How many revisions the index is behind, or None if it must be built anew."""
         manifest = self.index.manifest()
         with self.store.reading() as transaction:
-            latest = transaction.pages.revision()
-        return latest - manifest.revision if manifest and manifest.revision <= latest else None
+            latest, erased = transaction.pages.revision(), transaction.metadata("erased")
+        if manifest is None or manifest.revision > latest or manifest.erased != erased:
+            return None
+        return latest - manifest.revision
 
     def sync(self, settings: Settings, *, wait: bool, linger: Callable[[], bool] = bool) -> None:
         """Bring the index in sync with the store, unless another process is at it."""

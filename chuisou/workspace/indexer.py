@@ -1,4 +1,4 @@
-"""Indexing pages while a command stores them: in a thread, or on another core for a large import.
+"""Indexing pages in a second process, while a command stores them.
 
 It only saves time. The command syncs the index itself at the end, and meets any error then.
 """
@@ -6,62 +6,57 @@ It only saves time. The command syncs the index itself at the end, and meets any
 import gc
 import os
 import signal
-import subprocess
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
 
 from chuisou.errors import ChuisouError
 from chuisou.kernels import expect_much_text
-from chuisou.settings import SETTINGS_FILE, Settings, read_settings
+from chuisou.settings import SETTINGS_FILE, read_settings
 from chuisou.workspace.contents import Contents
 
-_SHORTEST_PERIOD = 3.0
-_PERIOD_FOR_EACH_SECOND_OF_WORK = 8  # Slow commits are made less often.
+_SECONDS_BETWEEN_COMMITS = 3.0
+_SHORT_RUN = 1.5  # In seconds. Starting the process would cost such a run more than it saves.
 _POLL = 0.05
 
 
 @contextmanager
-def indexing_in_thread(contents: Contents, settings: Settings) -> Iterator[None]:
-    stop = threading.Event()
-
-    def follow() -> None:
-        pause = _SHORTEST_PERIOD
-        while not stop.wait(pause):
-            started = time.thread_time()
-            with suppress(ChuisouError):  # A server may come back.
-                contents.sync(settings, wait=False)
-            work = time.thread_time() - started
-            pause = max(_SHORTEST_PERIOD, _PERIOD_FOR_EACH_SECOND_OF_WORK * work)
-
-    thread = threading.Thread(target=follow, daemon=True)
-    thread.start()
+def background_indexer(folder: Path, *, at_once: bool) -> Iterator[None]:
+    """A line on its input says that all is stored. The end of its input says that we have died."""
+    command, started = [sys.executable, "-P", "-m", __name__, str(folder)], list[Popen[bytes]]()
+    timer = threading.Timer(
+        0 if at_once else _SHORT_RUN,
+        lambda: started.append(Popen(command, 0, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)),
+    )
+    timer.start()
+    is_done = False
     try:
         yield
+        is_done = True
     finally:
-        stop.set()
-        thread.join()
+        timer.cancel()
+        timer.join()
+        for process in started:
+            with process:
+                try:
+                    if is_done:
+                        _finish(process)
+                finally:
+                    process.kill()
 
 
-@contextmanager
-def indexing_in_process(folder: Path) -> Iterator[None]:
-    """A line on its input says that all is stored. The end of its input says that we have died."""
-    command, quiet = [sys.executable, "-P", "-m", __name__, str(folder)], subprocess.DEVNULL
-    with subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet) as process:
-        assert process.stdin is not None
-        try:
-            yield
-            with suppress(OSError):
-                process.stdin.write(b"\n")
-            process.wait()
-        finally:
-            process.kill()
+def _finish(process: "Popen[bytes]") -> None:
+    assert process.stdin is not None
+    with suppress(OSError):
+        process.stdin.write(b"\n")
+    process.wait()
 
 
-def _follow(folder: Path) -> None:
+def _index_until_told(folder: Path) -> None:
     """Pages stream into the engine as they come, so only the last commit is left at the end."""
     all_is_stored, has_seen_all = threading.Event(), False
 
@@ -82,11 +77,11 @@ def _follow(folder: Path) -> None:
     contents = Contents(folder, settings)
     while not has_seen_all:
         has_seen_all = all_is_stored.wait(4 * _POLL)  # Another process may want the lock.
-        commit_at = time.monotonic() + _SHORTEST_PERIOD
+        commit_at = time.monotonic() + _SECONDS_BETWEEN_COMMITS
         try:
             contents.sync(settings, wait=False, linger=linger)
-        except ChuisouError:
-            all_is_stored.wait(_SHORTEST_PERIOD)
+        except ChuisouError:  # A server may come back.
+            all_is_stored.wait(_SECONDS_BETWEEN_COMMITS)
 
 
 if __name__ == "__main__":
@@ -94,5 +89,5 @@ if __name__ == "__main__":
     getattr(os, "nice", int)(10)  # Its threads should not take the core of the command.
     gc.set_threshold(50_000, 20, 100)
     expect_much_text()
-    _follow(Path(sys.argv[1]))
+    _index_until_told(Path(sys.argv[1]))
     os._exit(0)  # The command is waiting, and unloading Numba takes a while.

@@ -7,13 +7,14 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
 
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.errors import InputError, UnavailableError, WorkspaceError
 from chuisou.files import Watched
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Order, Snapshot
+from chuisou.ingest.reader_version import is_reread_due
 from chuisou.search import Hit, Results, Searcher, Suppliers
 from chuisou.search.more_like_this import holding_most
 from chuisou.search.query.suggestions import Suggester
@@ -22,6 +23,7 @@ from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.statistics import Hub
+from chuisou.urls import page_name
 from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Outline, Rules
@@ -37,6 +39,8 @@ _LARGEST_SQL_INTEGER = 2**63 - 1
 
 
 class ReadableWorkspace:
+    """It follows edits to the settings, other processes' commits, and a store made anew."""
+
     def __init__(self, folder: str | PathLike[str], *, create: bool = False) -> None:
         """With `create`, a missing workspace is made by the first call that writes to it."""
         self.folder = Path(folder)
@@ -114,7 +118,26 @@ class ReadableWorkspace:
     def page(self, url: str) -> Page | None:
         """Whatever its verdict."""
         with self._reading() as transaction:
-            return transaction.pages.find(url)
+            return transaction.pages.find(url) or transaction.pages.find(page_name(url))
+
+    def history(self, url: str) -> reports.PageHistory:
+        """A page, file or record with its earlier texts."""
+        with self._reading() as transaction:
+            return reports.history(transaction, url)
+
+    def export_warc(self, file: BinaryIO, *, gzip: bool = False) -> int:
+        """Write the archive. Returns how many pages have a text and no response to write yet."""
+        from chuisou.workspace.exporting import export_warc
+
+        with self._reading() as transaction:
+            return export_warc(transaction, file, gzip=gzip)
+
+    def login_sites(self) -> list[str]:
+        """The sites that crawls were given headers for, or failing any, the seeds' sites."""
+        from chuisou.crawler.logins import login_sites
+
+        with self._reading() as transaction:
+            return login_sites(transaction)
 
     def copies(self, url: str) -> list[Page]:
         with self._reading() as transaction:
@@ -127,6 +150,10 @@ class ReadableWorkspace:
 
     def overview(self) -> reports.Overview:
         return reports.overview(self._open())
+
+    def holdings(self) -> reports.Holdings:
+        with self._reading() as transaction:
+            return reports.holdings(transaction)
 
     def course(self) -> reports.Course:
         """How the crawl has gone: its harvest over time, and the cosines around r."""
@@ -174,12 +201,17 @@ class ReadableWorkspace:
 
         return mine(read_texts, scorer.segmenter, scorer.stop_words, least_count)
 
+    def needs_reread(self) -> bool:
+        """Whether any page was read by an older reader, so that `reindex` would read it again."""
+        with self._reading() as transaction:
+            return is_reread_due(transaction)
+
     def needs_reindex(self) -> bool:
-        """Whether any stored verdict, or the index, predates today's settings."""
+        """Whether any stored text or verdict, or the index, predates today's reader or settings."""
         with self._reading() as transaction:
             has_pages, applied = transaction.pages.revision() > 0, transaction.metadata("rules")
         rules = self._outline()
-        is_stale = applied != rules.digest
+        is_stale = applied != rules.digest or self.needs_reread()
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
             is_stale = is_stale or self._open().is_outdated(self.settings, rules)
         return has_pages and is_stale
@@ -222,8 +254,15 @@ class ReadableWorkspace:
     def _open(self, settings: Settings | None = None) -> Contents:
         if (settings := settings or self._settings.value()) is None:
             raise WorkspaceError(f"No workspace in {self.folder} yet. Crawl or add something.")
+        contents = self._contents
+        if (
+            contents
+            and contents.location == location(settings)
+            and not contents.store.is_replaced()
+        ):
+            return contents
         with self._opening:
-            if self._contents is None or self._contents.location != location(settings):
+            if self._contents is None or self._contents is contents:
                 self.close()
                 self._contents = Contents(self.folder, settings)
                 weakref.finalize(self, self._contents.close)

@@ -5,10 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from chuisou.errors import InputError, UnavailableError
-from chuisou.store import JUDGED, Page, QueuedLink, State, Status, Transaction
+from chuisou.extract.document import visible
+from chuisou.store import Page, QueuedLink, State, Status, Transaction
+from chuisou.store.archive import ArchiveSize
+from chuisou.store.history import Version
+from chuisou.store.setbacks import Setback
 from chuisou.store.statistics import Bucket, HostCount, ReasonCount
 from chuisou.topic import Relevance
-from chuisou.urls import absolute, canonical
+from chuisou.urls import absolute, canonical, file_url, page_name
 from chuisou.workspace.contents import Contents
 from chuisou.workspace.rules import Rules
 
@@ -25,6 +29,8 @@ _USUAL_R = 0.01
 
 @dataclass(frozen=True, slots=True)
 class Overview:
+    """Counts and sizes for a whole workspace."""
+
     reasons: list[ReasonCount]
     hosts: list[HostCount]
     queued: int
@@ -46,6 +52,8 @@ class Overview:
 
 @dataclass(frozen=True, slots=True)
 class Course:
+    """How a crawl has gone, and how its pages lie around r."""
+
     threshold: float
     harvest: list[Bucket]
     histogram: list[tuple[float, int]]
@@ -57,6 +65,8 @@ class Course:
 
 @dataclass(frozen=True, slots=True)
 class Explanation:
+    """Why one page has its verdict, and how the crawl reached it."""
+
     url: str
     page: Page | None
     """None for a link that is still queued."""
@@ -66,11 +76,41 @@ class Explanation:
     trail: list[QueuedLink]
     """The link to it first, and a seed last."""
     copies: list[str]
+    setback: Setback | None
+    """Why its latest check gave no text, if it did not."""
 
     @property
     def terms(self) -> list[tuple[str, float]]:
         """Those that add most to the cosine, with what each adds."""
         return self.relevance.top_terms(_TERMS_SHOWN) if self.relevance else []
+
+
+@dataclass(frozen=True, slots=True)
+class PageHistory:
+    """A page as it is, and its earlier texts from the oldest on."""
+
+    page: Page
+    versions: list[Version]
+
+
+@dataclass(frozen=True, slots=True)
+class Holdings:
+    """What the archive and the history hold. Counting it reads a row for each response."""
+
+    archive: ArchiveSize
+    versions: int
+    unarchived: int
+    """Pages that were stored before the archive, and have not been fetched or added since."""
+    failing: int
+
+
+def holdings(transaction: Transaction) -> Holdings:
+    return Holdings(
+        transaction.archive.size(),
+        transaction.history.count(),
+        transaction.statistics.unarchived(),
+        transaction.setbacks.count(),
+    )
 
 
 def cosine_text(cosine: float, threshold: float) -> str:
@@ -105,18 +145,28 @@ def course(transaction: Transaction, threshold: float) -> Course:
 
 
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
-    from chuisou.extract.document import visible
-    from chuisou.extract.sources import file_url
+    pages, url = transaction.pages, _known_url(transaction, name)
+    page, trail = pages.find(url), transaction.frontier.trail(url, _LONGEST_TRAIL)
+    relevance = rules.scorer().read(page.title, page.text) if page and page.has_text else None
+    copies = [copy.url for copy in pages.get(pages.copies(url))]
+    setback = transaction.setbacks.get(page.id) if page else None
+    return Explanation(url, page, relevance, rules.threshold, trail, copies, setback)
 
-    pages = transaction.pages
+
+def history(transaction: Transaction, name: str) -> PageHistory:
+    if (page := transaction.pages.find(url := _known_url(transaction, name))) is None:
+        raise InputError(f"{url} has not been fetched yet.")
+    return PageHistory(page, transaction.history.of(page.id))
+
+
+def _known_url(transaction: Transaction, typed: str) -> str:
+    """For a page or link that is named by its address, its file's path or its id."""
+    name = visible(typed)
     web_address = absolute(name)
-    for url in (visible(name), canonical(web_address) if web_address else file_url(Path(name))):
-        page, trail = pages.find(url), transaction.frontier.trail(url, _LONGEST_TRAIL)
-        if page or trail:
-            has_text = page is not None and page.verdict.status in JUDGED
-            relevance = rules.scorer().read(page.title, page.text) if page and has_text else None
-            copies = [copy.url for copy in pages.get(pages.copies(url))]
-            return Explanation(url, page, relevance, rules.threshold, trail, copies)
+    spellings = [page_name(name), canonical(web_address)] if web_address else [file_url(Path(name))]
+    for url in (name, *spellings):
+        if transaction.pages.find(url) or transaction.frontier.trail(url, 1):
+            return url
     raise InputError(
-        f"This workspace has never seen {visible(name)}. `chuisou export --all` lists what it has."
+        f"This workspace has never seen {name}. `chuisou export --all` lists what it has."
     )

@@ -18,7 +18,7 @@ from chuisou.settings import Settings
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
 
 if TYPE_CHECKING:
-    from chuisou.ingest.pipeline import Pipeline
+    from chuisou.ingest.judge import Judge
 
 # What turns files into rules, besides the dictionary's code, which the cache knows of.
 _CODE = (Path(__file__), *sorted(Path(__file__).parents[1].glob("topic/*.py")))
@@ -26,6 +26,8 @@ _CODE = (Path(__file__), *sorted(Path(__file__).parents[1].glob("topic/*.py")))
 
 @dataclass(frozen=True)
 class Rules:
+    """All that decides a verdict or an index term, as read from the user's files."""
+
     topic: Topic
     threshold: float
     dedup: bool
@@ -61,10 +63,10 @@ class Rules:
         segmenter = Segmenter(dictionary=Dictionary(self.words))
         return Scorer(self.topic, segmenter, subjectless_words() | self.stop_words)
 
-    def pipeline(self) -> "Pipeline":
-        from chuisou.ingest.pipeline import Pipeline
+    def judge(self) -> "Judge":
+        from chuisou.ingest.judge import Judge
 
-        return Pipeline(self.scorer(), self.threshold, self.dedup)
+        return Judge(self.scorer(), self.threshold, dedup=self.dedup)
 
 
 class Outline(NamedTuple):

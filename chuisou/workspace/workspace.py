@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 from chuisou.errors import InputError
 from chuisou.files import replace_file
+from chuisou.ingest.reader_version import is_reread_due, note_reader
 from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
 from chuisou.search.query.synonyms import STARTING_SET
 from chuisou.settings import SYNONYMS_FILE, Settings, with_changes, write_settings
-from chuisou.store import Status, Store, Verdict
+from chuisou.store import Store
 from chuisou.topic import BUILT_IN_TOPICS
 from chuisou.urls import belongs_to, host_of, typed_site, typed_url
 from chuisou.workspace.contents import Contents
@@ -28,7 +29,8 @@ _MANY_BYTES = 2_000_000
 
 
 class Workspace(ReadableWorkspace):
-    """
+    """A folder of settings, with a store and an index: all that can be done with one.
+
     >>> Workspace("parts").search("数控车床", limit=10).hits
 
     The methods that judge pages take settings as keywords. Those above the [crawl] table, such as
@@ -50,7 +52,7 @@ class Workspace(ReadableWorkspace):
         return self._fetch(urls, stats or RunStats(), settings, revisit=False)
 
     def refresh(self, *, stats: RunStats | None = None, **settings: Any) -> RunStats:
-        """Fetch the crawled pages again: update the changed ones, and drop those that are gone."""
+        """Fetch the crawled pages again: update the changed ones, and hide those that are gone."""
         return self._fetch([], stats or RunStats(), settings, revisit=True)
 
     def add(
@@ -62,7 +64,7 @@ class Workspace(ReadableWorkspace):
     ) -> RunStats:
         """Pass files and folders through the same pipeline as crawled pages."""
         from chuisou.extract.sources import find_files
-        from chuisou.ingest.importer import import_files
+        from chuisou.ingest.importer import Importer
 
         stats = stats or RunStats()
         files = find_files(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
@@ -70,42 +72,62 @@ class Workspace(ReadableWorkspace):
             expect_much_text()
         with self._writing(settings, stats, much=much) as (store, chosen, pipeline):
             removed = set(map(typed_site, chosen.removed_sites))
-            with store.reading() as transaction:
-                pipeline.recall(transaction.pages)
-            import_files(files, store, pipeline, lambda host: belongs_to(host, removed), stats)
+            Importer(pipeline, lambda host: belongs_to(host, removed), stats).run(files, store)
         return stats
 
-    def reindex(self, *, stats: RunStats | None = None, **settings: Any) -> RunStats:
-        """Judge every stored page under today's settings, and build the index anew."""
-        from chuisou.crawler.frontier.rescoring import judge_again
+    def reindex(
+        self, *, reread: bool = False, stats: RunStats | None = None, **settings: Any
+    ) -> RunStats:
+        """Judge every stored page under today's settings, and build the index anew.
+
+        The pages are first read from the archive again, if the reader has changed or on `reread`.
+        """
+        from chuisou.crawler.frontier.rescoring import link_queuer, rescoring
+        from chuisou.ingest.pipeline import Pipeline
+        from chuisou.ingest.rederiving import judge_all, reread_all
 
         stats = stats or RunStats()
         with self._configured(settings, stats, adopt=False) as (contents, chosen, rules, _):
+            pipeline = Pipeline(judge := rules.judge(), chosen.history, verdicts_stand=False)
             with contents.store.writing() as transaction:
                 if are_new := transaction.metadata("rules") != rules.digest:
                     transaction.set_metadata("rules", "")
-                judge_again(transaction, rules.pipeline(), stats.count_read, has_new_rules=are_new)
+                for key in transaction.history.pages():
+                    transaction.history.trim(key, chosen.history)
+                with rescoring(transaction, judge, has_new_rules=are_new):
+                    if reread or is_reread_due(transaction):
+                        reread_all(transaction, pipeline, stats, link_queuer(transaction, judge))
+                    else:
+                        judge_all(transaction, pipeline, stats)
+                transaction.pages.take_stale_copies()  # All have just been judged.
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
             with contents.store.writing() as transaction:
                 transaction.set_metadata("rules", rules.digest)
         return stats
 
-    def remove(self, sites: Iterable[str]) -> int:
-        """Erase the pages of these sites and their subdomains, and keep them out. Says how many."""
-        names = list(map(typed_site, [sites] if isinstance(sites, str) else sites))
-        changes = {"removed_sites": list(dict.fromkeys([*self.settings.removed_sites, *names]))}
+    def remove(
+        self, names: str | PathLike[str] | Iterable[str], *, stats: RunStats | None = None
+    ) -> int:
+        """Erase pages, files or sites, from the archive and the index too. Says how many pages.
+
+        A site goes with its subdomains, and is kept out of later crawls.
+        """
+        from chuisou.workspace.removing import erase, find_target
+
+        given = [names] if isinstance(names, str | PathLike) else names
+        with self._reading() as transaction:
+            targets = [find_target(transaction, str(name)) for name in given]
+        sites = [*self.settings.removed_sites, *(each.site for each in targets if each.site)]
+        changes, stats = {"removed_sites": list(dict.fromkeys(sites))}, stats or RunStats()
         with (
-            self._writing(changes, RunStats()) as (store, _, pipeline),
+            self._writing(changes, RunStats(announce=stats.announce)) as (store, _, pipeline),
             store.writing() as transaction,
         ):
-            hosts = [
-                row.host for row in transaction.statistics.hosts() if belongs_to(row.host, names)
-            ]
-            keys = transaction.pages.ids(hosts=hosts)
-            pipeline.erase(transaction.pages, keys, Verdict(Status.SKIPPED, "site removed"))
-            transaction.frontier.requeue_hosts(hosts)  # In case it is ever let back in.
-        return len(keys)
+            counts = [erase(transaction, pipeline, target) for target in targets]
+        for target, count in zip(targets, counts, strict=True):
+            stats.notes.append(f"Removed {target.description}: {count:,} page{'s' * (count != 1)}.")
+        return sum(counts)
 
     def move(self, **settings: Any) -> dict[str, int]:
         """Copy `store.sqlite` to the PostgreSQL `store`, and index it there. Counts the rows."""
@@ -142,13 +164,19 @@ class Workspace(ReadableWorkspace):
     def _writing(
         self, changes: Mapping[str, Any], stats: RunStats, *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
+        from chuisou.ingest.pipeline import Pipeline
+
         with (
             self._configured(changes, stats, adopt=True) as (contents, settings, rules, stand),
             indexing(self.folder, contents, settings, rules, stats, much=much),
         ):
-            pipeline = rules.pipeline()
-            pipeline.verdicts_stand = stand
+            pipeline = Pipeline(rules.judge(), settings.history, verdicts_stand=stand)
+            with contents.store.writing() as transaction:
+                note_reader(transaction)
             yield contents.store, settings, pipeline
+            with contents.store.writing() as transaction:
+                pipeline.judge_copies(transaction.pages)
+        contents.store.vacuum_if_due()
 
     @contextmanager
     def _configured(

@@ -76,7 +76,7 @@ def indexing(
     much: bool,
 ) -> Iterator[None]:
     """Pages are stored whether or not an index server answers."""
-    from chuisou.workspace.indexer import indexing_in_process, indexing_in_thread
+    from chuisou.workspace.indexer import background_indexer
 
     wait = not contents.store.is_shared
     try:
@@ -87,7 +87,7 @@ def indexing(
         contents.sync(settings, wait=wait)
     except UnavailableError as error:
         stats.announce(f"{error} Going on; the index will catch up.")
-    with indexing_in_process(folder) if much else indexing_in_thread(contents, settings):
+    with background_indexer(folder, at_once=much):
         yield
     try:
         contents.sync(settings, wait=wait)

@@ -59,6 +59,24 @@ def test_fingerprint_is_the_weighted_simhash_of_the_text(title, text):
     assert sample(text, title).fingerprint[: BITS // 8] == naive_simhash(text)
 
 
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("", "轴承", "00285a0400003080100682884209022300000000"),
+        (
+            "6204-2RS",
+            "深沟球轴承，内径20㎜。軸承 ＡＢＣ 轴承",
+            "10385b54a0d85ea8d40ea8bcc33ac62365962b79",
+        ),
+        ("", "数控机床" * 100 + "𠮷", "44e0229163f4a991288c609ea88384e000000000"),
+        ("", "CK6140 数控车床, cast iron bed", "01da348a50a4a4d9362ca498e676042021f9a962"),
+    ],
+)
+def test_fingerprints_are_those_that_the_first_release_stored(title, text, expected):
+    """The reference above shares the product's hash, so it would not notice a change in that."""
+    assert sample(text, title).fingerprint.hex() == expected
+
+
 def test_a_long_text_overflows_no_counter():
     text = "".join(random.Random(0).choices(ARTICLE.replace("\n", ""), k=3000))
     text = re.sub("[^一-鿿]", " ", text)
@@ -71,13 +89,6 @@ def test_figures_tell_models_apart_but_not_visit_counts():
         for model, visits in (("6204", 7), ("6204", 812), ("6205", 7))
     ]
     assert figures[0] == figures[1] != figures[2]
-
-
-def test_stored_fingerprints_keep_their_meaning():
-    assert (
-        sample("CK6140 数控车床, cast iron bed").fingerprint.hex()
-        == "01da348a50a4a4d9362ca498e676042021f9a962"
-    )
 
 
 @given(TEXTS, TEXTS)

@@ -125,7 +125,7 @@ def test_header_and_cookie_options_are_sent_but_not_saved(site, run, tmp_path):
 
 def test_remove_says_how_many_pages_went(site, run):
     run("crawl", site.catalogue(2))
-    assert "Removed 3 pages" in run("remove", site.url()).stderr
+    assert f"the site {site.host}: 3 pages" in run("remove", site.origin).stderr
     assert run("export").stdout == ""
 
 

@@ -37,7 +37,7 @@ WITHDRAWALS = {
     "404": lambda site: site.serve("/", "", 404),
     "410": lambda site: site.serve("/", "", 410),
     "noindex": lambda site: site.serve("/", site.html(), X_Robots_Tag="noindex"),
-    "robots.txt": lambda site: site.robots("User-agent: *", "Disallow: /"),
+    "robots.txt": lambda site: site.robots("User-agent: *", "Disallow: /$"),
     "off topic": lambda site: site.recipe("/"),
 }
 PASSING_ERRORS = {
@@ -53,11 +53,12 @@ PASSING_ERRORS = {
 
 @pytest.mark.parametrize("how", WITHDRAWALS)
 def test_refresh_drops_a_withdrawn_page(site, workspace, how):
-    workspace.crawl(site.product("/"))
-    assert workspace.found("轴承")
+    workspace.crawl([site.product("/"), other := site.product("/other")])
     WITHDRAWALS[how](site)
     workspace.refresh()
-    assert workspace.found("轴承") == []
+    assert workspace.found("轴承") == [other]
+    history = workspace.history(site.url())
+    assert any("轴承" in each.text for each in (history.page, *history.versions))
 
 
 @pytest.mark.parametrize("how", PASSING_ERRORS)
@@ -116,6 +117,19 @@ def test_copy_takes_the_place_of_a_page_that_is_gone(site, workspace):
     workspace.refresh()
     assert workspace.found("轴承") == [site.url("/b")]
     assert workspace.page(site.url("/c")).verdict.duplicate_of == site.url("/b")
+
+
+def test_removed_page_stays_out_until_it_is_a_seed(site, workspace):
+    workspace.crawl(site.catalogue(2))
+    url = site.url("/p0.html")
+    assert workspace.remove(url) == 1
+    site.redirect("/p1.html", url, 301)
+    site.log.clear()
+    workspace.refresh()
+    workspace.crawl(site.product("/more", url))
+    assert "/p0.html" not in site.paths
+    workspace.crawl(url)
+    assert url in workspace.kept()
 
 
 def test_removed_site_is_erased_and_kept_out(site, new_site, workspace):

@@ -1,4 +1,5 @@
 import gzip
+import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -15,11 +16,12 @@ from chuisou.store import Status
 FAULTY_WORKER = """
 import os, runpy
 from chuisou.extract.formats import pdf
-def read_pdf(body):
+from chuisou.extract import Document
+def read(body, *_):
     if b"crash" in body:
         os._exit(139)
-    return "", "数控车床的主轴轴承"
-pdf.read_pdf = read_pdf
+    return Document("", "数控车床的主轴轴承")
+pdf.read = read
 runpy.run_module("chuisou.extract.worker", run_name="__main__")
 """
 
@@ -44,9 +46,11 @@ def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch)
 def test_a_stalled_worker_ends_itself():
     script = (
         "import time; from chuisou.extract import worker; worker.LONGEST_READ = 0.1; "
-        "worker.extract = time.sleep; worker._result((60,))"
+        "worker.read_response = time.sleep; worker._serve()"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(60), capture_output=True, timeout=30
+    )
     assert done.stderr.startswith(b"Timeout")
 
 
@@ -62,7 +66,7 @@ def test_endless_warc_headers_are_not_held_in_memory(tmp_path, start, unit):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert entry.content.args == ("broken archive", "a record has over 1 MiB of headers")
+    assert entry.document.args == ("broken archive", "a record has over 1 MiB of headers")
     assert peak < 80 << 20
 
 

@@ -71,7 +71,7 @@ def test_only_a_record_from_the_web_has_an_imprint(tmp_path):
     path = tmp_path / "pages.jsonl"
     names = ("7", "https://a.cn/7")
     path.write_text("\n".join(json.dumps({"id": n, "text": f"车床\n© {FIRM}"}) for n in names))
-    assert [entry.content.imprint for entry in read_file(path)] == ["", f"© {FIRM}"]
+    assert [entry.document.imprint for entry in read_file(path)] == ["", f"© {FIRM}"]
 
 
 def test_each_fact_names_its_page():

@@ -75,4 +75,4 @@ def test_a_json_line_may_have_a_date_and_a_bad_one_is_ignored(tmp_path):
     values = ["2024年3月5日", 20240305, "昨天", "2024-13-01", [2024], True, None]
     path = tmp_path / "pages.jsonl"
     path.write_text("\n".join(json.dumps({"id": 1, "text": "车床", "date": v}) for v in values))
-    assert [entry.content.published for entry in read_file(path)] == ["2024-03-05"] * 2 + [""] * 5
+    assert [entry.document.published for entry in read_file(path)] == ["2024-03-05"] * 2 + [""] * 5

@@ -1,43 +1,37 @@
-import asyncio
+import sys
+from contextlib import closing
 
 import psutil
 import pytest
 
-from chuisou.crawler import reading
-from chuisou.crawler.fetch.messages import Response
-from chuisou.extract import NotReadable
+from chuisou import ChuisouError
+from chuisou.extract import NotReadable, Response, worker
 
 
-def answer(text, media_type="text/plain"):
-    return Response(200, text.encode(), {"content-type": [media_type]})
+def response(text):
+    return Response("http://a.cn/", 0, 200, {"content-type": ["text/plain"]}, text.encode())
 
 
 def workers():
-    return [
-        each
-        for each in psutil.Process().children(True)
-        if reading.worker.__name__ in each.cmdline()
-    ]
+    return [each for each in psutil.Process().children(True) if worker.__name__ in each.cmdline()]
 
 
-@pytest.mark.parametrize("fault", ["crash", "stall"])
-def test_a_page_that_breaks_the_reader_costs_only_itself(fault, monkeypatch):
-    async def scenario():
-        reader = reading.Reader()
-        serving = asyncio.create_task(reader.serve())
-        first = await reader.read("http://a.cn/", answer("第一"))
-        monkeypatch.setattr(reading, "LONGEST_READ", 3)
-        for process in workers():
-            process.kill() if fault == "crash" else process.suspend()
-        later = await asyncio.gather(
-            *(reader.read("http://a.cn/", answer(t)) for t in ("第二", "第三"))
-        )
-        serving.cancel()
-        await asyncio.wait([serving])
-        return first, *later
-
-    first, second, third = asyncio.run(scenario())
-    assert (first.text, third.text) == ("第一", "第三")
-    assert isinstance(second, NotReadable)
-    assert second.reason == "unreadable page"
+def test_a_page_that_breaks_the_reader_costs_only_itself():
+    with closing(worker.ReaderProcess()) as reader:
+        first = reader.submit(response("第一")).result()
+        (process,) = workers()
+        process.kill()
+        second, third = [reader.submit(response(text)) for text in ("第二", "第三")]
+        assert (first.text, third.result().text) == ("第一", "第三")
+    assert isinstance(second.result(), NotReadable)
+    assert second.result().reason == "unreadable page"
     assert workers() == []
+
+
+def test_no_page_is_blamed_for_a_reader_that_cannot_start(monkeypatch):
+    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", "pass"))
+    with (
+        closing(worker.ReaderProcess()) as reader,
+        pytest.raises(ChuisouError, match="Cannot start"),
+    ):
+        reader.submit(response("第一")).result()

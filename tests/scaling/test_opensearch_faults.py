@@ -36,7 +36,7 @@ def proxy(opensearch):
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     monkeypatch.setattr(opensearch_engine, "_SHORTEST_PATIENCE", 0.5)
-    monkeypatch.setattr("chuisou.workspace.indexer._SHORTEST_PERIOD", 60)  # One client a fault.
+    monkeypatch.setattr("chuisou.workspace.indexer._SHORT_RUN", 60)  # One client a fault.
     with Workspace(tmp_path / "chuisou-workspace", create=True) as opened:
         yield opened
 

@@ -43,7 +43,7 @@ def rows(url, table):
 def test_migrations_make_exactly_the_schema_on_postgresql(database):
     Store(database).close()
     with connect(database) as connection:
-        assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), schema.tables) == []
 
 
 def test_writers_that_meet_the_same_texts_at_once_keep_one_of_each(database, tmp_path, monkeypatch):
@@ -75,7 +75,14 @@ def test_move_takes_every_row_and_the_commands_go_on(chuisou, database, tmp_path
     before = [chuisou(*each.split(), "-w", "w").stdout for each in commands]
 
     assert "7 pages and 1 links" in chuisou("move", "--store", database, "-w", "w").stderr
-    for table in (schema.pages, schema.texts, schema.imprints, schema.links):
+    for table in (
+        schema.pages,
+        schema.texts,
+        schema.imprints,
+        schema.links,
+        schema.bodies,
+        schema.responses,
+    ):
         assert rows(database, table) == rows(f"sqlite:///{tmp_path}/w/store.sqlite", table) != []
     chuisou("move", "-w", "w")  # As after a kill while it was indexing.
     (tmp_path / "w" / "store.sqlite").unlink()
@@ -150,16 +157,3 @@ def test_a_reindex_in_one_folder_outdates_the_index_of_another(database, tmp_pat
         assert a.search("本厂").total == 0
         a.add(path, domain_only=False)
         assert a.search("本厂").full_matches == 3
-
-
-def test_an_upgrade_recomputes_the_fingerprints_on_postgresql(database, tmp_path):
-    with Workspace(tmp_path / "w", create=True) as workspace:
-        workspace.add(write_pages(tmp_path / "pages.jsonl", "a.example"), store=database)
-    expected = rows(database, schema.pages)
-    with connect(database) as connection:
-        connection.execute(schema.pages.update().values(fingerprint=bytes(20)))
-        connection.execute(sa.text("UPDATE alembic_version SET version_num = '2'"))
-        connection.commit()
-    assert rows(database, schema.pages) != expected
-    Store(database).close()
-    assert rows(database, schema.pages) == expected

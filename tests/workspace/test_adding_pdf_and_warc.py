@@ -66,12 +66,12 @@ def test_a_pdf_gives_its_title_and_text(workspace, write, found):
 
 def test_a_word_wrapped_over_two_lines_of_a_pdf_is_whole(write, texts):
     (entry,) = read_file(write("a.pdf", pdf(texts.lathe[:26], texts.lathe[26:50])))
-    assert entry.content.text == texts.lathe[:50]
+    assert entry.document.text == texts.lathe[:50]
 
 
 def test_a_damaged_title_does_not_cost_the_pdf(write):
     (entry,) = read_file(write("a.pdf", pdf("数控车床", title="说明\ud800书")))
-    assert entry.content.text == "数控车床"
+    assert entry.document.text == "数控车床"
 
 
 @pytest.mark.parametrize(
@@ -120,12 +120,12 @@ def test_a_warc_cut_anywhere_gives_the_whole_pages_and_a_failure(write, texts, n
     tails += [request + response[:size] for size in range(1, len(response) - 16, 5)]
     for tail in tails:
         first, *rest = read_file(write(name, b"".join(whole) + tail))
-        assert first.content.text == texts.lathe
-        assert [getattr(entry.content, "reason", "") for entry in rest] == ["broken archive"], tail
+        assert first.document.text == texts.lathe
+        assert [getattr(entry.document, "reason", "") for entry in rest] == ["broken archive"], tail
     assert not capsys.readouterr().err
 
 
 def test_a_file_that_is_no_warc_fails_as_one(write):
     (entry,) = read_file(write("a.warc", "这不是存档\n" * 10))
-    assert isinstance(entry.content, NotReadable)
-    assert entry.content.reason == "broken archive"
+    assert isinstance(entry.document, NotReadable)
+    assert entry.document.reason == "broken archive"

@@ -54,7 +54,7 @@ def kill_at(tmp_path):
     ("moment", "stored"),
     [
         ("chuisou.index:Index rebuild 1", 0),
-        ("chuisou.store:Pages save 8", 5),
+        ("chuisou.store:Pages add 8", 5),
         ("whoosh.index:TOC write 2", 12),
         ("chuisou.index:Index _publish 2", 12),
     ],
@@ -159,13 +159,13 @@ def test_migrations_make_exactly_the_schema(tmp_path):
         sa.create_engine(f"sqlite:///{tmp_path / name}", poolclass=sa.NullPool)
         for name in ("migrated", "declared")
     )
-    schema.metadata.create_all(declared)
+    schema.tables.create_all(declared)
     indexes = sa.text("SELECT sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL")
     with migrated.connect() as ours, declared.connect() as theirs:
-        assert compare_metadata(MigrationContext.configure(ours), schema.metadata) == []
+        assert compare_metadata(MigrationContext.configure(ours), schema.tables) == []
         assert MigrationContext.configure(ours).get_current_revision() == str(schema.FORMAT)
         assert set(ours.scalars(indexes)) == set(theirs.scalars(indexes))
-        for table in schema.metadata.tables:  # Alembic compares no primary keys.
+        for table in schema.tables.tables:  # Alembic compares no primary keys.
             keys = [sa.inspect(each).get_pk_constraint(table) for each in (ours, theirs)]
             assert keys[0] == keys[1]
 

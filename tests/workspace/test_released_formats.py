@@ -1,13 +1,17 @@
 """Each archive is the demo's workspace as a release left it, with that release's `export --all`."""
 
 import json
+import sqlite3
 import tarfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
+from alembic import command, config
 
-from chuisou import Workspace
-from chuisou.store import State, Store, schema
+from chuisou import ChuisouError, Workspace
+from chuisou.store import State, Status, Store, schema
 
 ARCHIVES = sorted(Path(__file__).with_name("releases").glob("format-*.tar.xz"))
 
@@ -45,3 +49,47 @@ def test_its_fingerprints_still_find_copies(released, jsonl):
         original = max(workspace.pages(), key=lambda page: len(page.text))
         workspace.add(jsonl({"id": "copy", "title": original.title, "text": original.text}))
         assert workspace.page("copy").verdict.duplicate_of == original.url
+
+
+def test_it_opens_whole_on_postgresql(released, database, chuisou):
+    """Its tables, as its own migrations make them there, are filled with its rows."""
+    address = database.replace("postgresql:", "postgresql+psycopg:")
+    with (
+        closing(sqlite3.connect(released / "store.sqlite")) as source,
+        sa.create_engine(address, poolclass=sa.NullPool).begin() as target,
+    ):
+        settings = config.Config(attributes={"connection": target})
+        settings.set_main_option("script_location", "chuisou.store:migrations")
+        command.upgrade(settings, *source.execute("SELECT * FROM alembic_version").fetchone())
+        source.row_factory = sqlite3.Row
+        (tables := sa.MetaData()).reflect(target)
+        for table in tables.sorted_tables:
+            target.execute(table.delete())
+            if rows := list(map(dict, source.execute(f"SELECT * FROM {table.name}"))):
+                target.execute(table.insert(), rows)
+    (released / "store.sqlite").unlink()
+    toml = released / "chuisou.toml"
+    toml.write_text(f'store = "{database}"\n' + toml.read_text("utf-8"), "utf-8")
+    expected = list(map(json.loads, (released / "export.jsonl").read_text("utf-8").splitlines()))
+    assert chuisou.json_lines("export", "--all", "-w", released) == expected
+    assert "6204-2rs.html" in chuisou("search", "62042rs", "-w", released).stdout
+
+
+@pytest.mark.parametrize("released", ARCHIVES[:1], indirect=True)
+def test_pages_from_before_the_archive_keep_their_text_and_get_one_spelling(released, jsonl):
+    with closing(sqlite3.connect(released / "store.sqlite")) as connection, connection:
+        odd = "UPDATE pages SET url = 'http://WWW.Abc.com?a', host = 'WWW.Abc.com?a' WHERE id = 1"
+        connection.execute(odd)
+    with Workspace(released) as workspace:
+        before = [page.text for page in workspace.pages(Status)]
+        assert workspace.holdings().unarchived > 20
+        workspace.reindex(reread=True)
+        assert [page.text for page in workspace.pages(Status)] == before
+        assert workspace.search("轴承 site:abc.com").hits[0].url == "http://www.abc.com/?a"
+
+
+def test_a_format_that_was_never_released_is_refused(released):
+    with closing(sqlite3.connect(released / "store.sqlite")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '2'")
+    with pytest.raises(ChuisouError, match="before the first release"):
+        Workspace(released).search("车床")

@@ -21,10 +21,10 @@ from chuisou.crawler.fetch.addresses import REFUSAL, AddressPolicy, PrivateAddre
 from chuisou.crawler.fetch.messages import FetchError
 from chuisou.crawler.fetch.robots import LARGEST_FILE
 from chuisou.extract import LARGEST_PAGE, NotReadable
+from chuisou.extract.formats.registry import ACCEPT, is_unread_type
+from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
-
-_NEVER_TEXT = ("image/", "audio/", "video/", "font/", "application/zip")
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -48,7 +48,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         host, proxy = host_of(request.url), self._settings.proxy
         is_trusted = hostname_of(host) in self._trusted
         url = URL(request.url, encoded=True)
-        read = _read_robots if request.cb_kwargs["fetch"].is_robots else _read
+        read = _read_robots if request.cb_kwargs["asked"].is_robots else _read
         with self._explained():
             async with asyncio.timeout(self._settings.timeout):
                 if proxy and not is_trusted:
@@ -112,31 +112,31 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             detail = f"no whole answer in {self._settings.timeout:g} seconds"
             # An alarm that rings late shows that we were busy, as when compiling, not the site.
             was_busy = time.monotonic() > deadline + 1
-            raise FetchError("timed out", detail, retry=was_busy) from error
+            raise FetchError(Reason.TIMED_OUT, detail, retry=was_busy) from error
         except aiohttp.ClientConnectorCertificateError as error:
             problem = getattr(error.certificate_error, "verify_message", "")
             detail = f"{problem}; --insecure-host HOST skips the check for one host"
-            raise FetchError("bad certificate", detail) from error
+            raise FetchError(Reason.BAD_CERTIFICATE, detail) from error
         except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError) as error:
             # Their own messages quote the proxy's address, password and all.
-            raise FetchError("proxy failed", str(getattr(error, "status", ""))) from error
+            raise FetchError(Reason.PROXY_FAILED, str(getattr(error, "status", ""))) from error
         except (aiohttp.ClientConnectorDNSError, socket.gaierror) as error:
-            raise FetchError("unknown host") from error
+            raise FetchError(Reason.UNKNOWN_HOST) from error
         except (aiohttp.ClientConnectorError, PrivateAddressError) as error:
             if REFUSAL in str(error):
-                raise FetchError("private address", REFUSAL) from error
+                raise FetchError(Reason.PRIVATE_ADDRESS, REFUSAL) from error
             is_tls = isinstance(error, aiohttp.ClientSSLError)
             detail = os.strerror(error.errno) if error.errno and not is_tls else str(error.strerror)
-            raise FetchError("cannot connect", detail, retry=True) from error
+            raise FetchError(Reason.CANNOT_CONNECT, detail, retry=True) from error
         except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise FetchError("broken response", type(error).__name__, retry=True) from error
+            raise FetchError(Reason.BROKEN_RESPONSE, type(error).__name__, retry=True) from error
 
 
 def _usual_headers(contact: str) -> dict[str, str]:
     about = f"focused crawler; +{contact}" if contact else "focused crawler"
     return {
         "User-Agent": f"Chuisou/{version('chuisou')} ({about})",
-        "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,*/*;q=0.8",
+        "Accept": ACCEPT,
         "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
     }
 
@@ -151,7 +151,7 @@ async def _read_robots(response: aiohttp.ClientResponse) -> bytes:
 
 async def _read(response: aiohttp.ClientResponse) -> bytes:
     """The body, which aiohttp decompresses a piece at a time."""
-    if response.headers.get("Content-Type", "").lower().startswith(_NEVER_TEXT):
+    if is_unread_type(response.headers.get("Content-Type", "")):
         return b""
     if (response.content_length or 0) > LARGEST_PAGE:
         raise NotReadable.too_large()

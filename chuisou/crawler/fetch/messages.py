@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from chuisou.extract import Document, NotReadable
-from chuisou.store import QueuedLink, Validators
+from chuisou.store import QueuedLink
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,29 +12,13 @@ class Request:
     url: str
     """The link's own, unless this is for its robots.txt or follows a redirect in place."""
     is_robots: bool = False
+    is_probe: bool = False
+    """It asks again for a page, only to learn whether its site still answers."""
     attempt: int = 0
     hops: int = 0
     is_return: bool = False
     """A chain of redirects has led back to this link, where it began."""
     headers: Mapping[str, str] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True)
-class Response:
-    status: int
-    body: bytes
-    headers: Mapping[str, list[str]]
-    """By lower-case name, with the values read as Latin-1."""
-    content: Document | NotReadable | None = None
-    """What the body holds, if it is a page's."""
-
-    def header(self, name: str) -> str:
-        return self.headers.get(name, [""])[0]
-
-    @property
-    def validators(self) -> Validators:
-        values = (self.header("etag"), self.header("last-modified"))
-        return Validators(*(v if v and v.isascii() and v.isprintable() else None for v in values))
 
 
 class FetchError(Exception):

@@ -1,23 +1,22 @@
 """What an HTTP response, or the lack of one, means for a crawl."""
 
 import re
-import time
-from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
+from dataclasses import dataclass, field
 from typing import TypeAlias
-from urllib.parse import quote
 
 from w3lib.encoding import html_to_unicode
 
-from chuisou.crawler.fetch.messages import FetchError, Request, Response
-from chuisou.extract import NotReadable
+from chuisou.crawler.fetch.messages import FetchError, Request
+from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.pipeline import verdict_on
+from chuisou.reasons import Reason, http_reason
+from chuisou.retry_after import seconds_to_wait
 from chuisou.store import Status, Verdict
-from chuisou.urls import absolute
+from chuisou.urls import redirect_target
 
 NOT_MODIFIED = 304
-CONDITIONS = ("If-None-Match", "If-Modified-Since")
-"""The headers that quote a page's validators."""
+VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+"""Each with the header that quotes it in a conditional request."""
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _BUSY_WAIT = 5.0  # For a 429 that names no time.
@@ -25,7 +24,14 @@ _CAPTCHA = re.compile("captcha|challenge-platform|验证码|安全验证|人机�
 
 
 @dataclass(frozen=True, slots=True)
+class Success:
+    response: Response
+    document: Document | NotReadable = field(default_factory=lambda: NotReadable(Reason.NO_TEXT))
+
+
+@dataclass(frozen=True, slots=True)
 class Redirect:
+    response: Response
     url: str
     is_permanent: bool
 
@@ -33,8 +39,9 @@ class Redirect:
 @dataclass(frozen=True, slots=True)
 class Problem:
     verdict: Verdict
+    response: Response | None = None
     is_final: bool = False
-    """The site has withdrawn the page, so a stored version goes too."""
+    """The site says that the page is no longer there."""
     may_pass: bool = False
     """The next run tries again."""
     retry: bool = False
@@ -43,50 +50,42 @@ class Problem:
     """The seconds for which the host asks to be left alone."""
 
 
-Result: TypeAlias = Response | Redirect | Problem
+Result: TypeAlias = Success | Redirect | Problem
 
 
-def interpret(request: Request, outcome: Response | FetchError | NotReadable) -> Result:
-    """A Response comes back only if it is a success."""
-    if isinstance(outcome, NotReadable):
-        return Problem(verdict_on(outcome))
-    if isinstance(outcome, FetchError):
-        verdict = Verdict(Status.FAILED, outcome.reason, outcome.detail)
-        return Problem(verdict, may_pass=True, retry=outcome.retry)
-    status = outcome.status
-    if 200 <= status < 300 or (status == NOT_MODIFIED and request.headers.keys() & CONDITIONS):
-        return outcome
-    if status in _REDIRECTS and (location := outcome.header("location")):
-        # Old sites send raw GBK here; the same bytes must go back.
-        escaped = re.sub("[\x80-\xff]", lambda byte: quote(byte[0], encoding="latin-1"), location)
-        if target := absolute(escaped, request.url):
-            return Redirect(target, status in (301, 308))
-        return Problem(Verdict(Status.FAILED, "bad redirect", "not to an http or https address"))
-    return _failure(outcome)
+def interpret_error(error: FetchError | NotReadable) -> Problem:
+    if isinstance(error, NotReadable):
+        return Problem(verdict_on(error))
+    verdict = Verdict(Status.FAILED, error.reason, error.detail)
+    return Problem(verdict, may_pass=True, retry=error.retry)
+
+
+def interpret(request: Request, response: Response) -> Result:
+    """A success comes back unread."""
+    status, is_conditional = response.status, request.headers.keys() & VALIDATORS.values()
+    if 200 <= status < 300 or (status == NOT_MODIFIED and is_conditional):
+        return Success(response)
+    if status in _REDIRECTS and (location := response.header("location")):
+        if target := redirect_target(location, request.url):
+            return Redirect(response, target, status in (301, 308))
+        detail = "not to an http or https address"
+        return Problem(Verdict(Status.FAILED, Reason.BAD_REDIRECT, detail), response)
+    return _failure(response)
 
 
 def _failure(response: Response) -> Problem:
     status = response.status
-    verdict = Verdict(Status.FAILED, f"HTTP {status}")
+    verdict = Verdict(Status.FAILED, code := http_reason(status))
     if status in (408, 429) or status >= 500:
-        wait = _retry_after(response.header("retry-after"))
-        default = _BUSY_WAIT if status == 429 else 0
-        return Problem(verdict, may_pass=True, retry=True, wait=default if wait is None else wait)
+        asked = seconds_to_wait(response.header("retry-after"))
+        wait = _BUSY_WAIT * (status == 429) if asked is None else asked
+        return Problem(verdict, response, may_pass=True, retry=True, wait=wait)
     if status == 407:
-        return Problem(Verdict(Status.FAILED, "proxy failed", "HTTP 407"), may_pass=True)
+        return Problem(Verdict(Status.FAILED, Reason.PROXY_FAILED, code), may_pass=True)
     if status == 401:
-        verdict = Verdict(Status.SKIPPED, "needs a login", "HTTP 401")
+        verdict = Verdict(Status.SKIPPED, Reason.NEEDS_LOGIN, code)
     elif status == 403 and _CAPTCHA.search(
         html_to_unicode(response.header("content-type"), response.body)[1]
     ):
-        verdict = Verdict(Status.SKIPPED, "needs a captcha", "HTTP 403")
-    return Problem(verdict, is_final=status in (404, 410))
-
-
-def _retry_after(value: str) -> float | None:
-    if re.fullmatch(r"\d+(\.\d+)?", value.strip(), re.ASCII):
-        return float(value)
-    try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
-    except (ValueError, OverflowError):
-        return None
+        verdict = Verdict(Status.SKIPPED, Reason.NEEDS_CAPTCHA, code)
+    return Problem(verdict, response, is_final=status in (404, 410))

@@ -12,15 +12,15 @@ from dataclasses import dataclass, field, replace
 
 from w3lib.encoding import read_bom
 
-from chuisou.crawler.fetch.messages import Response
 from chuisou.crawler.fetch.path_rules import PathRules
-from chuisou.crawler.fetch.results import Problem, Result
+from chuisou.crawler.fetch.results import Problem, Result, Success
+from chuisou.extract.directives import ROBOT_NAME
 from chuisou.extract.document import visible
-from chuisou.extract.formats.html import ROBOT_NAME
+from chuisou.reasons import Reason
 from chuisou.store import Status, Verdict
 
 LARGEST_FILE = 512 * 1024
-FORBIDDEN = Problem(Verdict(Status.SKIPPED, "robots.txt forbids it"), is_final=True)
+FORBIDDEN = Problem(Verdict(Status.SKIPPED, Reason.ROBOTS_FORBID), is_final=True)
 
 _LIFETIME = 24 * 3600
 _BYTE_ORDER_MARK = re.compile("^[\ufeff\udcef\udcbb\udcbf]+")  # Or a part of one.
@@ -96,14 +96,14 @@ class Robots:
 
     @classmethod
     def of(cls, result: Result) -> "Robots":
-        if isinstance(result, Response):
-            return cls(parse(result.body))
+        if isinstance(result, Success):
+            return cls(parse(result.response.body))
         if not isinstance(result, Problem) or not result.may_pass:
             return cls()
         verdict = result.verdict
-        if verdict.reason.startswith("HTTP"):
+        if result.response:
             detail = f"it answers {verdict.reason}, so the host is put off until the next run"
-            verdict = replace(verdict, reason="robots.txt unavailable", detail=detail)
+            verdict = replace(verdict, reason=Reason.ROBOTS_UNAVAILABLE, detail=detail)
         return cls(failure=Problem(verdict, may_pass=True))
 
     @property

@@ -1,9 +1,9 @@
 """Running a crawl on Scrapy: the spider, the scheduler over the frontier, and their settings."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Self
 
 import scrapy
@@ -15,9 +15,11 @@ from twisted.python.failure import Failure
 from chuisou.crawler.crawl import Crawl
 from chuisou.crawler.fetch.download import GuardedDownloadHandler
 from chuisou.crawler.fetch.event_loop import run_to_end
-from chuisou.crawler.fetch.messages import FetchError, Request, Response
-from chuisou.crawler.reading import Reader
-from chuisou.extract import LARGEST_PAGE, NotReadable
+from chuisou.crawler.fetch.messages import FetchError, Request
+from chuisou.crawler.fetch.results import Success, interpret, interpret_error
+from chuisou.extract import LARGEST_PAGE, NotReadable, Response
+from chuisou.extract.worker import ReaderProcess
+from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 
 
@@ -26,20 +28,20 @@ class FocusedSpider(scrapy.Spider):
 
     name = "chuisou"
     crawl: Crawl
-    reader: Reader
+    reader: ReaderProcess
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
     def next_request(self) -> scrapy.Request | None:
-        if (fetch := self.step(self.crawl.next_request)) is None:
+        if (asked := self.step(self.crawl.next_request)) is None:
             return None
         return scrapy.Request(
-            fetch.url,
-            headers=fetch.headers,
+            asked.url,
+            headers=asked.headers,
             callback=self.parse,
             errback=self.fail,
-            meta={"verbatim_url": True, "download_slot": fetch.link.host},
-            cb_kwargs={"fetch": fetch},
+            meta={"verbatim_url": True, "download_slot": asked.link.host},
+            cb_kwargs={"asked": asked},
         )
 
     async def parse(self, response: scrapy.http.Response, **context: Any) -> None:
@@ -47,19 +49,23 @@ class FocusedSpider(scrapy.Spider):
             name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
             for name, values in response.headers.items()
         }
-        fetch, answer = context["fetch"], Response(response.status, response.body, headers)
-        if 200 <= answer.status < 300 and not fetch.is_robots and not self.stop.done():
-            answer = replace(answer, content=await self.reader.read(fetch.link.url, answer))
-        self._finish(fetch, answer)
+        asked: Request = context["asked"]
+        came = Response(asked.link.url, time.time(), response.status, headers, response.body)
+        result = interpret(asked, came)
+        if isinstance(result, Success) and came.is_success and not asked.is_robots:
+            if self.stop.done():
+                return
+            reading = asyncio.wrap_future(self.reader.submit(came))
+            await asyncio.wait([reading])
+            self.step(lambda: self.crawl.finish(asked, Success(came, reading.result())))
+        else:
+            self.step(lambda: self.crawl.finish(asked, result))
 
     def fail(self, failure: Failure) -> None:
-        error = failure.value
+        error, asked = failure.value, failure.request.cb_kwargs["asked"]  # type: ignore[attr-defined]
         if not isinstance(error, FetchError | NotReadable):
-            error = FetchError("download failed", type(error).__name__)
-        self._finish(failure.request.cb_kwargs["fetch"], error)  # type: ignore[attr-defined]
-
-    def _finish(self, fetch: Request, outcome: Response | FetchError | NotReadable) -> None:
-        self.step(lambda: self.crawl.finish(fetch, outcome))
+            error = FetchError(Reason.DOWNLOAD_FAILED, type(error).__name__)
+        self.step(lambda: self.crawl.finish(asked, interpret_error(error)))
 
     def step(self, action: Callable[[], Request | None]) -> Request | None:
         """The steps of one turn of the event loop share a commit."""
@@ -150,22 +156,20 @@ def run(crawl: Crawl) -> None:
 
 
 async def _run(crawl: Crawl) -> None:
-    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), Reader()
+    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), ReaderProcess()
+    reader.start()
     stop: asyncio.Future[None] = asyncio.Future()
-    reading = asyncio.create_task(reader.serve())
     heartbeat = asyncio.create_task(_heartbeat(crawl))
     finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, stop=stop)
     try:
-        ended, _ = await asyncio.wait(
-            [finished, stop, reading, heartbeat], return_when="FIRST_COMPLETED"
-        )
+        ended, _ = await asyncio.wait([finished, stop, heartbeat], return_when="FIRST_COMPLETED")
         for each in ended:
             each.result()
     finally:
-        stop.cancel()  # From here on answers are ignored, and their links stay queued.
-        reading.cancel()
+        stop.cancel()  # From here on responses are ignored, and their links stay queued.
         heartbeat.cancel()
-        await asyncio.wait([reading, heartbeat])
+        reader.close()
+        await asyncio.wait([heartbeat])
         await runner.stop(mode="fast")
         await asyncio.wait([finished])
         crawl.leave()

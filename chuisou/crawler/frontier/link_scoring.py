@@ -5,7 +5,7 @@ from collections import defaultdict
 from functools import lru_cache
 
 from chuisou.extract import Link
-from chuisou.ingest.pipeline import Pipeline
+from chuisou.ingest.judge import Judge
 from chuisou.store import Frontier
 
 SEED = 1.0
@@ -30,10 +30,9 @@ def leads_to_contacts(link: Link) -> bool:
 class LinkScorer:
     """Reads anchors against the topic, and learns which other words in them bode well."""
 
-    def __init__(self, pipeline: Pipeline, frontier: Frontier) -> None:
-        self._pipeline = pipeline
-        # With --threshold 0 every page is kept, yet some links are still better than others.
-        self._scale = pipeline.threshold or pipeline.scorer.topic.threshold or 0.01
+    def __init__(self, judge: Judge, frontier: Frontier) -> None:
+        self._topic_scorer = judge.scorer
+        self._scale = judge.topical_cosine
         self._read = lru_cache(maxsize=1 << 16)(self._read_hint)
         self._rewards: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
         self._total = [1.0, 4.0]
@@ -68,6 +67,6 @@ class LinkScorer:
         return (sum(lifts) + len(words) - len(seen) + 1) / (len(words) + 1)
 
     def _read_hint(self, text: str) -> tuple[float, tuple[str, ...]]:
-        terms = self._pipeline.segmenter.terms(text)
-        evidence = min(self._pipeline.scorer.cosine("", text) / self._scale, 1)
+        terms = self._topic_scorer.segmenter.terms(text)
+        evidence = min(self._topic_scorer.cosine("", text) / self._scale, 1)
         return evidence, tuple(term for term in terms if len(term) > 1 and term.isalpha())

@@ -8,8 +8,9 @@ from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import is_worth_queueing
 from chuisou.crawler.frontier.url_patterns import PatternQueues
 from chuisou.extract import Link
+from chuisou.reasons import Reason
 from chuisou.settings import Strategy
-from chuisou.store import Frontier, QueuedLink, State, Status, Verdict
+from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
 from chuisou.store.frontier import Known, Order
 from chuisou.urls import host_of
 
@@ -17,7 +18,7 @@ LONGEST_IDLE_CHAIN = 12
 """A focused crawl stops following a chain of pages, such as a calendar, that add nothing."""
 
 ORDERS: dict[Strategy, Order] = {
-    "focused": "promise",
+    "focused": "score",
     "best-first": "parent_cosine",
     "breadth-first": "depth",
 }
@@ -27,8 +28,8 @@ _REMEMBERED_URLS = 200_000
 _WORTH_PROMOTING = 0.05
 
 
-def priority_under(strategy: Strategy, promise: float, parent_cosine: float, depth: int) -> float:
-    return {"promise": promise, "parent_cosine": parent_cosine, "depth": -depth}[ORDERS[strategy]]
+def priority_under(strategy: Strategy, score: float, parent_cosine: float, depth: int) -> float:
+    return {"score": score, "parent_cosine": parent_cosine, "depth": -depth}[ORDERS[strategy]]
 
 
 class Queue:
@@ -49,6 +50,7 @@ class Queue:
         self._strategy = strategy
         self._state = state
         self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
+        self._revisited_targets: set[str] = set()
         self.load(frontier, leases.first_hosts)
 
     def load(self, frontier: Frontier, names: Sequence[str] | None) -> None:
@@ -83,11 +85,11 @@ class Queue:
         queues = self._schedule[link.host].queues
         queues[link.pattern].taken.discard(link.id)
         if self._state is State.REVISIT:
-            frontier.set_state(link.id, State.DONE)
+            frontier.set_state(link.id, State.DONE if state is State.HELD else state)
             return
         frontier.set_state(link.id, state, reward)
         if reward is not None:
-            queues.record(link.pattern, 1, link.promise, reward)
+            queues.record(link.pattern, 1, link.score, reward)
             self._scorer.learn(link.anchor, reward)
 
     def follow(
@@ -111,7 +113,7 @@ class Queue:
             found = self._child(parent, link, cosine, is_wanted=link is contact_page)
             if earlier is None:
                 reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
-                reward += _PROMISING_LINK_REWARD * (found.promise >= PROMISING)
+                reward += _PROMISING_LINK_REWARD * (found.score >= PROMISING)
                 new.append(
                     found._replace(pattern=self._schedule[found.host].queues.pattern_for(link.url))
                 )
@@ -125,9 +127,9 @@ class Queue:
             self._announce([*new, *better])
         return min(reward, 1)
 
-    def redirect(self, frontier: Frontier, source: QueuedLink, url: str) -> None:
+    def redirect(self, transaction: Transaction, source: QueuedLink, url: str) -> None:
         """Queue the target of a redirect in the place of its source."""
-        name = host_of(url)
+        frontier, name = transaction.frontier, host_of(url)
         pattern = self._schedule[name].queues.pattern_for(url)
         target = source._replace(
             url=url, host=name, pattern=pattern, redirects=source.redirects + 1, parent=source.id
@@ -135,6 +137,12 @@ class Queue:
         if (earlier := frontier.known([url]).get(url)) is None:
             frontier.add([target], self._state)
             self._announce([target])
+        elif self._state is State.REVISIT:
+            if self._is_worth_revisiting(transaction, url, earlier):
+                self._revisited_targets.add(url)
+                target = target._replace(id=earlier.id, pattern=earlier.pattern)
+                frontier.revisit_as_target(target)
+                self._announce([target])
         elif target.depth < earlier.depth:
             target = target._replace(id=earlier.id, pattern=earlier.pattern)
             frontier.promote([target])
@@ -142,6 +150,14 @@ class Queue:
 
     def is_trapped(self, link: QueuedLink) -> bool:
         return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _is_worth_revisiting(self, transaction: Transaction, url: str, target: Known) -> bool:
+        """A refresh passes over known links with no text, yet a page may have moved to one."""
+        is_seed = transaction.frontier.trail(url, 1)[0].parent is None
+        if is_seed or url in self._revisited_targets or target.state == State.REVISIT:
+            return False
+        page = transaction.pages.find(url)
+        return page is None or not (page.has_text or page.verdict.reason == Reason.REMOVED)
 
     def _contact_page(self, kept: QueuedLink, links: Iterable[Link]) -> Link | None:
         """Once for each host that has a kept page: it is off the topic, and says whom to call."""
@@ -156,14 +172,14 @@ class Queue:
     def _child(
         self, parent: QueuedLink, link: Link, cosine: float, *, is_wanted: bool
     ) -> QueuedLink:
-        promise, depth = SEED if is_wanted else self._scorer.score(link, cosine), parent.depth + 1
-        priority = priority_under(self._strategy, promise, cosine, depth)
+        score, depth = SEED if is_wanted else self._scorer.score(link, cosine), parent.depth + 1
+        priority = priority_under(self._strategy, score, cosine, depth)
         return QueuedLink(
             link.url,
             host_of(link.url),
             "",
             priority,
-            promise,
+            score,
             cosine,
             depth,
             parent=parent.id,

@@ -5,15 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from chuisou.extract.formats.registry import has_unread_suffix
 from chuisou.settings import CrawlSettings
 from chuisou.store import QueuedLink
 from chuisou.urls import belongs_to, host_of, hostname_of, site_of, typed_site
 
-_NOT_TEXT = re.compile(
-    r"\.(?:jpe?g|png|gif|bmp|webp|svg|ico|tiff?|mp[34]|avi|flv|wmv|mov|swf|wav|zip|rar|7z|tgz|iso"
-    r"|exe|apk|dmg|msi|css|js|woff2?|ttf|docx?|xlsx?|pptx?|dwg|dxf|ste?p|ige?s)$",
-    re.IGNORECASE,
-)
 _SITEMAP = re.compile(r"sitemap[^?]*\.(?:xml|txt|gz)(?:\?|$)", re.IGNORECASE)
 _MOST_FOLDERS = 16
 
@@ -26,7 +22,7 @@ def is_worth_queueing(url: str) -> bool:
         names = Counter(folder for folder in folders if not folder.isdigit())
         if max(names.values(), default=0) > 2:
             return False
-    return len(folders) <= _MOST_FOLDERS and not (folders[-1] and _NOT_TEXT.search(path))
+    return len(folders) <= _MOST_FOLDERS and not (folders[-1] and has_unread_suffix(path))
 
 
 class Scope:

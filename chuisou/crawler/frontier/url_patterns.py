@@ -42,7 +42,7 @@ class Yield:
         self.reward += reward
 
     def factor(self, prior: float) -> float:
-        """Reward over what the links promised, drawn towards `prior` while there is little."""
+        """Reward over the links' scores, drawn towards `prior` while there is little."""
         return (self.reward + _TRUST * prior) / (self.expected + _TRUST)
 
     def is_exhausted(self, patience: int) -> bool:
@@ -87,6 +87,9 @@ class PatternQueues:
         queue = self[pattern]
         for each in (self._total, queue.folder, queue.own):
             each.add(fetched, expected, reward)
+
+    def has_links(self) -> bool:
+        return any(queue.best is not None for queue in self._queues.values())
 
     def best_priority(self) -> float:
         return max(

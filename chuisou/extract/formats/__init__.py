@@ -1,69 +1,54 @@
-"""Choosing the reader for a response or file."""
+"""A reader for each format, and choosing among them."""
 
-import re
-from collections.abc import Callable, Iterable
-from typing import TypeAlias
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 
-from w3lib.encoding import html_to_unicode
-
-from chuisou.extract.document import Document, NotReadable, visible
+from chuisou.extract.directives import robots_directives
+from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats.feeds import listed_links
-from chuisou.extract.formats.html import read_html, robots_directives
-from chuisou.extract.garbled import is_garbled
-from chuisou.extract.imprint import text_imprint
-
-Extract: TypeAlias = Callable[[bytes, str, str, Iterable[str]], Document]
+from chuisou.extract.formats.registry import Format, format_of_body, media_type_of
+from chuisou.extract.response import Response
+from chuisou.reasons import Reason, http_reason
 
 WITHOUT_LINKS = ("nofollow",)
 """As `robots`, for a page whose links nobody will follow."""
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
-_UNTYPED = ("", "application/octet-stream")
-_LOOKS_LIKE_HTML = re.compile(rb"<(?:!doctype html|html|head|body|title|div|p|a)[\s>]", re.I)
+
+def read_response(response: Response) -> Document | NotReadable:
+    """The same whether it has just come or is from the archive. Only a crawled one gives links."""
+    if not response.is_success:
+        return NotReadable(http_reason(response.status), broken=response.status // 100 != 3)
+    robots = [*response.headers.get("x-robots-tag", ()), *(response.source and WITHOUT_LINKS)]
+    try:
+        return extract(response.body, response.url, response.header("content-type"), robots)
+    except NotReadable as problem:
+        return problem
 
 
 def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str] = ()) -> Document:
     """`robots` holds the values of any X-Robots-Tag headers. Raises NotReadable."""
     try:
-        return _extract(body, url, content_type, robots)
+        return _extract(body, url, content_type, robots_directives(robots))
     except NotReadable:
         raise
     except Exception as error:  # Whatever a parser makes of one page, the run goes on.
-        raise NotReadable("unreadable page", f"{type(error).__name__}: {error}") from error
+        raise NotReadable(Reason.UNREADABLE_PAGE, f"{type(error).__name__}: {error}") from error
 
 
-def is_pdf(body: bytes, content_type: str) -> bool:
-    return _media_type(content_type) == "application/pdf" or body.startswith(b"%PDF-")
+@cache
+def reader_of(kind: Format) -> ModuleType:
+    return import_module(f"{__name__}.{kind.module}")
 
 
-def _media_type(content_type: str) -> str:
-    return content_type.partition(";")[0].strip().lower()
-
-
-def _extract(body: bytes, url: str, content_type: str, robots: Iterable[str]) -> Document:
-    media_type = _media_type(content_type)
-    directives = robots_directives(robots)
-    encoding = "utf-8"
-    if is_pdf(body, content_type):
-        from chuisou.extract.formats.pdf import read_pdf
-
-        title, text = read_pdf(body)
-    elif links := listed_links(body, url):
+def _extract(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
+    kind = format_of_body(body, content_type)
+    if (kind is None or kind.may_list_links) and (links := listed_links(body, url)):
         return Document("", "", () if "nofollow" in directives else links, lists_links=True)
-    elif media_type == "text/plain":
-        encoding, text = html_to_unicode(content_type, body, url=url)
-        title, text = "", visible(text).strip()
-    elif media_type in _HTML_TYPES or (
-        media_type in _UNTYPED and _LOOKS_LIKE_HTML.search(body, 0, 2048)
-    ):
-        encoding, markup = html_to_unicode(content_type, body, url=url)
-        return read_html(markup, url, encoding, directives)
-    else:
-        raise NotReadable("not a page", media_type or "unknown type", broken=False)
-    return Document(
-        title,
-        text,
-        noindex="noindex" in directives,
-        garbled=is_garbled(text, encoding),
-        imprint=text_imprint(text, url),
-    )
+    if kind is None:
+        detail = media_type_of(content_type) or "unknown type"
+        raise NotReadable(Reason.NOT_A_PAGE, detail, broken=False)
+    document: Document = reader_of(kind).read(body, url, content_type, directives)
+    return replace(document, noindex=True) if "noindex" in directives else document

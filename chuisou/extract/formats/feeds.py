@@ -10,6 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from chuisou.extract.document import LARGEST_PAGE, Link, NotReadable, one_line, visible
 from chuisou.extract.formats.html.links import LONGEST_HINT
+from chuisou.reasons import Reason
 from chuisou.urls import absolute, canonical
 
 MOST_LISTED = 50_000
@@ -46,7 +47,7 @@ def _gunzip(body: bytes) -> bytes:
     try:
         body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_PAGE + 1)
     except zlib.error as error:
-        raise NotReadable("broken compression", str(error)) from error
+        raise NotReadable(Reason.BROKEN_COMPRESSION, str(error)) from error
     if len(body) > LARGEST_PAGE:
         raise NotReadable.too_large()
     return body

@@ -1,19 +1,33 @@
-"""The pages in a WARC or WET archive."""
+"""WARC and WET files (ISO 28500): reading their pages, and writing responses as one."""
 
 import os
 import zlib
-from collections.abc import Iterator
-from io import BufferedReader, FileIO
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from http.client import responses as status_phrases
+from importlib.metadata import version
+from io import BufferedReader, BytesIO, FileIO
+from itertools import count
+from typing import BinaryIO
+from urllib.parse import quote, unquote
 
 from warcio.archiveiterator import ArchiveIterator
 from warcio.bufferedreaders import DecompressingBufferedReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
 
-from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line
-from chuisou.extract.formats import WITHOUT_LINKS, Extract
-from chuisou.urls import LONGEST_URL
+from chuisou.extract.document import LARGEST_PAGE, NotReadable, one_line
+from chuisou.extract.entry import Entry, Origin, Read
+from chuisou.extract.response import NO_STATUS, Response, headers_of
+from chuisou.reasons import Reason
+from chuisou.urls import LONGEST_URL, page_name
 
+_ADDRESSES = ("http://", "https://", "file:")
+_RECORD_ID = "urn:chuisou:id:"  # A target must be a URI, and a record's id may be any text.
+_SETBACK, _GONE = "Chuisou-Setback", "Chuisou-Gone"
 _LARGEST_HEADERS = 1 << 20
 
 
@@ -37,34 +51,26 @@ class _Reader(DecompressingBufferedReader):  # type: ignore[misc]
         self._room = _LARGEST_HEADERS
 
 
-def read_warc(file: FileIO, extract: Extract) -> Iterator[tuple[str, Document | NotReadable]]:
+def entries(file: FileIO, origin: Origin, read: Read) -> Iterator[Entry]:
     """Raises NotReadable where the archive breaks off, after the pages before that."""
     records, read_up_to = ArchiveIterator(BufferedReader(file)), 0
     records.reader = reader = _Reader(records.fh)
-    size = os.fstat(file.fileno()).st_size
+    size, numbers = os.fstat(file.fileno()).st_size, count(1)
     try:
         for record in records:
             reader.reset_room()
-            url = one_line(record.rec_headers.get_header("WARC-Target-URI") or "", LONGEST_URL)
-            url = url.encode()[:LONGEST_URL].decode(errors="ignore")
-            is_page = record.rec_type in ("response", "resource", "conversion")
-            content: Document | NotReadable | None = None
-            if is_page and url.startswith(("http://", "https://", "file:")):
-                try:
-                    content = _page(record, url, extract)
-                except NotReadable as problem:
-                    content = problem
+            response = _response(record, origin)
             if _is_cut_short(record):
                 break
             records.read_to_end()
             read_up_to = records.offset
-            if content:
-                yield url, content
+            if response:
+                yield _entry(record, response, origin, next(numbers), read)
     # warcio raises AttributeError where a record's headers stop before its address.
     except (ArchiveLoadFailed, AttributeError, EOFError, zlib.error) as error:
-        raise NotReadable("broken archive", one_line(str(error), 200)) from error
+        raise NotReadable(Reason.BROKEN_ARCHIVE, one_line(str(error), 200)) from error
     if read_up_to < size:  # warcio takes most cuts for the end of the file.
-        raise NotReadable("broken archive", f"it breaks off after byte {read_up_to:,}")
+        raise NotReadable(Reason.BROKEN_ARCHIVE, f"it breaks off after byte {read_up_to:,}")
 
 
 def _is_cut_short(record: ArcWarcRecord) -> bool:
@@ -75,14 +81,82 @@ def _is_cut_short(record: ArcWarcRecord) -> bool:
     return bool(record.raw_stream.limit)
 
 
-def _page(record: ArcWarcRecord, url: str, extract: Extract) -> Document:
-    headers = record.http_headers or record.rec_headers
-    if record.http_headers and not (status := headers.get_statuscode()).startswith("2"):
-        raise NotReadable(one_line(f"HTTP {status}", 8), broken=not status.startswith("3"))
+def _response(record: ArcWarcRecord, origin: Origin) -> Response | None:
+    """None for a record that is no page."""
+    target = record.rec_headers.get_header("WARC-Target-URI") or ""
+    is_page = record.rec_type in ("response", "resource", "conversion")
+    if not (is_page and target.lower().startswith((*_ADDRESSES, _RECORD_ID))):
+        return None
+    name = unquote(target[len(_RECORD_ID) :]) if target.startswith(_RECORD_ID) else target
+    url = page_name(one_line(name, LONGEST_URL).encode()[:LONGEST_URL].decode(errors="ignore"))
+    if http := record.http_headers:
+        code, pairs = http.get_statuscode(), http.headers
+        status = int(code) if code.isdecimal() and len(code) == 3 else 500
+    else:
+        status, pairs = NO_STATUS, [("content-type", record.content_type or "")]
+    headers = headers_of((name, one_line(value, _LARGEST_HEADERS)) for name, value in pairs)
     body = record.content_stream().read(LARGEST_PAGE + 1)
-    if len(body) > LARGEST_PAGE:
-        raise NotReadable.too_large()
-    robots = [value for name, value in headers.headers if name.lower() == "x-robots-tag"]
-    return extract(
-        body, url, one_line(headers.get_header("Content-Type") or ""), [*robots, *WITHOUT_LINKS]
+    return Response(url, _time(record) or origin.time, status, headers, body, origin.url)
+
+
+def _time(record: ArcWarcRecord) -> float | None:
+    with suppress(ValueError, OverflowError, OSError):
+        return datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", "")).timestamp()
+    return None
+
+
+def _entry(
+    record: ArcWarcRecord, response: Response, origin: Origin, number: int, read: Read
+) -> Entry:
+    place, fragment = f"{origin.name}, page {number}", f"#page={number}"
+    if len(response.body) > LARGEST_PAGE:
+        return Entry(response.url, NotReadable.too_large(), place, None, fragment)
+    is_setback, is_gone = (record.rec_headers.get_header(it) == "true" for it in (_SETBACK, _GONE))
+    return Entry(
+        response.url,
+        read(response),
+        place,
+        response,
+        fragment,
+        is_dated=True,
+        is_setback=is_setback,
+        is_gone=is_gone,
     )
+
+
+def write_warc(
+    file: BinaryIO, responses: Iterable[tuple[Response, bool, bool]], *, gzip: bool
+) -> None:
+    """Each response comes with what `Entry.is_setback` and `Entry.is_gone` are to be."""
+    writer = WARCWriter(file, gzip=gzip, warc_version="1.1")
+    about = {"software": f"Chuisou/{version('chuisou')}", "format": "WARC File Format 1.1"}
+    writer.write_record(writer.create_warcinfo_record("", about))
+    for response, is_setback, is_gone in responses:
+        url, size = response.url, len(response.body)
+        fields = {
+            "WARC-Date": f"{datetime.fromtimestamp(response.time, UTC):%Y-%m-%dT%H:%M:%S.%fZ}"
+        }
+        marks = {_SETBACK: is_setback, _GONE: is_gone}
+        is_file = response.status == NO_STATUS
+        is_address = url.startswith(_ADDRESSES) and " " not in url
+        record = writer.create_warc_record(
+            url if is_address else _RECORD_ID + quote(url, safe=""),
+            "resource" if is_file else "response",
+            BytesIO(response.body),
+            size,
+            (response.header("content-type") or "application/octet-stream") if is_file else "",
+            warc_headers_dict=fields | {name: "true" for name, is_so in marks.items() if is_so},
+            http_headers=None if is_file else _http_headers(response),
+        )
+        writer.write_record(record)
+
+
+def _http_headers(response: Response) -> StatusAndHeaders:
+    line = f"{response.status} {status_phrases.get(response.status, 'Unknown')}"
+    pairs = [
+        (name.title(), value)
+        for name, values in response.headers.items()
+        for value in values
+        if name.isascii()
+    ]
+    return StatusAndHeaders(line, [*pairs, ("Content-Length", str(len(response.body)))], "HTTP/1.1")

@@ -2,19 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from chuisou.extract.dates import published
+from chuisou.extract.directives import ROBOT_NAME, robots_directives
 from chuisou.extract.document import Document, NotReadable, one_line, visible
 from chuisou.extract.formats.html.layout import Layout, lay_out
 from chuisou.extract.formats.html.links import find_links
 from chuisou.extract.formats.html.main_text import main_text
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import html_imprint
+from chuisou.reasons import Reason
 
-ROBOT_NAME = "chuisou"
 DEEPEST_NESTING = 10_000
 
 _THIN_TEXT = 200
@@ -29,20 +30,10 @@ _ASKS_FOR_SCRIPTS = re.compile(
 _NESTING_TAG = re.compile(
     r"<(/?)(?!(?:a|area|br|col|dd|dt|hr|img|input|li|link|meta|option|p|t[dhr])[\s/>])([a-z][a-z\d]*)"
 )
-_ADDRESSED = re.compile(r"\s*(?!max-|unavailable_after)([\w-]+)\s*:(.*)")
 
 
-def robots_directives(values: Iterable[str]) -> set[str]:
-    """The directives that are meant for every robot or for this one."""
-    directives: set[str] = set()
-    for value in map(str.lower, values):
-        addressed = _ADDRESSED.fullmatch(value)
-        if addressed is None or addressed[1] == ROBOT_NAME:
-            directives.update(re.split(r"[\s,]+", addressed[2] if addressed else value))
-    return directives | {"noindex", "nofollow"} if "none" in directives else directives
-
-
-def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Document:
+def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
+    encoding, markup = html_to_unicode(content_type, body, url=url)
     _check_nesting(markup)
     tree = LexborHTMLParser(markup)
     metas = [meta.attributes for meta in tree.css("meta[content]")]
@@ -73,13 +64,13 @@ def read_html(markup: str, url: str, encoding: str, directives: set[str]) -> Doc
 
 def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
     if tree.css_first("input[type=password]") or _ASKS_FOR_LOGIN.search(shown):
-        return "needs a login"
+        return Reason.NEEDS_LOGIN
     if _ASKS_FOR_CAPTCHA.search(shown) or tree.css_first("[class*=captcha], [id*=captcha]"):
-        return "needs a captcha"
+        return Reason.NEEDS_CAPTCHA
     is_shell = len(shown) < _THIN_TEXT / 2 and not tree.css_first("body p, a[href], frame, iframe")
     shown += "".join(notice.text() for notice in tree.css("noscript"))
     if (is_shell or _ASKS_FOR_SCRIPTS.search(shown)) and tree.css_first("script"):
-        return "needs JavaScript"
+        return Reason.NEEDS_JAVASCRIPT
     return ""
 
 
@@ -95,4 +86,4 @@ def _check_nesting(markup: str) -> None:
         unclosed[name] += change
         depth += change
         if depth > DEEPEST_NESTING:
-            raise NotReadable("too deeply nested", f"over {DEEPEST_NESTING:,} levels of HTML")
+            raise NotReadable(Reason.TOO_DEEP, f"over {DEEPEST_NESTING:,} levels of HTML")

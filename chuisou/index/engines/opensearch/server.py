@@ -4,8 +4,6 @@ import random
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -13,6 +11,7 @@ import msgspec
 
 from chuisou.errors import ChuisouError, InputError, UnavailableError, WorkspaceError
 from chuisou.index.engines.opensearch.connection import PASSWORD_VARIABLE, Connection, Response
+from chuisou.retry_after import seconds_to_wait
 
 Json: TypeAlias = dict[str, Any]
 
@@ -117,7 +116,7 @@ class Server:
         if response.status < 300 or answer.get("found") is False:  # No such document is no fault.
             return answer
         if response.retry_after:
-            rest = min(_seconds(response.retry_after), _LONGEST_RETRY_AFTER)
+            rest = min(seconds_to_wait(response.retry_after) or 0, _LONGEST_RETRY_AFTER)
             self._resting_until = time.monotonic() + rest
         error = answer.get("error")
         raise self.explain(response.status, error if isinstance(error, dict) else {"reason": error})
@@ -147,11 +146,3 @@ def _remedy(status: int, kind: str) -> str:
     if status < 400:
         return "Redirects are not followed: set `opensearch` to the server's own address."
     return "" if kind else "Check the setting `opensearch`."
-
-
-def _seconds(retry_after: str) -> float:
-    with suppress(ValueError, OverflowError):
-        if retry_after.isdecimal():
-            return float(retry_after)
-        return parsedate_to_datetime(retry_after).timestamp() - time.time()
-    return 0

@@ -19,13 +19,13 @@ from chuisou.index.engines.opensearch.server import Server
 from chuisou.index.manager import Manifest
 from chuisou.index.storage import MANIFEST
 from chuisou.store import Store, Transaction
-from chuisou.store.schema import facts
+from chuisou.store.schema import metadata
 
 _PREFIX = "index/"
 _STATE, _IN_USE, _DISCARDED = "state", "in use", "discarded"
 
-_NAMES = sa.select(facts.c.name).where(facts.c.name.like(sa.bindparam("pattern")))
-_FORGET = facts.delete().where(facts.c.name.like(sa.bindparam("pattern")))
+_NAMES = sa.select(metadata.c.name).where(metadata.c.name.like(sa.bindparam("pattern")))
+_FORGET = metadata.delete().where(metadata.c.name.like(sa.bindparam("pattern")))
 
 
 class OpenSearchStorage:
@@ -36,8 +36,7 @@ class OpenSearchStorage:
         self._store = store
         self._holder = threading.local()  # Its `manifest` is the one that it started from.
         self.name = self._server.name
-        with store.reading() as transaction:
-            self._prefix = f"chuisou-{transaction.metadata('identity')}"
+        self._prefix = f"chuisou-{store.identity}"
 
     def stamp(self) -> object:
         return int(time.monotonic())

@@ -12,9 +12,7 @@ from chuisou.index.engine import Change, Loader
 from chuisou.index.engines.checksums import checked
 from chuisou.index.engines.whoosh.matching import Commit, WhooshSnapshot
 from chuisou.index.engines.whoosh.segments import (
-    INDEX_NAME,
-    TOC,
-    FileStorage,
+    IndexFolder,
     SegmentReader,
     SegmentWriter,
     live_documents,
@@ -26,9 +24,11 @@ _LARGEST_MERGE = 10_000_000  # In atoms, since a segment is written from memory.
 
 
 class WhooshEngine:
+    """An `Engine` in a folder. One process at a time may update it, and any number read."""
+
     def __init__(self, folder: Path, *, create: bool) -> None:
         self._folder = folder
-        self._storage = FileStorage(str(folder))
+        self._storage = IndexFolder(str(folder))
         self._readers: dict[str, SegmentReader] = {}
         self._lock = threading.Lock()
         self._commit: Commit | None = None
@@ -78,9 +78,9 @@ class WhooshEngine:
 
     def _read_latest(self, known: int | None) -> Any:
         """The table of contents with a reader for each segment, or None if it is still `known`."""
-        while (latest := TOC._latest_generation(self._storage, INDEX_NAME)) != known:
+        while (latest := self._storage.latest_generation()) != known:
             try:
-                toc, opened = TOC.read(self._storage, INDEX_NAME, latest), self._readers
+                toc, opened = self._storage.read_commit(latest), self._readers
                 self._readers = readers = {
                     name: opened.get(name) or SegmentReader(self._storage, segment)
                     for segment in toc.segments
@@ -89,7 +89,7 @@ class WhooshEngine:
                 return toc, list(readers.values())
             except FileNotFoundError:
                 # A newer commit may have removed this one's files meanwhile.
-                if TOC._latest_generation(self._storage, INDEX_NAME) == latest:
+                if self._storage.latest_generation() == latest:
                     raise
         return None
 

@@ -11,12 +11,15 @@ import struct
 import zlib
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from io import BytesIO
 from itertools import pairwise
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from chuisou.index.engines.whoosh.unpickling import load_data
 
 _BLOCK_POSTINGS = 8192
 _FEWEST_IN_AN_ARRAY = 48  # Most terms are rare, and a pickled array has a long preamble.
@@ -70,6 +73,22 @@ def write_files(
         for file in (terms, postings):
             file.flush()
             os.fsync(file.fileno())
+
+
+def term_summary(info: bytes) -> tuple[int, int, int]:
+    """From a term's entry: the number of its documents, and the offset and length of its list."""
+    _, documents, *_, offset, length = _TERM_INFO.unpack(info)
+    return documents, offset, length
+
+
+def read_blocks(posting_list: bytes) -> Iterator[tuple[Any, Any, tuple[Any]]]:
+    """Each block's steps between documents, weights and payload."""
+    stream, start = BytesIO(posting_list), len(_LIST_HEADER)
+    while start < len(posting_list):
+        stream.seek(start + _LENGTH.size)
+        load_data(stream)  # Its head.
+        yield load_data(stream)
+        start += _LENGTH.size + abs(*_LENGTH.unpack_from(posting_list, start))
 
 
 def _encoded(lists: PostingLists) -> Iterator[tuple[bytes, tuple[int, ...], bytes]]:

@@ -25,7 +25,6 @@ from chuisou.index.engine import (
 )
 from chuisou.index.engines.whoosh.segments import (
     ENTRY,
-    TOC,
     Postings,
     SegmentReader,
     live_documents,
@@ -35,7 +34,7 @@ from chuisou.index.engines.whoosh.segments import (
 class Commit:
     """What all searches of one commit share. Documents are numbered through its segments."""
 
-    def __init__(self, toc: TOC, readers: Sequence[SegmentReader]) -> None:
+    def __init__(self, toc: Any, readers: Sequence[SegmentReader]) -> None:
         self.generation: int = toc.generation
         self.readers = readers
         self.bases: list[int] = np.cumsum([0, *(len(each.directory) for each in readers)]).tolist()

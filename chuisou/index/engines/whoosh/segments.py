@@ -23,18 +23,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from chuisou.files import replace_file
 from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, IndexedPage
-from chuisou.index.engines.whoosh.files import PostingLists, write_files
+from chuisou.index.engines.whoosh.files import PostingLists, read_blocks, term_summary, write_files
+from chuisou.index.engines.whoosh.unpickling import load_data
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Python finds fault with its syntax when first compiling it.
-    import whoosh.reading
     from whoosh.codec.whoosh3 import W3Codec, W3Segment
     from whoosh.fields import FieldType, Schema
     from whoosh.filedb.filestore import FileStorage, RamStorage
+    from whoosh.filedb.structfile import StructFile
     from whoosh.formats import Format
     from whoosh.index import TOC, clean_files
-
-__all__ = ["TOC", "FileStorage"]
 
 INDEX_NAME = "MAIN"
 ENTRY = np.dtype(
@@ -44,16 +43,47 @@ ENTRY = np.dtype(
 """What is known of each document: its site's number, and each field's length besides."""
 
 _DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
+_TOC_HEADER_BYTES = 11  # Up to the version. Whoosh reads other versions with a plain unpickler.
 _ONE = array("B", [1])  # Weights that are all 1 are not stored.
 _CHARACTERS_AT_ONCE = 1 << 20  # Split whole, a huge page would be millions of strings.
 
 
+class _DataFile(StructFile):  # type: ignore[misc]
+    def read_pickle(self) -> Any:
+        return load_data(self.file)
+
+
+class IndexFolder(FileStorage):  # type: ignore[misc]
+    """Whoosh's view of a build, in which no file can run code."""
+
+    def open_file(self, name: str, **options: Any) -> _DataFile:
+        return _DataFile(Path(self.folder, name).open("rb"), name=name, **options)
+
+    def latest_generation(self) -> int:
+        return int(TOC._latest_generation(self, INDEX_NAME))
+
+    def read_commit(self, generation: int) -> Any:
+        """Whoosh's table of contents."""
+        name, ours = _table_of_contents(generation, [])
+        if not Path(self.folder, name).read_bytes().startswith(ours[:_TOC_HEADER_BYTES]):
+            raise ValueError(f"{name} is not a table of contents that Chuisou wrote")
+        return TOC.read(self, INDEX_NAME, generation, _schema())
+
+
+def _schema() -> Any:
+    return Schema(**{name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)})
+
+
+def _table_of_contents(generation: int, segments: list[Any]) -> tuple[str, bytes]:
+    memory = RamStorage()
+    TOC(_schema(), segments, generation).write(memory, INDEX_NAME)
+    ((name, content),) = memory.files.items()
+    return name, content
+
+
 def write_commit(folder: Path, generation: int, segments: list[Any]) -> None:
     """Whoosh would not sync the table of contents, and a power cut could then leave none."""
-    fields = {name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)}
-    memory = RamStorage()
-    TOC(Schema(**fields), segments, generation).write(memory, INDEX_NAME)
-    ((name, content),) = memory.files.items()
+    name, content = _table_of_contents(generation, segments)
     replace_file(folder / name, content)
     if os.name == "posix":  # Windows cannot open a folder.
         descriptor = os.open(folder, os.O_RDONLY)
@@ -178,8 +208,8 @@ class Postings:
 
 
 class SegmentReader:
-    def __init__(self, storage: FileStorage, segment: Any) -> None:
-        self._terms = segment.codec().terms_reader(storage, segment)
+    def __init__(self, storage: IndexFolder, segment: Any) -> None:
+        self._terms = W3Codec().terms_reader(storage, segment)
         weakref.finalize(self, self._terms.close)
         self._lock = threading.Lock()  # Reading seeks in the files.
         (entries,), (sites,) = (self.blocks(_DIRECTORY, term) for term in ("entries", "sites"))
@@ -187,24 +217,22 @@ class SegmentReader:
         self.sites = bytes(sites.payload).decode().split("\n")
 
     def blocks(self, field: str, term: str, base: int = 0) -> list[ReadBlock]:
-        found = []
+        terms = self._terms  # Its own matchers and term entries would unpickle anything.
         with self._lock:
-            try:
-                matcher = self._terms.matcher(field, term.encode(), Format())
-            except whoosh.reading.TermNotFound:
+            if (info := terms._tindex.get(terms._keycoder(field, term.encode()))) is None:
                 return []
-            while matcher.is_active():
-                matcher._read_data()
-                steps, weights, (payload,) = matcher._data
-                documents = np.cumsum(steps, dtype=np.int64) + base
-                found.append(ReadBlock(documents, weights or _ONE * len(steps), payload))
-                matcher._next_block()
-        return found
+            _, offset, length = term_summary(info)
+            posting_list = terms._postfile.get(offset, length)
+        return [
+            ReadBlock(
+                np.cumsum(steps, dtype=np.int64) + base, weights or _ONE * len(steps), payload
+            )
+            for steps, weights, (payload,) in read_blocks(posting_list)
+        ]
 
     def terms_starting(self, field: str, prefix: str) -> dict[str, int]:
         """Each with the number of its documents."""
-        start = prefix.encode()
+        terms, start = self._terms, self._terms._keycoder(field, prefix.encode())
         with self._lock:
-            items = self._terms.items_from(field, start)
-            wanted = takewhile(lambda it: it[0][0] == field and it[0][1].startswith(start), items)
-            return {term.decode(): info.doc_frequency() for (_, term), info in wanted}
+            wanted = takewhile(lambda it: it[0].startswith(start), terms._tindex.items_from(start))
+            return {terms._keydecoder(key)[1].decode(): term_summary(it)[0] for key, it in wanted}

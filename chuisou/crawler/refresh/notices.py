@@ -1,0 +1,78 @@
+"""Telling a notice, such as 网站维护中, from a page that was rewritten, by no list of phrases.
+
+As with soft 404s (Bar-Yossef et al., "Sic transit gloria telae", 2004), the sign is that different
+addresses now say the same.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+_LOST_SHARE = 0.25  # A template may be most of a page's text, and a notice leaves it standing.
+_WORD = re.compile(r"[a-z\d]+")
+_PAIR = re.compile(r"(?=([^\W\0-\x7f]{2}))")
+
+
+class Rewrite(NamedTuple):
+    """As much of a page's old and new text as it takes to compare it with others."""
+
+    before: int
+    after: int
+    """Hashes of the two texts, without what a notice may vary: numbers and the address."""
+    gained: frozenset[str]
+    """What it says in place of what it lost, if that is much less. Otherwise empty."""
+    is_gutted: bool
+    """It has lost most of its text, and gained much less."""
+    was_on_topic: bool
+    is_on_topic: bool
+
+    @classmethod
+    def of(cls, url: str, old: str, new: str, on_topic: tuple[bool, bool]) -> "Rewrite":
+        before, after, address = _shingles(old), _shingles(new), _shingles(url)
+        lost, gained = before - after, after - before
+        has_shrunk = 2 * len(gained) < len(lost)
+
+        def digest(shingles: set[str]) -> int:
+            return hash(frozenset(each for each in shingles - address if not each.isdecimal()))
+
+        return cls(
+            digest(before),
+            digest(after),
+            frozenset(gained - address if has_shrunk else ()),
+            has_shrunk and 2 * len(lost) > len(before),
+            *on_topic,
+        )
+
+    @property
+    def leaves_topic(self) -> bool:
+        return self.was_on_topic and not self.is_on_topic
+
+
+def is_rewritten(old: str, new: str) -> bool:
+    """As against edited."""
+    if old == new:
+        return False
+    before = _shingles(old)
+    return len(before - _shingles(new)) > _LOST_SHARE * len(before)
+
+
+def find_notices(rewrites: Sequence[Rewrite]) -> list[bool]:
+    """For each of one site's rewritten pages, whether it now shows a notice."""
+    origins: defaultdict[int, set[int]] = defaultdict(set)
+    for each in rewrites:
+        origins[each.after].add(each.before)
+    gains = Counter(shingle for each in rewrites for shingle in each.gained)
+
+    def is_notice(rewrite: Rewrite) -> bool:
+        has_converged = len(origins[rewrite.after]) > 1
+        shares_its_gain = 2 * sum(gains[each] > 1 for each in rewrite.gained) > len(rewrite.gained)
+        return has_converged or shares_its_gain or (rewrite.is_gutted and rewrite.leaves_topic)
+
+    return list(map(is_notice, rewrites))
+
+
+def _shingles(text: str) -> set[str]:
+    """Latin words, numbers, and pairs of other characters."""
+    text = text.lower()
+    return {*_WORD.findall(text), *_PAIR.findall(text)}

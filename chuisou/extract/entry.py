@@ -1,0 +1,38 @@
+"""One page of a file that is being added."""
+
+from collections.abc import Callable
+from typing import NamedTuple, TypeAlias
+
+from chuisou.extract.document import Document, NotReadable
+from chuisou.extract.response import Response
+
+Read: TypeAlias = Callable[[Response], Document | NotReadable]
+
+
+class Origin(NamedTuple):
+    """The file that is being read."""
+
+    url: str
+    name: str
+    """As a person would look for it."""
+    time: float
+
+
+class Entry(NamedTuple):
+    url: str
+    document: Document | NotReadable
+    place: str
+    """The file, and the line or record in it, as a person would look for it."""
+    response: Response | None = None
+    """None if there is nothing to archive."""
+    fragment: str = ""
+    """What names that line or record after the file's URL, such as `#line=3`."""
+    label: str = ""
+    group: str = ""
+    """These two are the fields of a JSON line."""
+    is_dated: bool = False
+    """Its response has the time of a visit, and not that of this run."""
+    is_setback: bool = False
+    """An exported archive says that the page kept its earlier text despite this response."""
+    is_gone: bool = False
+    """It says that the page was gone after this response."""

@@ -1,0 +1,93 @@
+"""JSON Lines: a page on each line. Each line is archived on its own, so each can be removed."""
+
+import io
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from chuisou.extract.dates import read_date
+from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line, visible
+from chuisou.extract.entry import Entry, Origin, Read
+from chuisou.extract.formats.registry import JSON_LINES
+from chuisou.extract.garbled import is_garbled
+from chuisou.extract.imprint import text_imprint
+from chuisou.extract.response import NO_STATUS, Response
+from chuisou.files import as_text
+from chuisou.reasons import Reason
+from chuisou.urls import LONGEST_URL, page_name
+
+_HEADERS = {"content-type": [JSON_LINES.media_types[0]]}
+# Pandas and Python write a missing value as NaN.
+_decode_json = json.JSONDecoder(strict=False, parse_constant=lambda _: None).decode
+
+
+def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
+    """One line, as it is archived."""
+    fields = _fields(body.decode(errors="replace"))
+    return _document(fields, _name(fields))
+
+
+def entries(file: io.FileIO, origin: Origin, _: Read) -> Iterator[Entry]:
+    with as_text(file) as lines:
+        for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
+            place, fragment = f"{origin.name}, line {number}", f"#line={number}"
+            if len(line) == LARGEST_PAGE:
+                while lines.readline(LARGEST_PAGE)[-1:] not in ("\n", ""):
+                    pass
+                yield Entry(origin.url + fragment, NotReadable.too_large(), place)
+            elif number == 1 and (line.strip() in ("[", "{") or line.startswith("[{")):
+                detail = "it holds one JSON value, where each line must be an object of its own"
+                raise NotReadable(Reason.NOT_JSON_LINES, detail)
+            elif line := line.strip("\ufeff \t\n"):
+                yield _entry(line, origin, place, fragment)
+
+
+def _entry(line: str, origin: Origin, place: str, fragment: str) -> Entry:
+    document: Document | NotReadable
+    try:
+        fields = _fields(line)
+        document = _document(fields, url := _name(fields))
+    except NotReadable as problem:
+        fields, url, document = {}, origin.url + fragment, problem
+    response = Response(url, origin.time, NO_STATUS, _HEADERS, line.encode(), origin.url)
+    label, group = str(fields.get("label", "")), str(fields.get("group", ""))
+    return Entry(url, document, place, response, fragment, label.strip().lower(), group.strip())
+
+
+def _fields(line: str) -> dict[str, Any]:
+    try:
+        record = _decode_json(line)
+    except (ValueError, RecursionError) as error:
+        detail = (
+            f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            if isinstance(error, json.JSONDecodeError)
+            else str(error)
+        )
+        raise NotReadable(Reason.BROKEN_JSON, detail) from error
+    if not isinstance(record, dict):
+        raise NotReadable(Reason.BAD_RECORD, "not a JSON object")
+    return {key.strip().lower(): value for key, value in record.items() if value is not None}
+
+
+def _name(fields: dict[str, Any]) -> str:
+    given = fields.get("url") or fields.get("id")
+    if type(given) not in (str, int) or not (name := one_line(str(given), LONGEST_URL + 1)):
+        raise NotReadable(Reason.BAD_RECORD, 'it needs an "id" or a "url"')
+    if len(name.encode()) > LONGEST_URL:  # PostgreSQL indexes no value over about 2,700 bytes.
+        detail = f"an id or url may have {LONGEST_URL:,} bytes of UTF-8"
+        raise NotReadable(Reason.BAD_RECORD, detail)
+    return page_name(name)
+
+
+def _document(fields: dict[str, Any], url: str) -> Document:
+    text, title = fields.get("text"), fields.get("title")
+    if not isinstance(text, str) or isinstance(title, dict | list):
+        detail = 'it needs a "text", and that and any "title" must be strings'
+        raise NotReadable(Reason.BAD_RECORD, detail)
+    return Document(
+        one_line(str(title or "")),
+        visible(text),
+        garbled=is_garbled(text),
+        imprint=text_imprint(text, url),
+        published=read_date(fields.get("date")),
+    )

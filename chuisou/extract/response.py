@@ -1,0 +1,38 @@
+"""What was fetched or added, as it came. The archive keeps these, and the rest is derived."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+Headers: TypeAlias = Mapping[str, list[str]]
+"""By lower-case name."""
+
+NO_STATUS = 0
+"""The status of a file or record, which came by no HTTP."""
+
+
+class Response(NamedTuple):
+    """An HTTP response, or the bytes of a file or record with their media type as a header."""
+
+    url: str
+    time: float
+    """In seconds since 1970."""
+    status: int
+    headers: Headers
+    body: bytes
+    """Without any transfer or content encoding."""
+    source: str = ""
+    """The URL of the file that it was added from. Empty if it was crawled."""
+
+    @property
+    def is_success(self) -> bool:
+        return self.status == NO_STATUS or 200 <= self.status < 300
+
+    def header(self, name: str) -> str:
+        return self.headers.get(name, [""])[0]
+
+
+def headers_of(pairs: Iterable[tuple[str, str]]) -> Headers:
+    headers: dict[str, list[str]] = {}
+    for name, value in pairs:
+        headers.setdefault(name.lower(), []).append(value)
+    return headers

@@ -1,0 +1,22 @@
+"""Reading the pickles in Whoosh's files as data. A plain `pickle.load` would run what they name."""
+
+import pickle
+from typing import IO, Any
+
+_DATA_TYPES = {
+    ("array", "array"),
+    ("array", "_array_reconstructor"),
+    ("whoosh.codec.whoosh3", "W3Codec"),
+    ("whoosh.codec.whoosh3", "W3Segment"),
+}
+
+
+class _DataUnpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) not in _DATA_TYPES:
+            raise pickle.UnpicklingError(f"it holds code, {module}.{name}, which was not run")
+        return super().find_class(module, name)
+
+
+def load_data(file: IO[bytes]) -> Any:
+    return _DataUnpickler(file).load()
