@@ -5,10 +5,13 @@ does, so it outlives no parent, however that dies.
 """
 
 import faulthandler
+import math
 import pickle
 import signal
 import sys
 import threading
+import time
+from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
@@ -28,10 +31,11 @@ _READY = b"+"
 
 
 class ReaderProcess:
-    """Reads responses one at a time, in order. The process starts when it is first needed."""
+    """Reads responses in order. The process starts when it is first needed."""
 
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "reader")
+        self._waiting: deque[tuple[Response, Future[Document | NotReadable]]] = deque()
         self._process: Popen[bytes] | None = None
         self._starting = threading.Lock()
         self._is_closed = False
@@ -42,7 +46,10 @@ class ReaderProcess:
 
     def submit(self, response: Response) -> Future[Document | NotReadable]:
         """The caller can work meanwhile, on another core."""
-        return self._thread.submit(self._read, response)
+        reading = Future[Document | NotReadable]()
+        self._waiting.append((response, reading))
+        self._thread.submit(self._read_waiting)
+        return reading
 
     def read(self, response: Response) -> Document | NotReadable:
         """For a caller that would only wait: formats that are safe are read in this process."""
@@ -56,21 +63,35 @@ class ReaderProcess:
             self._is_closed = True
             if process := self._process:
                 process.kill()
-        self._thread.shutdown(cancel_futures=True)
+        self._thread.shutdown()
         self._stop()
 
-    def _read(self, response: Response) -> Document | NotReadable:
+    def _read_waiting(self) -> None:
+        """All in one exchange, since waking a thread for each would slow a crawl."""
+        jobs = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        try:
+            results = self._read([response for response, _ in jobs]) if jobs else []
+        except Exception as error:
+            for _, reading in jobs:
+                reading.set_exception(error)
+        else:
+            for (_, reading), result in zip(jobs, results, strict=True):
+                reading.set_result(result)
+
+    def _read(self, responses: list[Response]) -> list[Document | NotReadable]:
         process = self._running()
         assert process.stdin is not None
         assert process.stdout is not None
         try:
-            pickle.dump(response, process.stdin)
+            process.stdin.write(pickle.dumps(responses))
             process.stdin.flush()
-            result: Document | NotReadable = pickle.load(process.stdout)
+            results: list[Document | NotReadable] = pickle.load(process.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
             self._stop()
-            return NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")
-        return result
+            if len(responses) > 1:  # Find the one to blame.
+                return [self._read([each])[0] for each in responses]
+            return [NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")]
+        return results
 
     def _running(self) -> "Popen[bytes]":
         if process := self._process:
@@ -97,12 +118,19 @@ def _serve() -> None:
     results.write(_READY)
     while True:
         results.flush()
-        response = pickle.load(jobs)
-        # This timer rings inside C code too, so a stalled parser cannot stay on as an orphan.
-        faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
-        result = read_response(response)
-        faulthandler.cancel_dump_traceback_later()
-        pickle.dump(result, results)
+        results.write(pickle.dumps(_read_in_time(pickle.load(jobs))))
+
+
+def _read_in_time(responses: list[Response]) -> list[Document | NotReadable]:
+    """The timer rings inside C code too, so a stalled parser cannot stay on as an orphan."""
+    results, armed = [], -math.inf
+    for response in responses:
+        if time.monotonic() > armed + 1:  # It starts a thread, which takes half as long as a page.
+            faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
+            armed = time.monotonic()
+        results.append(read_response(response))
+    faulthandler.cancel_dump_traceback_later()
+    return results
 
 
 if __name__ == "__main__":

@@ -1,18 +1,20 @@
 """The archive's bodies: each stored once, and compressed with Zstandard (RFC 8878).
 
-A site's pages share their template. So the first HTML body of a host is a base, which serves as the
-dictionary for the later ones. That saves two fifths of the space on the test web.
+A site's pages share their template and much of their wording. So a few of a host's bodies are
+bases, which together are the dictionary for the later ones. Each base is half as likely to be drawn
+as the one before, so they are spread over the site and grow with the logarithm of its size.
 """
 
 import hashlib
 import sys
 from functools import lru_cache
+from typing import NamedTuple, TypeAlias
 
 import sqlalchemy as sa
 
 from chuisou.errors import WorkspaceError
 from chuisou.store.schema import bodies, responses
-from chuisou.store.session import Session
+from chuisou.store.session import Session, among
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -22,14 +24,19 @@ else:
 _DIGEST_BYTES = (
     16  # Of SHA-256, since a site chooses its bodies and could make a weak hash collide.
 )
-_BASE_SIZES = range(512, 1 << 20)
+_LEVEL = 5
+_SMALLEST_BASE, _LARGEST_DICTIONARY = 512, 1 << 18
 
 _ID = sa.bindparam("key", type_=sa.Integer)
 _base = bodies.alias()
 _BY_DIGEST = sa.select(bodies.c.id).where(bodies.c.digest == sa.bindparam("digest"))
-_BASE = sa.select(bodies.c.id, bodies.c.data).where(bodies.c.family == sa.bindparam("family"))
-_WITH_BASE = (
-    sa.select(bodies.c.data, _base.c.data)
+_BASES = (
+    sa.select(*bodies.c["id", "size", "data"])
+    .where(bodies.c.family == sa.bindparam("family"))
+    .order_by(bodies.c.id)
+)
+_WITH_FAMILY = (
+    sa.select(bodies.c.data, bodies.c.base, _base.c.family)
     .outerjoin_from(bodies, _base, _base.c.id == bodies.c.base)
     .where(bodies.c.id == _ID)
 )
@@ -41,7 +48,18 @@ _UPDATE = bodies.update().where(bodies.c.id == _ID)
 _DELETE = bodies.delete().where(bodies.c.id == _ID)
 
 
+class _Base(NamedTuple):
+    id: int
+    size: int
+    data: bytes
+
+
+_Bases: TypeAlias = tuple[_Base, ...]
+
+
 class Bodies:
+    """A body names the last base of its dictionary, and so does each base but the first."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 
@@ -55,13 +73,13 @@ class Bodies:
         if (key := self._sql.value(_BY_DIGEST, {"digest": digest})) is None:
             key = self._sql.next_id(bodies)
             row = {"id": key, "digest": digest, "size": len(body)}
-            self._sql.run(_INSERT, row | self._compressed(body, family))
+            self._sql.run(_INSERT, row | self._compressed(body, digest, family))
         return int(key)
 
     def get(self, key: int) -> bytes:
         try:
-            ((data, base),) = self._sql.rows(_WITH_BASE, {"key": key})
-            return zstd.decompress(data, zstd_dict=base and _dictionary(base))
+            ((data, base, family),) = self._sql.rows(_WITH_FAMILY, {"key": key})
+            return _decompress(data, self._bases(family), base)
         except (ValueError, zstd.ZstdError) as error:
             raise WorkspaceError(
                 f"Body {key} of the archive is damaged. Restore the store from a backup."
@@ -75,27 +93,49 @@ class Bodies:
 
     def purge(self) -> None:
         """Delete the bases that no response has any more, and compress their families afresh."""
-        bases = sa.select(bodies.c.id, bodies.c.family).where(bodies.c.family.is_not(None))
-        for base, family in self._sql.rows(bases.where(~_IS_ARCHIVED)):
-            self._sql.run(_UPDATE, {"key": base, "family": None})
-            for key in self._sql.column(sa.select(bodies.c.id).where(bodies.c.base == base)):
-                self._sql.run(_UPDATE, {"key": key, **self._compressed(self.get(key), family)})
-            self.release(base)
+        unused = sa.select(bodies.c.family).where(bodies.c.family.is_not(None), ~_IS_ARCHIVED)
+        for family in self._sql.column(unused.distinct()):
+            bases, is_base = self._bases(family), bodies.c.family == family
+            is_member = is_base | among(bodies.c.base, [each.id for each in bases])
+            self._sql.run(bodies.delete().where(is_base, ~_IS_ARCHIVED))
+            members = self._sql.column(sa.select(bodies.c.id).where(is_member))
+            self._sql.run(bodies.update().where(is_base).values(family=None))
+            for key in sorted(members):
+                ((data, base, _),) = self._sql.rows(_WITH_FAMILY, {"key": key})
+                body = _decompress(data, bases, base)
+                self._sql.run(
+                    _UPDATE, {"key": key, **self._compressed(body, _digest(body), family)}
+                )
 
-    def _compressed(self, body: bytes, family: str | None) -> dict[str, object]:
-        if family is not None and (found := self._sql.rows(_BASE, {"family": family})):
-            base, data = found[0]
-            data = zstd.compress(body, zstd_dict=_dictionary(data).as_digested_dict)
-            return {"base": base, "family": None, "data": data}
-        family = family if len(body) in _BASE_SIZES else None
-        return {"base": None, "family": family, "data": zstd.compress(body)}
+    def _bases(self, family: str | None) -> _Bases:
+        return tuple(map(_Base._make, self._sql.rows(_BASES, {"family": family}) if family else ()))
+
+    def _compressed(self, body: bytes, digest: bytes, family: str | None) -> dict[str, object]:
+        bases = self._bases(family)
+        room = _LARGEST_DICTIONARY - sum(each.size for each in bases)
+        is_drawn = int.from_bytes(digest) % 2 ** len(bases) == 0
+        dictionary = _dictionary(bases).as_digested_dict if bases else None
+        return {
+            "base": bases[-1].id if bases else None,
+            "family": family if is_drawn and _SMALLEST_BASE <= len(body) <= room else None,
+            "data": zstd.compress(body, _LEVEL, zstd_dict=dictionary),
+        }
 
 
 def _digest(body: bytes) -> bytes:
     return hashlib.sha256(body).digest()[:_DIGEST_BYTES]
 
 
-@lru_cache(maxsize=64)
-def _dictionary(base: bytes) -> zstd.ZstdDict:
+def _decompress(data: bytes, bases: _Bases, last: int | None) -> bytes:
+    bases = tuple(each for each in bases if last is not None and each.id <= last)
+    return zstd.decompress(data, zstd_dict=_dictionary(bases) if bases else None)
+
+
+@lru_cache(maxsize=128)
+def _dictionary(bases: _Bases) -> zstd.ZstdDict:
     # The first byte keeps a page from passing for a trained dictionary, with tables of its own.
-    return zstd.ZstdDict(b"\0" + zstd.decompress(base), is_raw=True)
+    content = b"\0"
+    for number, base in enumerate(bases):
+        earlier = zstd.ZstdDict(content, is_raw=True) if number else None
+        content += zstd.decompress(base.data, zstd_dict=earlier)
+    return zstd.ZstdDict(content, is_raw=True)

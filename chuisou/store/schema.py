@@ -33,8 +33,8 @@ bodies = Table(
     Column("id", Integer, primary_key=True, autoincrement=False),
     Column("digest", LargeBinary, nullable=False, index=True),
     Column("size", Integer, nullable=False),
-    Column("base", Integer, index=True),  # The body that it was compressed against.
-    Column("family", Text),  # Set on a base: what it is the base of.
+    Column("base", Integer, index=True),  # The last of the bodies that it was compressed against.
+    Column("family", Text),  # Set on a base: the host and season that it serves.
     Column("data", LargeBinary, nullable=False),
 )
 _IS_BASE = bodies.c.family.is_not(None)

@@ -1,5 +1,4 @@
 import gzip
-import pickle
 import subprocess
 import sys
 import tracemalloc
@@ -46,11 +45,9 @@ def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch)
 def test_a_stalled_worker_ends_itself():
     script = (
         "import time; from chuisou.extract import worker; worker.LONGEST_READ = 0.1; "
-        "worker.read_response = time.sleep; worker._serve()"
+        "worker.read_response = time.sleep; worker._read_in_time([60])"
     )
-    done = subprocess.run(
-        [sys.executable, "-c", script], input=pickle.dumps(60), capture_output=True, timeout=30
-    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
     assert done.stderr.startswith(b"Timeout")
 
 

@@ -16,13 +16,22 @@ def workers():
     return [each for each in psutil.Process().children(True) if worker.__name__ in each.cmdline()]
 
 
-def test_a_page_that_breaks_the_reader_costs_only_itself():
+CRASHING = """
+import os
+from chuisou.extract import worker
+read = worker.read_response
+worker.read_response = lambda it: os._exit(139) if it.body == "第二".encode() else read(it)
+worker._serve()
+"""
+
+
+def test_a_page_that_breaks_the_reader_costs_only_itself(monkeypatch):
+    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", CRASHING, worker.__name__))
     with closing(worker.ReaderProcess()) as reader:
-        first = reader.submit(response("第一")).result()
-        (process,) = workers()
-        process.kill()
-        second, third = [reader.submit(response(text)) for text in ("第二", "第三")]
-        assert (first.text, third.result().text) == ("第一", "第三")
+        reader.start()  # So that all three wait, and go in one exchange.
+        first, second, third = [reader.submit(response(text)) for text in ("第一", "第二", "第三")]
+        assert (first.result().text, third.result().text) == ("第一", "第三")
+        assert len(workers()) == 1
     assert isinstance(second.result(), NotReadable)
     assert second.result().reason == "unreadable page"
     assert workers() == []
