@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from chuisou.extract.blocks import Block
 from chuisou.reasons import Reason
 
 READER_VERSION = 1
@@ -62,6 +63,8 @@ class Document:
     """The lines, from anywhere on the page, that may say who runs the site."""
     published: str = ""
     """The date that the page states for itself, as YYYY-MM-DD."""
+    blocks: tuple[Block, ...] = ()
+    """What `text` is made of. Empty for plain text, in which each line is a paragraph."""
 
 
 def visible(text: str) -> str:
