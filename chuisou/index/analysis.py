@@ -15,7 +15,6 @@ from chuisou.dictionaries.characters import (
     LAST_CODE,
     NUMERAL,
     character_table,
-    fold,
     normalize,
 )
 from chuisou.dictionaries.sounds import Sounds
@@ -90,8 +89,6 @@ def _spelled_out(text: str) -> bytes:
 
 def atoms_of(text: str) -> list[str]:
     """For queries, which are too short to be worth a compiler."""
-    if all(map(is_han, text)):
-        return list(fold(text))
     atoms, _, _ = write_terms.interpreted(_spelled_out(text), character_table(), None, None, 0)
     return from_utf32(atoms).split()
 

@@ -1,6 +1,5 @@
 """From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import get_args
@@ -21,7 +20,6 @@ ORDERS: tuple[Order, ...] = get_args(Order)
 
 _IMPRINTS_READ = 200
 _FEWEST_GROUPED = 200
-_COUNTED_IN_THE_STORE = 50  # Looking up so few matches' sites is quicker than a second search.
 
 
 class Searcher:
@@ -50,8 +48,7 @@ class Searcher:
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, snapshot, end = self._query, self._snapshot, offset + limit
-        depth = max(end, _COUNTED_IN_THE_STORE * count_sites)
-        full, best = snapshot.best(query.full, query.ranking, self._order, depth)
+        full, best = snapshot.best(query.full, query.ranking, self._order, end)
         total, partial = full, []
         wants_partial = not exact and query.near != query.full
         if wants_partial and full >= end:
@@ -60,12 +57,8 @@ class Searcher:
             total, near = snapshot.best(query.near, query.ranking, self._order, end)
             known = dict(best)  # These are all the full matches.
             partial = [match for match in near if match.key not in known][: end - full]
-        hits, sites = self._hits(best[:end], partial, offset), {}
-        if count_sites and 0 < full <= depth:
-            site_by_key = self._transaction.pages.sites([match.key for match in best])
-            sites = _largest_first(Counter(site_by_key.values()))
-        elif count_sites:
-            sites = self._sites(query.full if full or exact else query.near)
+        hits = self._hits(best, partial, offset)
+        sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
         return Results(total, full, hits, sites, self._suggestion(full))
 
     def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
@@ -106,7 +99,8 @@ class Searcher:
         return plan(text, self._analyser, self._synonyms, self._site)
 
     def _sites(self, condition: Condition) -> dict[str, int]:
-        return _largest_first(self._snapshot.count_by_site(condition))
+        counts = self._snapshot.count_by_site(condition)
+        return dict(sorted(counts.items(), key=lambda count: (-count[1], count[0])))
 
     def _best_of_sites(
         self, condition: Condition, counts: dict[str, int], sites: int, depth: int
@@ -173,10 +167,6 @@ class Searcher:
                 )
             )
         return hits
-
-
-def _largest_first(counts: dict[str, int]) -> dict[str, int]:
-    return dict(sorted(counts.items(), key=lambda count: (-count[1], count[0])))
 
 
 def _on_sites(sites: Iterable[str]) -> Condition:

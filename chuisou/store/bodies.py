@@ -115,10 +115,11 @@ class Bodies:
         room = _LARGEST_DICTIONARY - sum(each.size for each in bases)
         is_drawn = int.from_bytes(digest) % 2 ** len(bases) == 0
         dictionary = _dictionary(bases).as_digested_dict if bases else None
+        level = _LEVEL if family else None  # Records come by the million, and gain little from it.
         return {
             "base": bases[-1].id if bases else None,
             "family": family if is_drawn and _SMALLEST_BASE <= len(body) <= room else None,
-            "data": zstd.compress(body, _LEVEL, zstd_dict=dictionary),
+            "data": zstd.compress(body, level, zstd_dict=dictionary),
         }
 
 

@@ -1,6 +1,6 @@
 """Running statements. SQLAlchemy writes the SQL for each database, and the driver runs it.
 
-SQLAlchemy's own execution takes several times as long as SQLite needs for a look-up or an insert.
+With SQLAlchemy's own execution, `add` takes 1.6 times as long and a crawl 1.3 times.
 """
 
 import json

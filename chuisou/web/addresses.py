@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,14 +20,10 @@ class Addresses:
 
     def to(self, path: str, **parameters: object) -> str:
         parameters.setdefault("lang", self.language)
-        pairs = [_pair(name, str(value)) for name, value in parameters.items() if value is not None]
-        return f"{self.root}{path}?{'&'.join(pairs)}" if pairs else self.root + path
+        given = {name: value for name, value in parameters.items() if value is not None}
+        query = urlencode(given, safe=":/", quote_via=quote)
+        return f"{self.root}{path}?{query}" if query else self.root + path
 
     def changed(self, **changes: object) -> str:
         """This page with other parameters, and unless they say otherwise, from its start."""
         return self.to(self.path[1:], **{**self.parameters, "page": None, **changes})
-
-
-@lru_cache(maxsize=512)  # Most of a result page's forty links repeat its query.
-def _pair(name: str, value: str) -> str:
-    return f"{name}={quote(value, safe=':/')}"

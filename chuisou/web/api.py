@@ -4,15 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel
 
 from chuisou.search import Results, Suppliers
 from chuisou.web import lookups, parameters, records, schemas
-from chuisou.web.parameters import read
+from chuisou.web.parameters import Asked
 from chuisou.web.responses import as_csv, as_json
 from chuisou.web.state import AppState, state_of
 
 _LONGEST_QUICK_LIST = 100
+_CSV: dict[int | str, Any] = {200: {"content": {"text/csv": {}}}}
 
 router = APIRouter(
     prefix="/api",
@@ -24,75 +24,65 @@ router = APIRouter(
 )
 
 
-def _route(path: str, asks: type[BaseModel], gives: type | None) -> Callable[..., Any]:
-    """The models only describe the route. With no model to give, it gives CSV."""
-    extra = {"parameters": parameters.described(asks)}
-    if gives:
-        return router.get(path, response_model=gives, openapi_extra=extra)
-    success: dict[int | str, Any] = {200: {"content": {"text/csv": {}}}}
-    return router.get(path, response_class=Response, responses=success, openapi_extra=extra)
-
-
-@_route("/search", parameters.Search, Results)
-async def search(request: Request) -> Response:
+@router.get("/search", response_model=Results)
+async def search(request: Request, asked: Asked[parameters.Search]) -> Response:
     """What `chuisou search --format json` prints, with the places of the matches."""
-    asked, state = read(request, parameters.Search), state_of(request)
+    state = state_of(request)
     return await _listed(state, asked, lambda: as_json(_search(state, asked)))
 
 
-@_route("/search.csv", parameters.Search, None)
-async def search_csv(request: Request) -> Response:
+@router.get("/search.csv", response_class=Response, responses=_CSV)
+async def search_csv(request: Request, asked: Asked[parameters.Search]) -> Response:
     """What `chuisou search --format csv` prints."""
-    asked, state = read(request, parameters.Search), state_of(request)
+    state = state_of(request)
     return await _listed(
         state, asked, lambda: as_csv(_search(state, asked).as_table(), "search", asked.q)
     )
 
 
-@_route("/suppliers", parameters.Listing, Suppliers)
-async def suppliers(request: Request) -> Response:
+@router.get("/suppliers", response_model=Suppliers)
+async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Response:
     """Each site that has a full match, with the contact details that it publishes."""
-    asked, state = read(request, parameters.Listing), state_of(request)
+    state = state_of(request)
     return await _listed(state, asked, lambda: as_json(_suppliers(state, asked)))
 
 
-@_route("/suppliers.csv", parameters.Listing, None)
-async def suppliers_csv(request: Request) -> Response:
+@router.get("/suppliers.csv", response_class=Response, responses=_CSV)
+async def suppliers_csv(request: Request, asked: Asked[parameters.Listing]) -> Response:
     """What `chuisou suppliers --format csv` prints."""
-    asked, state = read(request, parameters.Listing), state_of(request)
+    state = state_of(request)
     return await _listed(
         state, asked, lambda: as_csv(_suppliers(state, asked).as_table(), "suppliers", asked.q)
     )
 
 
-@_route("/complete", parameters.Typed, schemas.Completions)
-async def complete(request: Request) -> Response:
+@router.get("/complete", response_model=schemas.Completions)
+async def complete(request: Request, asked: Asked[parameters.Typed]) -> Response:
     """The text with its last word finished, from the words of the kept pages."""
-    asked, state = read(request, parameters.Typed), state_of(request)
+    state = state_of(request)
     return as_json({"completions": await state.quickly(lambda: state.workspace.complete(asked.q))})
 
 
-@_route("/page", parameters.OnePage, schemas.StoredPage)
-async def page(request: Request) -> Response:
+@router.get("/page", response_model=schemas.StoredPage)
+async def page(request: Request, asked: Asked[parameters.OnePage]) -> Response:
     """A page's stored text and verdict, its copies, and similar pages."""
-    url, state = read(request, parameters.OnePage).url, state_of(request)
+    url, state = asked.url, state_of(request)
     return await state.quickly(
         lambda: as_json(records.stored(lookups.stored(state.workspace, url)))
     )
 
 
-@_route("/explain", parameters.OnePage, schemas.Explanation)
-async def explain(request: Request) -> Response:
+@router.get("/explain", response_model=schemas.Explanation)
+async def explain(request: Request, asked: Asked[parameters.OnePage]) -> Response:
     """Why a page was kept or dropped, and how the crawl reached it."""
-    url, state = read(request, parameters.OnePage).url, state_of(request)
+    url, state = asked.url, state_of(request)
     found = await state.slowly(lambda: lookups.explained(state.workspace, url))
     return as_json(records.explanation(found))
 
 
-@_route("/crawl", parameters.Nothing, schemas.Crawl)
+@router.get("/crawl", response_model=schemas.Crawl)
 async def crawl(request: Request) -> Response:
     """How the crawl is going, as of a moment ago."""
-    read(request, parameters.Nothing)
     return as_json(records.crawl(await state_of(request).report.value()))
 
 

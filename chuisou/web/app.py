@@ -1,17 +1,17 @@
 """The ASGI application: the routes, and what becomes of an error."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
 from starlette.types import ASGIApp
 
 from chuisou.errors import ChuisouError, InputError
 from chuisou.web import api, views
 from chuisou.web.guard import Guard
+from chuisou.web.parameters import refusal_of
 from chuisou.web.refusals import RefusalError
 from chuisou.web.responses import refuse
 from chuisou.web.state import AppState, state_of
@@ -22,13 +22,6 @@ _log = logging.getLogger(__name__)
 
 def create_app(workspace: Workspace, loopback_name: str | None = "localhost") -> ASGIApp:
     """Without a `loopback_name`, a request may name any host."""
-
-    @asynccontextmanager
-    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        app.state.state = state = AppState(workspace)
-        yield
-        state.close()
-
     app = FastAPI(
         title="Chuisou",
         summary="Searches one workspace and reports on its crawl. Read-only.",
@@ -37,9 +30,11 @@ def create_app(workspace: Workspace, loopback_name: str | None = "localhost") ->
         docs_url=None,  # Those two pages load their scripts from other hosts.
         redoc_url=None,
         redirect_slashes=False,
-        lifespan=lifespan,
-        exception_handlers=dict.fromkeys((RefusalError, ChuisouError, 404, Exception), _on_error),
+        exception_handlers=dict.fromkeys(
+            (RefusalError, RequestValidationError, ChuisouError, 404, Exception), _on_error
+        ),
     )
+    app.state.shared = AppState(workspace)
     app.include_router(api.router)
     app.include_router(views.router)
     return Guard(app, loopback_name)
@@ -48,6 +43,8 @@ def create_app(workspace: Workspace, loopback_name: str | None = "localhost") ->
 async def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, RefusalError):
         return refuse(request, error)
+    if isinstance(error, RequestValidationError):
+        return refuse(request, refusal_of(request, error))
     if isinstance(error, InputError):
         state = state_of(request)
         if await state.quickly(partial(_is_in_order, state.workspace)):

@@ -1,11 +1,14 @@
 """What every request must pass, and what every response carries."""
 
 import re
+from contextlib import suppress
+from urllib.parse import unquote_to_bytes
 
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from chuisou.search.query.syntax import LONGEST_QUERY
 from chuisou.web.language import LANGUAGES, wording
 from chuisou.web.refusals import RefusalError
 from chuisou.web.responses import refuse
@@ -21,6 +24,7 @@ _HEADERS = [
     (b"cross-origin-opener-policy", b"same-origin"),
     (b"cross-origin-resource-policy", b"same-origin"),
 ]
+_LONGEST_QUERY_STRING = 32_000  # The longest URL, all in Chinese and escaped, fits.
 _LOOPBACK_NAMES = r"localhost\.?|127(?:\.\d{1,3}){3}|\[::1\]"
 
 
@@ -59,4 +63,15 @@ class Guard:
             response = refuse(request, RefusalError(405, "read_only"))
             response.headers["allow"] = "GET, HEAD"
             return response
-        return None
+        return _objection_to_query(request)
+
+
+def _objection_to_query(request: Request) -> Response | None:
+    """The framework would replace bad bytes, and the query would quietly find other things."""
+    raw: bytes = request.scope["query_string"]
+    if len(raw) > _LONGEST_QUERY_STRING:
+        return refuse(request, RefusalError(414, "address_too_long", n=LONGEST_QUERY))
+    with suppress(UnicodeDecodeError):
+        if raw.isascii() and "\0" not in unquote_to_bytes(raw).decode():
+            return None
+    return refuse(request, RefusalError(400, "bad_text"))

@@ -1,9 +1,10 @@
 """What a request may ask for. Each model both checks an address and describes it in OpenAPI."""
 
-from typing import Annotated, Any, Literal, Self, TypeVar
-from urllib.parse import parse_qsl
+from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from fastapi import Query
+from fastapi.exceptions import RequestValidationError
+from pydantic import BaseModel, Field, model_validator
 from starlette.requests import Request
 
 from chuisou.index.engine import Order
@@ -14,8 +15,6 @@ from chuisou.web.refusals import RefusalError
 DEEPEST_RESULT = 5000
 PER_PAGE = 10
 LAST_PAGE = DEEPEST_RESULT // PER_PAGE
-
-_LONGEST_QUERY_STRING = 32_000  # The longest URL, all in Chinese and escaped, fits.
 
 _Query = Annotated[
     str,
@@ -28,9 +27,8 @@ _Site = Annotated[
 ]
 _Model = TypeVar("_Model", bound=BaseModel)
 
-
-class Nothing(BaseModel):
-    pass
+Asked = Annotated[_Model, Query()]
+"""Marks a route's argument that the framework fills from the address."""
 
 
 class SearchPage(BaseModel):
@@ -81,42 +79,19 @@ class PageOfSearch(OnePage):
     q: _Query = ""
 
 
-def given(request: Request) -> dict[str, str]:
-    """Read strictly, since a query with its bad bytes replaced would quietly find other things."""
-    raw: bytes = request.scope["query_string"]
-    if len(raw) > _LONGEST_QUERY_STRING:
-        raise RefusalError(414, "address_too_long", n=LONGEST_QUERY)
-    if b"%00" in raw:
-        raise RefusalError(400, "bad_text")
-    try:
-        return dict(parse_qsl(raw.decode(), keep_blank_values=True, errors="strict"))
-    except UnicodeDecodeError:
-        raise RefusalError(400, "bad_text") from None
-
-
-def read(request: Request, model: type[_Model]) -> _Model:
-    try:
-        return model.model_validate(given(request))
-    except ValidationError as error:
-        problem = error.errors()[0]
-    name, bounds = str(problem["loc"][0]), problem.get("ctx", {})
+def refusal_of(request: Request, error: RequestValidationError) -> RefusalError:
+    """The framework's finding, in words that can be translated."""
+    problem = error.errors()[0]
+    name, bounds = str(problem["loc"][-1]), problem.get("ctx", {})
     if problem["type"] == "missing":
-        raise RefusalError(400, "missing_parameter", name=name)
+        return RefusalError(400, "missing_parameter", name=name)
     if problem["type"] == "string_too_long":
         code = "query_too_long" if name == "q" else "parameter_too_long"
-        raise RefusalError(400, code, name=name, n=bounds["max_length"])
-    allowed = model.model_json_schema()["properties"][name]
+        return RefusalError(400, code, name=name, n=bounds["max_length"])
+    (query,) = request.scope["route"].dependant.query_params
+    allowed = query.field_info.annotation.model_json_schema()["properties"][name]
     if "maximum" in allowed:
         least, most = allowed["minimum"], allowed["maximum"]
-        raise RefusalError(400, "bad_number", name=name, least=least, most=most)
+        return RefusalError(400, "bad_number", name=name, least=least, most=most)
     choices = ", ".join(allowed.get("enum", ("true", "false")))
-    raise RefusalError(400, "bad_choice", name=name, choices=choices)
-
-
-def described(model: type[BaseModel]) -> list[dict[str, Any]]:
-    """As OpenAPI lists parameters."""
-    schema = model.model_json_schema()
-    return [
-        {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": one}
-        for name, one in schema["properties"].items()
-    ]
+    return RefusalError(400, "bad_choice", name=name, choices=choices)

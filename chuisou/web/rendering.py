@@ -37,13 +37,12 @@ def static_files() -> dict[str, bytes]:
 
 
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
-    safe = str if escape(text) == text else escape  # One look, in place of one for each piece.
     parts: list[str] = []
     done = 0
     for start, end in spans:
-        parts += safe(text[done:start]), "<mark>", safe(text[start:end]), "</mark>"
+        parts += escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"
         done = end
-    return Markup("".join(parts) + safe(text[done:]))
+    return Markup("".join(parts) + escape(text[done:]))
 
 
 def _readable(url: str) -> str:

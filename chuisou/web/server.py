@@ -29,7 +29,7 @@ def serve(
         config = uvicorn.Config(
             create_app(workspace, host if is_loopback else None),
             ws="none",
-            lifespan="on",
+            lifespan="off",
             log_config=None,
             access_log=False,
             proxy_headers=False,

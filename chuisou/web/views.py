@@ -12,7 +12,7 @@ from chuisou.store import Status
 from chuisou.urls import site_of
 from chuisou.web import lookups, parameters
 from chuisou.web.paging import pager
-from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, read
+from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, Asked
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import static_files
 from chuisou.web.responses import as_page
@@ -26,8 +26,8 @@ router = APIRouter(include_in_schema=False)
 
 
 @router.get("/")
-async def search(request: Request) -> Response:
-    asked, state = read(request, parameters.SearchPage), state_of(request)
+async def search(request: Request, asked: Asked[parameters.SearchPage]) -> Response:
+    state = state_of(request)
     show = partial(as_page, request, parameters=_in_address(asked), asked=asked)
     if not asked.q.strip():
         overview = await state.overview.value()
@@ -44,8 +44,8 @@ async def search(request: Request) -> Response:
 
 
 @router.get("/page")
-async def page(request: Request) -> Response:
-    asked, state = read(request, parameters.PageOfSearch), state_of(request)
+async def page(request: Request, asked: Asked[parameters.PageOfSearch]) -> Response:
+    state = state_of(request)
 
     def answer() -> Response:  # The text may be a book's, so it is also rendered off the loop.
         found = lookups.stored(state.workspace, asked.url)
@@ -56,13 +56,12 @@ async def page(request: Request) -> Response:
 
 @router.get("/crawl")
 async def crawl(request: Request) -> Response:
-    read(request, parameters.Nothing)
     return as_page(request, "crawl.html", {}, report=await state_of(request).report.value())
 
 
 @router.get("/explain")
-async def explain(request: Request) -> Response:
-    asked, state = read(request, parameters.OnePage), state_of(request)
+async def explain(request: Request, asked: Asked[parameters.OnePage]) -> Response:
+    state = state_of(request)
     show = partial(as_page, request, "explain.html", _in_address(asked), typed=asked.url)
     try:
         found = await state.slowly(partial(lookups.explained, state.workspace, asked.url))

@@ -9,7 +9,7 @@ from chuisou.index import Index
 from chuisou.index.storage import MANIFEST, FolderStorage, IndexStorage
 from chuisou.settings import INDEX_FOLDER, STORE_FILE, Settings
 from chuisou.store import Store
-from chuisou.workspace.rules import Outline, Rules
+from chuisou.workspace.rules import Rules, RulesSummary
 
 
 def location(settings: Settings) -> tuple[str, ...]:
@@ -47,7 +47,7 @@ class Contents:
     def rebuild(self, settings: Settings, rules: Rules) -> None:
         self.index.rebuild(settings.engine, rules.words, domain_only=rules.domain_only)
 
-    def is_outdated(self, settings: Settings, rules: Rules | Outline) -> bool:
+    def is_outdated(self, settings: Settings, rules: Rules | RulesSummary) -> bool:
         """Whether the index has another engine, or has missed a reindex that was done elsewhere."""
         if (manifest := self.index.manifest()) is None:
             return False

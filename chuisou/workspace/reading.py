@@ -26,7 +26,7 @@ from chuisou.store.statistics import Hub
 from chuisou.urls import page_name
 from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, location
-from chuisou.workspace.rules import Outline, Rules
+from chuisou.workspace.rules import Rules, RulesSummary
 from chuisou.workspace.writing import sync_if_idle
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class ReadableWorkspace:
     @property
     def threshold(self) -> float:
         """r, whether it is set or the topic's own."""
-        return self._outline().threshold
+        return self._summary().threshold
 
     def rules(self) -> Rules:
         return Rules.read(self.settings, self.folder)
@@ -179,7 +179,7 @@ class ReadableWorkspace:
         def holders(phrases: list[str]) -> list[int]:
             return self._synced().index.read(partial(holding_most, phrases))
 
-        segmenter = Segmenter(dictionary=Dictionary(self._outline().words))
+        segmenter = Segmenter(dictionary=Dictionary(self._summary().words))
         with self._reading() as transaction:
             return find_similar(text, transaction.pages, holders, segmenter, limit)
 
@@ -210,14 +210,14 @@ class ReadableWorkspace:
         """Whether any stored text or verdict, or the index, predates today's reader or settings."""
         with self._reading() as transaction:
             has_pages, applied = transaction.pages.revision() > 0, transaction.metadata("rules")
-        rules = self._outline()
+        rules = self._summary()
         is_stale = applied != rules.digest or self.needs_reread()
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
             is_stale = is_stale or self._open().is_outdated(self.settings, rules)
         return has_pages and is_stale
 
-    def _outline(self) -> Outline:
-        return Outline.read(self.settings, self.folder)
+    def _summary(self) -> RulesSummary:
+        return RulesSummary.read(self.settings, self.folder)
 
     def _searching(
         self,
@@ -228,18 +228,13 @@ class ReadableWorkspace:
         *,
         suggest: bool = True,
     ) -> _Result:
-        contents, synonyms = self._open(), self._synonyms.value()
+        contents, synonyms = self._synced(), self._synonyms.value()
 
         def run(transaction: Transaction, snapshot: Snapshot, analyser: Analyser) -> _Result:
             parts = snapshot, analyser, transaction, synonyms
             return work(Searcher(*parts, query, order, site, suggest=suggest))
 
         with contents.store.reading(for_hits=True) as transaction:
-            if (
-                seen := contents.index.manifest()
-            ) and seen.revision == transaction.pages.revision():
-                return contents.index.read(partial(run, transaction))
-        with self._synced().store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))
 
     def _synced(self) -> Contents:

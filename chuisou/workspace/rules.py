@@ -69,7 +69,7 @@ class Rules:
         return Judge(self.scorer(), self.threshold, dedup=self.dedup)
 
 
-class Outline(NamedTuple):
+class RulesSummary(NamedTuple):
     """As much of the rules as it takes to tell whether a workspace is up to date with them."""
 
     digest: str
@@ -78,8 +78,8 @@ class Outline(NamedTuple):
     words: dict[str, int]
 
     @classmethod
-    def read(cls, settings: Settings, folder: Path) -> "Outline":
-        """The files are only hashed, unless they have changed. Every search asks for this."""
+    def read(cls, settings: Settings, folder: Path) -> "RulesSummary":
+        """Unchanged files are only hashed. A learned IDF would add a quarter to `search`."""
 
         def build() -> bytes:
             rules = Rules.read(settings, folder)

@@ -72,7 +72,9 @@ class Workspace(ReadableWorkspace):
             expect_much_text()
         with self._writing(settings, stats, much=much) as (store, chosen, pipeline):
             removed = set(map(typed_site, chosen.removed_sites))
-            Importer(pipeline, lambda host: belongs_to(host, removed), stats).run(files, store)
+            Importer(pipeline, lambda host: bool(removed) and belongs_to(host, removed), stats).run(
+                files, store
+            )
         return stats
 
     def reindex(

@@ -7,13 +7,13 @@ from importlib.resources import files
 
 import pytest
 
+from chuisou.reasons import Reason
 from chuisou.store.statistics import Bucket
 from chuisou.web.charts import harvest_chart, histogram
 from chuisou.web.language import preferred, wording
 from chuisou.web.paging import pager
 from chuisou.web.parameters import LAST_PAGE
-from chuisou.web.state import AppState
-from chuisou.web.threads import CachedResult
+from chuisou.web.state import AppState, CachedResult
 from chuisou.workspace import Workspace
 
 
@@ -37,6 +37,10 @@ def test_both_languages_have_the_same_gaps():
     del pairs["reasons-zh"]
     for key, (english, chinese) in pairs.items():
         assert set(re.findall("{.*?}", english)) == set(re.findall("{.*?}", chinese)), key
+
+
+def test_every_reason_has_a_translation():
+    assert [each for each in Reason if wording("zh").reason(each) == each] == []
 
 
 def test_a_reason_without_a_translation_is_shown_as_it_is():
@@ -86,15 +90,13 @@ def test_no_slow_work_holds_up_a_search(tmp_path):
             await stuck
 
     assert run_apart(search_behind_slow_work()) == "found"
-    state.close()
 
 
 def test_many_watchers_share_one_computation():
     counter = iter(range(100))
 
-    async def watch(threads):
-        shared = CachedResult(lambda: next(counter), threads)
+    async def watch():
+        shared = CachedResult(lambda: next(counter))
         return [*await asyncio.gather(*(shared.value() for _ in range(20))), await shared.value()]
 
-    with ThreadPoolExecutor(4) as threads:
-        assert run_apart(watch(threads)) == [0] * 21
+    assert run_apart(watch()) == [0] * 21
