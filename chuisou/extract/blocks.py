@@ -1,10 +1,11 @@
 """The parts of a document in any format: paragraphs, tables, and where pages or sheets start."""
 
+import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
 
 _LONGEST_REPEATED = 100
 
@@ -14,6 +15,9 @@ class Paragraph(Struct, frozen=True, array_like=True, tag=0):
 
     text: str
     is_heading: bool = False
+    is_aside: bool = False
+    """By the look of its page, it is boilerplate. It is no part of the document's text."""
+    is_link: bool = False
 
 
 class Cell(NamedTuple):
@@ -64,6 +68,19 @@ class Table(Struct, frozen=True, array_like=True, tag=1):
                 row[cell.column] = cell.text
         return grid
 
+    def rows(self) -> list[list[Cell]]:
+        """As HTML lists them: each cell in its first row, with blank ones for the gaps."""
+        rows: list[list[Cell]] = [[] for _ in range(self.cells[-1].row + 1 if self.cells else 0)]
+        taken_until: dict[int, int] = {}  # By column, the first row that no cell covers.
+        for cell in self.cells:
+            row = rows[cell.row]
+            gap = range(row[-1].column + row[-1].columns if row else 0, cell.column)
+            row += (Cell(cell.row, at, "") for at in gap if taken_until.get(at, 0) <= cell.row)
+            row.append(cell)
+            covered = range(cell.column, cell.column + cell.columns)
+            taken_until |= dict.fromkeys(covered, cell.row + cell.rows)
+        return rows
+
     @property
     def text(self) -> str:
         """A line for each row, with tabs between its cells."""
@@ -85,16 +102,37 @@ class Location(Struct, frozen=True, array_like=True, tag=2):
 
 Block: TypeAlias = Paragraph | Table | Location
 
+_DECODER = msgpack.Decoder(tuple[Block, ...])
+_LOCATIONS_DECODER = msgpack.Decoder(list[tuple[int, Location]])
+
+
+def own_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
+    return (block for block in blocks if not (isinstance(block, Paragraph) and block.is_aside))
+
 
 def text_of(blocks: Iterable[Block]) -> str:
-    return "\n".join(filter(None, (block.text for block in blocks)))
+    return "\n".join(filter(None, (block.text for block in own_blocks(blocks))))
 
 
-def locations_in(blocks: Iterable[Block]) -> Iterator[tuple[int, Location]]:
-    """Each with its offset in the blocks' text."""
-    offset = 0
+def pack(blocks: Sequence[Block]) -> bytes:
+    """As they pass between processes and lie in the store."""
+    return zlib.compress(msgpack.encode(blocks), 1)
+
+
+def unpack(packed: bytes) -> tuple[Block, ...]:
+    return _DECODER.decode(zlib.decompress(packed)) if packed else ()
+
+
+def pack_locations(blocks: Iterable[Block]) -> bytes:
+    """Each with its offset in the blocks' text. A hit needs these, and none of the rest."""
+    found, offset = [], 0
     for block in blocks:
         if isinstance(block, Location):
-            yield offset, block
+            found.append((offset, block))
         elif text := block.text:
             offset += len(text) + 1
+    return msgpack.encode(found) if found else b""
+
+
+def unpack_locations(packed: bytes) -> list[tuple[int, Location]]:
+    return _LOCATIONS_DECODER.decode(packed) if packed else []

@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import NamedTuple
 
-from chuisou.extract.blocks import Block
+from chuisou.extract.blocks import Block, unpack
 from chuisou.reasons import Reason
 
 READER_VERSION = 1
@@ -35,6 +36,17 @@ class NotReadable(Exception):  # noqa: N818
         return cls(Reason.TOO_LARGE, f"the limit is {LARGEST_PAGE >> 20} MiB")
 
 
+class Kind(StrEnum):
+    """What a web page is."""
+
+    PRODUCT = "product"
+    LIST = "list"
+    NEWS = "news"
+    ABOUT = "about"
+    """The firm: its home, profile, contact and jobs pages."""
+    OTHER = ""
+
+
 class Link(NamedTuple):
     url: str
     anchor: str = ""
@@ -63,8 +75,16 @@ class Document:
     """The lines, from anywhere on the page, that may say who runs the site."""
     published: str = ""
     """The date that the page states for itself, as YYYY-MM-DD."""
-    blocks: tuple[Block, ...] = ()
-    """What `text` is made of. Empty for plain text, in which each line is a paragraph."""
+    kind: Kind = Kind.OTHER
+    site: str = ""
+    """Of a web page: the site, or the folder of a saved one, whose template it would have."""
+    packed_blocks: bytes = b""
+    packed_locations: bytes = b""
+
+    @property
+    def blocks(self) -> tuple[Block, ...]:
+        """What `text` is made of. Empty for plain text, in which each line is a paragraph."""
+        return unpack(self.packed_blocks)
 
 
 def visible(text: str) -> str:

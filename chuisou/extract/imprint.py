@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from html import unescape
 from urllib.parse import unquote
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborHTMLParser
 
 from chuisou.extract.document import one_line
-from chuisou.extract.formats.html.layout import BLOCKS
 
 LONGEST_IMPRINT = 1500
 LONGEST_LINE = 300
@@ -47,10 +45,6 @@ _FIRM = re.compile(
     r"研究[所院]|合作社|ltd\.?|limited|inc\.?)(?: ?[(（].{1,8}[)）])?[:：]?"
 )
 _COUNTER = re.compile(r"(?:[总總]?[访訪][问問]|[浏瀏][览覽])(?:量|人?次?[数數]?) ?[:：] ?\d+")
-_UNSEEN = re.compile(r"(?s)<!--.*?(?:-->|\Z)|<(script|style|select|svg)\b.*?(?:</\1>|\Z)")
-_BLOCK_TAG = re.compile(rf"</?(?:{'|'.join(sorted(BLOCKS))})\b[^<>]*>")
-_TAG = re.compile("<[^<>]*>")
-_LARGEST_MARGIN = 50_000
 
 
 def text_imprint(text: str, url: str) -> str:
@@ -58,22 +52,14 @@ def text_imprint(text: str, url: str) -> str:
     return _joined(_lines(text)) if url.startswith(("http://", "https://")) else ""
 
 
-def html_imprint(
-    tree: LexborHTMLParser,
-    metas: list[dict[str, str | None]],
-    text: str,
-    margins: list[LexborNode],
-) -> str:
-    """`text` has a line for each piece of the page, and `margins` are the elements it omits."""
+def html_imprint(tree: LexborHTMLParser, metas: list[dict[str, str | None]], text: str) -> str:
+    """`text` has a line for each block of the page."""
     lines = [
         SITE_NAME + one_line(meta["content"] or "", 80)
         for meta in metas
         if meta.get("property") == "og:site_name"
     ]
     lines += _lines(text)
-    for margin in margins:
-        if _CUE.search(margin.text_lexbor()) and len(html := margin.html or "") < _LARGEST_MARGIN:
-            lines += _margin_lines(html)
     links = tree.css("a:is([href^='tel:'], [href^='mailto:'])")[-_MOST_LINKS:]
     lines += dict.fromkeys(_link_line(a.attrs.get("href") or "", a.text()[:200]) for a in links)
     return _joined(lines)
@@ -82,13 +68,6 @@ def html_imprint(
 @lru_cache(maxsize=256)
 def _link_line(href: str, anchor: str) -> str:
     return f"<{one_line(unquote(href).partition('?')[0], 80)}> {one_line(anchor, 40)}".strip()
-
-
-@lru_cache(maxsize=64)  # A site repeats its footer.
-def _margin_lines(html: str) -> tuple[str, ...]:
-    html = _BLOCK_TAG.sub("\n", _UNSEEN.sub("", html).replace("\n", " "))
-    lines = map(str.strip, unescape(_TAG.sub("", html)).split("\n"))
-    return tuple(_lines("\n".join(" ".join(line.split()) for line in lines if line)))
 
 
 def _lines(text: str) -> Iterator[str]:

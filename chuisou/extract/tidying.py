@@ -10,15 +10,34 @@ _WRAP = re.compile(rf"(?<={_WIDE})[ \t]*[\r\n][ \t\r\n]*(?={_WIDE})")
 # Characters that stand alone, as in 型 号 or 高 压 泵. Between longer runs a space parts two words.
 _LETTER_SPACING = re.compile(rf"(?<!{_HAN}){_HAN}(?: {_HAN}(?!{_HAN}))+")
 _SPACED = re.compile(rf" {_HAN}(?!{_HAN})")
+_TOLERANCE = re.compile(r"[+±] ?[\d.]+|[-−]? ?\d*\.\d+")
+_EXPONENT = re.compile(r"[-−]?\d+")
+_POWERS = {"2": "²", "3": "³"}  # Queries fold these two, so m3 finds m³.
 
 
 def tidy(text: str) -> str:
     """One line. Chinese is written without spaces, so a wrap or letter spacing leaves none."""
-    if "\n" in text or "\r" in text:
-        text = _WRAP.sub("", text.strip())
-    text = " ".join(text.split())
+    if len(words := text.split()) == 1 and words[0].isprintable():
+        return words[0]
+    text = " ".join(_WRAP.sub("", text).split() if "\n" in text or "\r" in text else words)
     if not text.isprintable():
         text = " ".join(visible(text).split())
     if " " in text and _SPACED.search(text):
         text = _LETTER_SPACING.sub(lambda run: run[0].replace(" ", ""), text)
     return text
+
+
+def scripts(before: str, raised: str, lowered: str) -> str:
+    """Superscript and subscript text as it is typed in a line, to follow `before`.
+
+    The results are 10^6, m³, CO2 and, for a tolerance, Φ25(+0.02/0).
+    """
+    raised, lowered = raised.strip(), lowered.strip()
+    if raised and lowered:
+        return f"({raised}/{lowered})"
+    follows_number = before.rstrip()[-1:].isdecimal()
+    if follows_number and _TOLERANCE.fullmatch(raised or lowered):
+        return f"({raised or lowered})"
+    if lowered or not _EXPONENT.fullmatch(raised):
+        return f"({lowered})" if follows_number and lowered[:1].isdecimal() else raised or lowered
+    return f"^{raised}" if follows_number else _POWERS.get(raised, f"^{raised}")

@@ -26,7 +26,7 @@ def read(body, title="某型车床_某某机械有限公司"):
         f"<table><tr><td>{MENU}<td><b>某型车床</b><p>{PROSE}<tr><td>某厂 版权所有</table>",
         f'<div class="has-sidebar"><h1>某型车床</h1><p>{PROSE}</p></div><div '
         f'class="sidebar">{MENU}</div>',
-        f"<h1>某型车床</h1><p>来源：本站</p><p>{PROSE}</p><h3>相关推荐</h3><p>别的东西，也很好。</p>",
+        f"<h1>某型车床</h1><p>来源：本站 2024-03-05</p><p>{PROSE}</p><h3>相关推荐</h3>{MENU}",
     ],
     ids=["semantic", "divs", "table", "misleading class", "bylines and teasers"],
 )
@@ -72,7 +72,7 @@ SOUP += ['<a href="x">', '<div class="side">', "<!--", "某型车床", "版权�
 
 @given(st.lists(st.sampled_from(SOUP), max_size=25).map("".join))
 def test_any_tag_soup_is_read_without_inventing_text(markup):
-    assert set(read(markup).text) <= {*markup, "\n", "\t"}
+    assert set(read(markup).text) <= {*markup, *" \n\t"}
 
 
 def test_a_bottomless_page_is_refused():
@@ -106,4 +106,4 @@ def test_pages_under_one_title_get_their_headlines_in_results(tmp_path):
     with Workspace(tmp_path / "w", create=True) as workspace:
         workspace.add(sorted(tmp_path.glob("*.html")))
         titles = {hit.title for hit in workspace.search("防护罩").hits}
-    assert titles == {"卧式镗床 - 某某机械有限公司", "龙门铣床 - 某某机械有限公司", "独有的标题"}
+    assert titles == {"卧式镗床", "龙门铣床", "独有的标题"}

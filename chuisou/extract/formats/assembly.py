@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from chuisou.extract.blocks import Block, text_of
+from chuisou.extract.blocks import Block, pack, pack_locations, text_of
 from chuisou.extract.document import Document, one_line
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
@@ -13,7 +13,8 @@ def assemble(title: str, blocks: Iterable[Block], url: str) -> Document:
     return Document(
         one_line(title),
         text,
-        blocks=blocks,
+        packed_blocks=pack(blocks),
+        packed_locations=pack_locations(blocks),
         garbled=is_garbled(text),
         imprint=text_imprint(text, url),
     )

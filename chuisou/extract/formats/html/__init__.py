@@ -2,23 +2,32 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 
+from chuisou.extract.blocks import Block, Paragraph, pack, text_of
 from chuisou.extract.dates import published
 from chuisou.extract.directives import ROBOT_NAME, robots_directives
-from chuisou.extract.document import Document, NotReadable, one_line, visible
+from chuisou.extract.document import Document, NotReadable, one_line
+from chuisou.extract.formats.html import subject
+from chuisou.extract.formats.html.hidden import without_hidden
 from chuisou.extract.formats.html.layout import Layout, lay_out
+from chuisou.extract.formats.html.lines import is_signpost
 from chuisou.extract.formats.html.links import find_links
-from chuisou.extract.formats.html.main_text import main_text
+from chuisou.extract.formats.html.main_text import DATA, MainText, main_text
 from chuisou.extract.garbled import is_garbled
+from chuisou.extract.headings import own_heading
 from chuisou.extract.imprint import html_imprint
 from chuisou.reasons import Reason
+from chuisou.urls import host_of, site_of
 
 DEEPEST_NESTING = 10_000
 
 _THIN_TEXT = 200
+_HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
+_CLIMB = re.compile(r"""=["']?((?:\.\./)+)""")
 _ASKS_FOR_LOGIN = re.compile("请先?登[录陆]|登[录陆]后|(?:log|sign) ?in to", re.IGNORECASE)
 _ASKS_FOR_CAPTCHA = re.compile(
     "(?:人机|安全|滑[块动])验证|输入验证码|captcha|you are (?:a )?human", re.IGNORECASE
@@ -44,22 +53,51 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     )
     heading = tree.css_first("title:not(svg title)") or tree.css_first("h1")
     title = one_line(heading.text()) if heading else ""
-    layout = lay_out(tree.body) if tree.body else Layout()
+    links = () if "nofollow" in directives else find_links(tree, metas, url, encoding)
+    # Only now, since a menu that drops down has links to follow.
+    layout = lay_out(without_hidden(tree.body)) if tree.body else Layout()
     main = main_text(layout, title)
-    all_text = "\n".join([block.text for block in layout.blocks])
-    text = visible(main.text)
+    blocks = list(_blocks(layout, main))
+    text, all_text = text_of(blocks), "\n".join([block.text for block in layout.blocks])
+    headline = one_line(subject.headline(layout, main))
+    date = published(tree, metas, all_text, layout, title)
     return Document(
         title=title,
         text=text,
-        headline=one_line(main.headline),
-        items=tuple(map(visible, main.items)),
-        links=() if "nofollow" in directives else find_links(tree, metas, url, encoding),
+        packed_blocks=pack(blocks),
+        headline=headline,
+        kind=subject.kind_of(layout, main, url, own_heading(title, headline), date),
+        site=site_of(host_of(url)) or _saved_site(markup, url),
+        items=subject.listed_items(layout, main, text),
+        links=links,
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
-        imprint=html_imprint(tree, metas, all_text, layout.margins),
-        published=published(tree, metas, all_text, layout, title),
+        imprint=html_imprint(tree, metas, all_text),
+        published=date,
     )
+
+
+def _blocks(layout: Layout, main: MainText) -> Iterator[Block]:
+    """With those that were set aside, unless they are links, whose text is their target's."""
+    chosen, grids = set(main.chosen), {grid.start: grid for grid in layout.grids}
+    headings = {each.start for each in layout.elements if each.tag in _HEADINGS}
+    done = 0
+    for i, block in enumerate(layout.blocks):
+        if i < done:
+            continue
+        if i in grids and main.roles[i] is DATA:
+            done = grids[i].end
+            yield grids[i].table
+        elif i in chosen or not (block.is_link or (block.linked and is_signpost(block.text))):
+            yield Paragraph(block.text, i in headings, i not in chosen, block.is_link)
+
+
+def _saved_site(markup: str, url: str) -> str:
+    """The folder that a saved page's relative links climb to."""
+    climbs = Counter(map(len, _CLIMB.findall(markup)))
+    depth = max((length for length, count in climbs.items() if count > 1), default=0) // len("../")
+    return url.rsplit("/", depth + 1)[0]
 
 
 def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
