@@ -4,6 +4,7 @@ Set CHUISOU_RELEASED to a checkout of the first release to measure that in the s
 the upgrade of a workspace which it has crawled.
 """
 
+import json
 import os
 import random
 import sqlite3
@@ -14,7 +15,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from common import CHUISOU, all_seeds, arguments, chuisou, crawl_line, served_web, watched
+from common import CHUISOU, all_seeds, arguments, chuisou, crawl_line, exported, served_web, watched
 
 from chuisou import Workspace
 from chuisou.store import Status
@@ -88,7 +89,7 @@ def holdings(folder: Path) -> tuple[dict[str, str], tuple[int, int]]:
         kept = [page.url for page in workspace.pages() if "机" in page.text]
         assert set(kept) <= {hit.url for hit in hits}, "the index lacks kept pages"
         assert len(hits) == len({hit.url for hit in hits}), "the index has a page twice"
-        texts = {page.url: page.text for page in workspace.pages(Status)}
+        texts = {page.url: page.body.text for page in workspace.pages(Status)}
     return texts, (held.archive.responses, held.versions)
 
 
@@ -125,7 +126,8 @@ def kills(corpus: Path) -> None:
             watched(released(*old))
             before = watched(released("export", "--all", "-w", web / "old"))[2]
             print(f"upgrade, {killed_upgrades(web / 'old', 5)} kills: the same pages:", end=" ")
-            print(chuisou("export", "--all", "-w", web / "old") == before)
+            pairs = zip(before.split("\n")[:-1], exported(web / "old"), strict=True)
+            print(all(json.loads(then).items() <= now.items() for then, now in pairs))
             chuisou(*refresh, web / "old")
             with Workspace(web / "old") as workspace:
                 print(f"Pages with no response after a refresh: {workspace.holdings().unarchived}")
@@ -136,7 +138,7 @@ def killed_upgrades(folder: Path, times: int) -> int:
     landed = 0
     for attempt in range(times):
         with subprocess.Popen(
-            [sys.executable, "-c", _STALLING, str(folder), str(3 + 7 * attempt)],
+            [sys.executable, "-c", _STALLING, str(folder), str(3 + 6 * attempt)],
             stdout=subprocess.PIPE,
         ) as process:
             landed += bool(process.stdout and process.stdout.readline())

@@ -22,7 +22,8 @@ def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False
     else:
         show(f"{full:,} full and {partial:,} partial matches")
     for rank, hit in enumerate(results.hits, offset + 1):
-        notes = [hit.date] if hit.date else []
+        places = hit.file, hit.sheet and f"sheet {hit.sheet}", hit.page and f"page {hit.page}"
+        notes = [plain(str(note)) for note in (*places, hit.kind, hit.date) if note]
         notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
         click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
         click.echo("   " + "  ".join([click.style(plain(hit.url), fg="cyan"), *notes]))

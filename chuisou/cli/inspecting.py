@@ -21,7 +21,17 @@ from chuisou.settings import SETTINGS_FILE, STORE_FILE
 if TYPE_CHECKING:
     from chuisou.store import Page
 
-_EXPORTED = ("url", "status", "reason", "cosine", "duplicate_of", "title", "text")
+_EXPORTED = (
+    "url",
+    "status",
+    "reason",
+    "cosine",
+    "duplicate_of",
+    "title",
+    "text",
+    "heading",
+    "kind",
+)
 _TIMES = "first_seen", "last_checked", "last_changed"
 _HOSTS_SHOWN = 15
 _UNARCHIVED = "{:,} pages were stored before the archive. They enter it at the next refresh or add."
@@ -71,7 +81,7 @@ def export(everything: bool, style: str | None, output: Path | None, folder: Pat
 def _row(page: "Page") -> tuple[Any, ...]:
     verdict = page.verdict
     judgement = verdict.status.value, verdict.explanation, verdict.cosine, verdict.duplicate_of
-    return page.url, *judgement, page.title, page.text
+    return page.url, *judgement, page.title, page.text, page.heading, page.body.kind
 
 
 @click.command()

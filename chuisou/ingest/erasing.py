@@ -7,7 +7,7 @@ from chuisou.extract import Document
 from chuisou.extract.worker import ReaderProcess
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.reasons import Reason
-from chuisou.store import Body, Status, Transaction, Verdict
+from chuisou.store import Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT
 
 
@@ -18,7 +18,7 @@ def erase_pages(transaction: Transaction, keys: Sequence[int], reason: Reason) -
         transaction.history.delete(page.id, transaction.history.numbers(page.id))
         transaction.archive.delete(page.id)
         transaction.setbacks.clear(page.id)
-        transaction.pages.replace(page, Verdict(Status.SKIPPED, reason), Body(), "")
+        transaction.pages.replace(page, Verdict(Status.SKIPPED, reason), Reading())
         transaction.pages.mark_stale(page.url)
         urls.append(page.url)
     transaction.frontier.forget_anchors(urls)

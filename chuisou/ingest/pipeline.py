@@ -7,11 +7,10 @@ from typing import NamedTuple
 from chuisou.dedup.lists import pack_items
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.judge import Appraisal, Judge
+from chuisou.ingest.own_texts import update_own_texts
 from chuisou.reasons import Reason
-from chuisou.store import JUDGED, Body, Page, Pages, Status, Transaction, Verdict
+from chuisou.store import JUDGED, Body, Page, Pages, Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT, SETBACK
-
-_NO_BODY = Body()
 
 
 class Recorded(NamedTuple):
@@ -29,7 +28,7 @@ class Pipeline:
     """Archives a response, and stores its text and verdict, all in the caller's transaction.
 
     A stored text gives way only to another text, and then stays as an earlier version. Whoever
-    records pages must call `judge_copies` at the end of the run.
+    records pages must call `finish` at the end of the run.
     """
 
     def __init__(self, judge: Judge, history: int, *, verdicts_stand: bool) -> None:
@@ -67,10 +66,10 @@ class Pipeline:
         assert isinstance(document, Document)
         if page := transaction.pages.find(response.url):
             return self._record_again(transaction, page, response, document, appraisal)
-        pages, body = transaction.pages, _body(document)
-        judgement = self.judge.judge(pages, response.url, body, appraisal, None)
-        key = pages.add(response.url, judgement.verdict, body, document.imprint, response.time)
-        self.judge.remember(pages, key, body, judgement)
+        pages, reading = transaction.pages, _reading(document)
+        judgement = self.judge.judge(pages, response.url, reading.body, appraisal, None)
+        key = pages.add(response.url, judgement.verdict, reading, response.time)
+        self.judge.remember(pages, key, reading.body, judgement)
         transaction.archive.add(key, CURRENT, response)
         return Recorded(judgement.verdict)
 
@@ -88,9 +87,9 @@ class Pipeline:
             key = page.id
             pages.set_checked(page, now)
             if not page.has_text:
-                pages.replace(page, verdict, *_remains(document))
+                pages.replace(page, verdict, _reading(document))
         else:
-            key = pages.add(url, verdict, *_remains(document), now)
+            key = pages.add(url, verdict, _reading(document), now)
         slot = SETBACK if page and page.has_text else CURRENT
         if response:
             transaction.archive.replace(key, slot, response)
@@ -126,14 +125,14 @@ class Pipeline:
         """Take a new reading of the page's current response. That is no change of the page."""
         refusal = self.refusal(document)
         if refusal and not page.has_text:
-            pages.replace(page, refusal, *_remains(document))
+            pages.replace(page, refusal, _reading(document))
             return refusal
         if refusal:  # A reader that now makes nothing of it must not cost the text.
             return self.judge_again(pages, page)
         assert isinstance(document, Document)
         if page.verdict.status is not Status.GONE:
             return self._replace_text(pages, page, document, None)
-        pages.replace(page, page.verdict, _body(document), document.imprint)
+        pages.replace(page, page.verdict, _reading(document))
         return page.verdict
 
     def judge_again(self, pages: Pages, page: Page) -> Verdict:
@@ -152,6 +151,11 @@ class Pipeline:
         for page in pages.get(pages.take_stale_copies()):
             self.judge_again(pages, page)
 
+    def finish(self, transaction: Transaction) -> None:
+        """What depends on all the pages together. After a kill, the next run does it."""
+        self.judge_copies(transaction.pages)
+        update_own_texts(transaction)
+
     def _record_again(
         self,
         transaction: Transaction,
@@ -161,7 +165,7 @@ class Pipeline:
         appraisal: Appraisal | None,
     ) -> Recorded:
         pages, archive = transaction.pages, transaction.archive
-        is_new_text = (page.title, page.text) != (document.title, document.text)
+        is_new_text = (page.title, page.body.text) != (document.title, document.text)
         # The same bytes give another text only because the reader has changed.
         has_changed = is_new_text and not archive.is_current(page.id, response.body)
         self.confirm(transaction, page, response.time)
@@ -176,25 +180,30 @@ class Pipeline:
     def _replace_text(
         self, pages: Pages, page: Page, document: Document, appraisal: Appraisal | None
     ) -> Verdict:
-        body = _body(document)
+        body = (reading := _reading(document)).body
         if self._verdicts_stand and page.verdict.status in JUDGED and page.body == body:
-            pages.replace(page, page.verdict, body, document.imprint)
+            pages.replace(page, page.verdict, reading)
             return page.verdict
         judgement = self.judge.judge(pages, page.url, body, appraisal, page)
-        pages.replace(page, judgement.verdict, body, document.imprint)
+        pages.replace(page, judgement.verdict, reading)
         self.judge.remember(pages, page.id, body, judgement)
         if page.verdict.status is Status.KEPT:
             pages.mark_stale(page.url)
         return judgement.verdict
 
 
-def _body(document: Document) -> Body:
-    items = pack_items(document.items)
-    return Body(document.title, document.text, document.headline, items, document.published)
-
-
-def _remains(document: Document | NotReadable | None) -> tuple[Body, str]:
-    """A page with nothing to judge may still have a title, and a footer that names its firm."""
+def _reading(document: Document | NotReadable | None) -> Reading:
+    """Even a page with nothing to judge may have a title, and a footer that names its firm."""
     if not isinstance(document, Document) or document.garbled or document.noindex:
-        return _NO_BODY, ""
-    return _body(document), document.imprint
+        return Reading()
+    body = Body(
+        document.title,
+        document.text,
+        document.headline,
+        pack_items(document.items),
+        document.published,
+        document.kind.value,
+        document.packed_blocks,
+        document.packed_locations,
+    )
+    return Reading(body, document.imprint, document.site)

@@ -22,6 +22,7 @@ class Hit:
     url: str
     """For an added record this is its id, which may be any text. Check it before linking."""
     title: str
+    """The page's own heading, without its site's name and keywords."""
     snippet: str
     score: float
     """Never rises down the list: 1 or more for a full match, less for a partial one."""
@@ -32,6 +33,14 @@ class Hit:
     date: str
     """The one that the page states, as YYYY-MM-DD, or else empty."""
     cosine: float
+    kind: str
+    """Of a web page: `product`, `list`, `news`, `about`, or empty if it is not clear."""
+    page: int
+    """The page of a PDF that the snippet is from, counting from 1. Otherwise 0."""
+    sheet: str
+    """Likewise the sheet of a workbook."""
+    file: str
+    """Likewise the file in a crawled zip."""
     title_highlights: list[Span]
     """Each match's start and end, in Unicode code points (not UTF-16 units)."""
     snippet_highlights: list[Span]

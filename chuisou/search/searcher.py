@@ -139,18 +139,17 @@ class Searcher:
 
     def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
         values, full_keys, hits = dict([*full, *partial][offset:]), dict(full), []
-        for page, copies, shares_title in self._transaction.pages.with_duplicate_counts(
-            list(values)
-        ):
+        for page, copies in self._transaction.pages.with_duplicate_counts(list(values)):
             if page.verdict.status is not Status.KEPT:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
             is_full = page.id in full_keys
-            title = page.full_title if shares_title else page.title
+            title = page.heading
             title_marks = self._highlighter.highlights(title)
-            snippet, marks = self._highlighter.snippet(
+            snippet, marks, place = self._highlighter.snippet(
                 page.text, page.body.headline or page.title, or_characters=not title_marks
             )
+            location = page.location_at(place)
             hits.append(
                 Hit(
                     url=page.url,
@@ -162,6 +161,10 @@ class Searcher:
                     site=site_of(host_of(page.url)),
                     date=page.body.published,
                     cosine=page.verdict.cosine or 0.0,
+                    kind=page.body.kind,
+                    page=location.page,
+                    sheet=location.sheet,
+                    file=location.file,
                     title_highlights=title_marks,
                     snippet_highlights=marks,
                 )

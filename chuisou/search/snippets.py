@@ -87,8 +87,8 @@ class Highlighter:
                 merged[-1] = merged[-1][0], (reach := end)
         return merged
 
-    def snippet(self, text: str, title: str, *, or_characters: bool) -> tuple[str, list[Span]]:
-        """One line of the text, with the places of the matches in that line."""
+    def snippet(self, text: str, title: str, *, or_characters: bool) -> tuple[str, list[Span], int]:
+        """One line of the text, the places of the matches in it, and the first's in the text."""
         spans = self.highlights(text, or_characters=or_characters)
         shown = len(title) if text.startswith(title) else 0  # Many a text starts with its title.
         fresh = spans[bisect_right(spans, shown, key=itemgetter(1)) :] if shown else spans
@@ -98,9 +98,10 @@ class Highlighter:
         lead = "…" if start else ""
         line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")
         shift = len(lead) - start
-        return line, [
+        marks = [
             (max(a, start) + shift, min(b, end) + shift) for a, b in spans if a < end and b > start
         ]
+        return line, marks, first
 
 
 def _tidy_start(text: str, start: int, first_match: int) -> int:

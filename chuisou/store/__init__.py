@@ -3,7 +3,17 @@
 from chuisou.store.database import Batch, Store, Transaction
 from chuisou.store.frontier import Frontier
 from chuisou.store.pages import Pages
-from chuisou.store.records import JUDGED, WITH_TEXT, Body, Page, QueuedLink, State, Status, Verdict
+from chuisou.store.records import (
+    JUDGED,
+    WITH_TEXT,
+    Body,
+    Page,
+    QueuedLink,
+    Reading,
+    State,
+    Status,
+    Verdict,
+)
 
 __all__ = [
     "JUDGED",
@@ -14,6 +24,7 @@ __all__ = [
     "Page",
     "Pages",
     "QueuedLink",
+    "Reading",
     "State",
     "Status",
     "Store",

@@ -208,7 +208,7 @@ class Postgres:
 
     def vacuum(self, cursor: Any) -> None:
         """VACUUM FULL would stop every search, and the server's log would still hold the rows."""
-        cursor.execute("VACUUM bodies, responses, versions, texts, imprints")
+        cursor.execute("VACUUM bodies, responses, versions, texts, own_texts, imprints")
 
     def is_replaced(self) -> bool:
         return False

@@ -13,6 +13,7 @@ from chuisou.store.archive import Archive
 from chuisou.store.backends import Backend, Postgres, Sqlite
 from chuisou.store.frontier import Frontier
 from chuisou.store.history import History
+from chuisou.store.own_texts import OwnTexts
 from chuisou.store.pages import Pages
 from chuisou.store.schema import FIRST_FORMAT, FORMAT, metadata
 from chuisou.store.session import Session
@@ -31,6 +32,7 @@ class Transaction:
         self.archive = Archive(session)
         self.pages = Pages(session)
         self.history = History(session, self.archive)
+        self.own_texts = OwnTexts(session)
         self.setbacks = Setbacks(session)
         self.frontier = Frontier(session)
         self.statistics = Statistics(session)

@@ -48,7 +48,7 @@ class History:
     def push(self, page: Page, until: float) -> None:
         """Make a page's present text and response its latest earlier version."""
         last, since = max(self._sql.rows(_ENDS, {"key": page.id}), default=(0, page.first_seen))
-        version = Version(number := last + 1, since, until, page.title, page.text)
+        version = Version(number := last + 1, since, until, page.title, page.body.text)
         self._sql.run(_INSERT, {"page": page.id, **version._asdict()})
         self._archive.move(page.id, CURRENT, number)
 

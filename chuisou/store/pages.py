@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
 import sqlalchemy as sa
-from xxhash import xxh3_64_intdigest
 
-from chuisou.store.records import Body, Page, Status, Verdict
-from chuisou.store.schema import imprints, pages, stale_originals, texts
+from chuisou.store.records import Body, OwnText, Page, Reading, Status, Verdict
+from chuisou.store.schema import imprints, own_texts, pages, stale_originals, texts
 from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
 
@@ -18,12 +17,19 @@ _FINGERPRINTS_AT_ONCE = 100_000
 _VERDICT = Verdict.__slots__
 _TIMES = "first_seen", "last_checked", "last_changed"
 _WITH_TEXTS = pages.outerjoin(texts, texts.c.page == pages.c.id)
-_SELECT = sa.select(*pages.c["id", "url", *_VERDICT, *_TIMES], *texts.c[Body._fields])
-_SELECT = _SELECT.select_from(_WITH_TEXTS)
-_NAMES = _SELECT.selected_columns.keys()
-_VERDICT_OF, _TIMES_OF, _BODY_OF = (
-    itemgetter(*map(_NAMES.index, names)) for names in (_VERDICT, _TIMES, Body._fields)
+_SELECT = sa.select(
+    *pages.c["id", "url", *_VERDICT, *_TIMES], *texts.c[Body._fields], *own_texts.c[OwnText._fields]
+).select_from(_WITH_TEXTS.outerjoin(own_texts, own_texts.c.page == pages.c.id))
+_VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF = (
+    itemgetter(*(list(_SELECT.selected_columns).index(table.c[name]) for name in names))
+    for table, names in (
+        (pages, _VERDICT),
+        (pages, _TIMES),
+        (texts, Body._fields),
+        (own_texts, OwnText._fields),
+    )
 )
+_NO_BODY, _NO_OWN_TEXT = Body(), OwnText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
@@ -39,6 +45,10 @@ _MARKS_BY_IDS = _MARKS.where(among(pages.c.id, "ids")).order_by(pages.c.id)
 _INSERT, _INSERT_TEXT, _INSERT_IMPRINT = pages.insert(), texts.insert(), imprints.insert()
 _UPDATE = pages.update().where(pages.c.id == sa.bindparam("page"))
 _DELETE_TEXT = texts.delete().where(texts.c.page == sa.bindparam("id"))
+_INSERT_OWN, _DELETE_OWN = (
+    own_texts.insert(),
+    own_texts.delete().where(own_texts.c.page == sa.bindparam("id")),
+)
 _DELETE_IMPRINT = imprints.delete().where(imprints.c.page == sa.bindparam("id"))
 
 _COPIES = sa.select(pages.c.id).where(pages.c.duplicate_of == sa.bindparam("original"))
@@ -52,35 +62,23 @@ _MARK_STALE = stale_originals.insert().from_select(
 _other = pages.alias()
 _WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
     sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
-    sa.exists().where(
-        _other.c.title_key == pages.c.title_key,
-        _other.c.id != pages.c.id,
-        _other.c.status != Status.DUPLICATE,
-    ),
 )
-
-
-class CountedPage(NamedTuple):
-    """A page, its number of copies, and whether another on its host has the same title."""
-
-    page: Page
-    copies: int
-    shares_title: bool
 
 
 def _page(row: Row) -> Page:
     key, url, *_ = row
-    (status, *evidence), body = _VERDICT_OF(row), _BODY_OF(row)
-    body = Body() if None in body else Body._make(body)
-    return Page(key, url, Verdict(Status(status), *evidence), body, *_TIMES_OF(row))
+    status, *evidence = _VERDICT_OF(row)
+    body = Body._make(map(_or, _BODY_OF(row), _NO_BODY))
+    own = OwnText._make(map(_or, _OWN_OF(row), _NO_OWN_TEXT))
+    return Page(key, url, Verdict(Status(status), *evidence), body, own, *_TIMES_OF(row))
+
+
+def _or(value: Any, default: Any) -> Any:
+    return default if value is None else value
 
 
 def _columns(verdict: Verdict) -> dict[str, Any]:
     return {name: getattr(verdict, name) for name in _VERDICT}
-
-
-def _title_key(host: str, body: Body) -> int:
-    return xxh3_64_intdigest(f"{host} {body.title}".encode()) >> 1
 
 
 class Pages:
@@ -100,9 +98,9 @@ class Pages:
         """In the order given, reading a batch at a time."""
         return map(_page, self._in_order(_BY_IDS, ids))
 
-    def with_duplicate_counts(self, ids: Sequence[int]) -> Iterator[CountedPage]:
+    def with_duplicate_counts(self, ids: Sequence[int]) -> Iterator[tuple[Page, int]]:
         rows = self._in_order(_WITH_DUPLICATE_COUNTS, ids)
-        return (CountedPage(_page(row), row[-2], bool(row[-1])) for row in rows)
+        return ((_page(row), row[-1]) for row in rows)
 
     def sites(self, ids: Sequence[int]) -> dict[int, str]:
         return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}
@@ -163,30 +161,41 @@ class Pages:
         """The revision and id of pages that changed since a revision, and whether each is kept."""
         return self._sql.rows(_CHANGES, {"after": after, "limit": limit})
 
-    def add(self, url: str, verdict: Verdict, body: Body, imprint: str, time: float) -> int:
+    def add(self, url: str, verdict: Verdict, reading: Reading, time: float) -> int:
         """Returns its id."""
         key, host = self._sql.next_id(pages), host_of(url)
-        values = {"id": key, "url": url, "host": host, "title_key": _title_key(host, body)}
+        values = {"id": key, "url": url, "host": host, "site": reading.site}
         values |= _columns(verdict) | dict.fromkeys(_TIMES, time) | self._revise()
         self._sql.run(_INSERT, values)
-        self._insert_text(key, body)
-        self._insert_imprint(key, host, body, imprint)
+        self._insert_text(key, reading.body)
+        self._insert_imprint(key, host, reading)
         return key
 
-    def replace(self, page: Page, verdict: Verdict, body: Body, imprint: str) -> None:
-        host, has_new_body = host_of(page.url), body != page.body
+    def replace(self, page: Page, verdict: Verdict, reading: Reading) -> None:
+        """A page with no text stays of its site, whose template may change by its loss."""
+        host, has_new_body = host_of(page.url), reading.body != page.body
         if has_new_body:
             self._sql.run(_DELETE_TEXT, {"id": page.id})
-            self._insert_text(page.id, body)
+            self._sql.run(_DELETE_OWN, {"id": page.id})
+            self._insert_text(page.id, reading.body)
         if has_new_body or verdict != page.verdict:
-            values = _columns(verdict) | {"title_key": _title_key(host, body)}
+            values = _columns(verdict) | ({"site": reading.site} if reading.site else {})
             self._update(page, values, has_new_body)
         self._sql.run(_DELETE_IMPRINT, {"id": page.id})
-        self._insert_imprint(page.id, host, body, imprint)
+        self._insert_imprint(page.id, host, reading)
 
     def set_verdict(self, page: Page, verdict: Verdict) -> None:
         if verdict != page.verdict:
             self._update(page, _columns(verdict), False)
+
+    def set_own_text(self, page: Page, own: OwnText) -> None:
+        if own.text == page.body.text:
+            own = own._replace(text="", shown=b"")
+        if own != page.own:
+            self._sql.run(_DELETE_OWN, {"id": page.id})
+            self._sql.run(_INSERT_OWN, own._asdict() | {"page": page.id})
+            if own.text != page.own.text:
+                self._sql.run(_UPDATE, self._revise() | {"page": page.id})
 
     def set_checked(self, page: Page, time: float, *, has_changed: bool = False) -> None:
         changed = time if has_changed else page.last_changed
@@ -207,7 +216,8 @@ class Pages:
         if any(body):
             self._sql.run(_INSERT_TEXT, body._asdict() | {"page": key})
 
-    def _insert_imprint(self, key: int, host: str, body: Body, imprint: str) -> None:
+    def _insert_imprint(self, key: int, host: str, reading: Reading) -> None:
+        body, imprint, _ = reading
         if host and (imprint or any(body)):  # An empty one shows that the others are not site-wide.
             self._sql.run(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
 

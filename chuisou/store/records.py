@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from enum import IntEnum, StrEnum
+from itertools import compress
 from typing import NamedTuple
 
+from chuisou.extract.blocks import Block, Location, own_blocks, unpack, unpack_locations
+from chuisou.extract.headings import own_heading
 from chuisou.reasons import Reason
 
 
@@ -53,6 +56,28 @@ class Body(NamedTuple):
     """Hashes of what a list page lists."""
     published: str = ""
     """The date that the page states, as YYYY-MM-DD."""
+    kind: str = ""
+    blocks: bytes = b""
+    """Packed. Empty for plain text."""
+    locations: bytes = b""
+    """Packed. Where in the text each page, sheet or packed file starts."""
+
+
+class Reading(NamedTuple):
+    """A body, and what is stored beside it for the sake of its whole site."""
+
+    body: Body = Body()
+    imprint: str = ""
+    site: str = ""
+
+
+class OwnText(NamedTuple):
+    """A web page without its site's template. Each part is empty where the body serves as it is."""
+
+    heading: str = ""
+    text: str = ""
+    shown: bytes = b""
+    """For each of the body's blocks, whether it is part of this text."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +88,7 @@ class Page:
     url: str
     verdict: Verdict
     body: Body
+    own: OwnText
     first_seen: float
     last_checked: float
     last_changed: float
@@ -78,7 +104,30 @@ class Page:
 
     @property
     def text(self) -> str:
-        return self.body.text
+        """What is indexed and shown. Its verdict and versions go by the body's."""
+        return self.own.text or self.body.text
+
+    @property
+    def heading(self) -> str:
+        """What the page is called, without its site's name and keywords."""
+        body = self.body
+        is_web_page = body.headline or body.kind
+        return self.own.heading or (
+            own_heading(body.title, body.headline) if is_web_page else body.title
+        )
+
+    @property
+    def blocks(self) -> list[Block]:
+        """Those of `text`. Empty for plain text."""
+        blocks = unpack(self.body.blocks)
+        return list(compress(blocks, self.own.shown) if self.own.shown else own_blocks(blocks))
+
+    def location_at(self, offset: int) -> Location:
+        """The page or sheet that holds this place in the text."""
+        starts = unpack_locations(self.body.locations)
+        return next(
+            (location for start, location in reversed(starts) if start <= offset), Location()
+        )
 
     @property
     def full_title(self) -> str:

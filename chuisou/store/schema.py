@@ -66,7 +66,7 @@ pages = Table(
     Column("duplicate_of", Text, index=True),
     Column("fingerprint", LargeBinary),
     Column("redirects_to", Text),
-    Column("title_key", BigInteger, index=True),  # The same for one title on one host.
+    Column("site", Text, nullable=False, server_default="", index=True),  # Whose template it has.
     Column("first_seen", Double, nullable=False),
     Column("last_checked", Double, nullable=False),
     Column("last_changed", Double, nullable=False),
@@ -84,6 +84,25 @@ texts = Table(
     Column("items", LargeBinary, nullable=False),
     Column("text", Text, nullable=False),
     Column("published", Text, nullable=False, server_default=""),
+    Column("kind", Text, nullable=False, server_default=""),
+    Column("blocks", LargeBinary),
+    Column("locations", LargeBinary),
+)
+
+own_texts = Table(
+    "own_texts",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("heading", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("shown", LargeBinary, nullable=False),
+)
+
+template_lines = Table(
+    "template_lines",
+    tables,
+    Column("site", Text, primary_key=True),
+    Column("line", BigInteger, primary_key=True, autoincrement=False, index=True),
 )
 
 versions = Table(

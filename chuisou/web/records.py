@@ -13,6 +13,11 @@ Record: TypeAlias = dict[str, Any]
 def stored(found: Stored) -> Record:
     return _judged(found.page) | {
         "text": found.page.text,
+        "heading": found.page.heading,
+        "kind": found.page.body.kind,
+        "first_seen": found.page.first_seen,
+        "last_checked": found.page.last_checked,
+        "last_changed": found.page.last_changed,
         "date": found.page.body.published,
         "copies": [copy.url for copy in found.copies],
         "similar": found.similar,

@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from xxhash import xxh3_64_hexdigest
 
+from chuisou.extract.blocks import Location, Table
 from chuisou.sanitize import plain
 from chuisou.urls import host_of
 from chuisou.web.language import wording
@@ -64,6 +65,8 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.tests["web"] = lambda url: bool(host_of(url))  # Nothing else may become a link.
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    environment.tests["location"] = lambda block: isinstance(block, Location)
     environment.filters.update(
         marked=_marked,
         readable=_readable,

@@ -46,6 +46,11 @@ class JudgedPage(_Shape):
 
 class StoredPage(JudgedPage):
     text: str
+    heading: str
+    kind: str
+    first_seen: _Time
+    last_checked: _Time
+    last_changed: _Time
     date: str
     copies: list[str]
     similar: list[Hit]

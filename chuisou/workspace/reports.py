@@ -147,7 +147,7 @@ def course(transaction: Transaction, threshold: float) -> Course:
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
     pages, url = transaction.pages, _known_url(transaction, name)
     page, trail = pages.find(url), transaction.frontier.trail(url, _LONGEST_TRAIL)
-    relevance = rules.scorer().read(page.title, page.text) if page and page.has_text else None
+    relevance = rules.scorer().read(page.title, page.body.text) if page and page.has_text else None
     copies = [copy.url for copy in pages.get(pages.copies(url))]
     setback = transaction.setbacks.get(page.id) if page else None
     return Explanation(url, page, relevance, rules.threshold, trail, copies, setback)

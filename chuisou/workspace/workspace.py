@@ -102,6 +102,7 @@ class Workspace(ReadableWorkspace):
                     else:
                         judge_all(transaction, pipeline, stats)
                 transaction.pages.take_stale_copies()  # All have just been judged.
+                pipeline.finish(transaction)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
             with contents.store.writing() as transaction:
@@ -177,7 +178,7 @@ class Workspace(ReadableWorkspace):
                 note_reader(transaction)
             yield contents.store, settings, pipeline
             with contents.store.writing() as transaction:
-                pipeline.judge_copies(transaction.pages)
+                pipeline.finish(transaction)
         contents.store.vacuum_if_due()
 
     @contextmanager

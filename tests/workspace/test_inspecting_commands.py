@@ -8,7 +8,7 @@ import pytest
 
 from chuisou.errors import InputError
 
-FIELDS = ["url", "status", "reason", "cosine", "duplicate_of", "title", "text"]
+FIELDS = ["url", "status", "reason", "cosine", "duplicate_of", "title", "text", "heading", "kind"]
 
 
 def exported(run, *options):
@@ -43,7 +43,7 @@ def test_csv_has_the_mark_and_line_ends_that_excel_expects(workspace, jsonl, run
     workspace.add(jsonl(valve=text))
     done = run("export", "--format", "csv")
     assert done.stdout_bytes.startswith(f"\ufeff{','.join(FIELDS)}\r\n".encode())
-    assert [row[-1] for row in csv_rows(done)] == ["text", text]
+    assert [row[6] for row in csv_rows(done)] == ["text", text]
 
 
 @pytest.mark.parametrize("command", [["export"], ["search", "车床"]])
@@ -62,7 +62,7 @@ def test_no_csv_cell_becomes_a_formula(workspace, jsonl, run, command):
 def test_no_csv_cell_is_longer_than_excel_holds(workspace, jsonl, run):
     text = "𠮷田车床，" * 7000
     workspace.add(jsonl(long=text), threshold=0)
-    cell = csv_rows(run("export", "--format", "csv"))[1][-1]
+    cell = csv_rows(run("export", "--format", "csv"))[1][6]
     assert 32_000 < len(cell.encode("utf-16-le")) // 2 <= 32_767
     assert cell.endswith("…")
     assert exported(run)[0]["text"] == text

@@ -23,13 +23,19 @@ def released(request, tmp_path):
     return tmp_path / "released"
 
 
+def assert_exports_as_it_did(folder, chuisou):
+    expected = list(map(json.loads, (folder / "export.jsonl").read_text("utf-8").splitlines()))
+    rows = chuisou.json_lines("export", "--all", "-w", folder)
+    assert [{name: row[name] for name in expected[0]} for row in rows] == expected
+    return expected
+
+
 def test_todays_format_has_an_archive():
     assert ARCHIVES[-1].name == f"format-{schema.FORMAT}.tar.xz"
 
 
 def test_a_released_workspace_opens_whole(released, chuisou):
-    expected = list(map(json.loads, (released / "export.jsonl").read_text("utf-8").splitlines()))
-    assert chuisou.json_lines("export", "--all", "-w", released) == expected
+    expected = assert_exports_as_it_did(released, chuisou)
     kept = [row for row in expected if row["status"] == "kept"]
     with Workspace(released) as workspace:
         for row in kept:
@@ -70,8 +76,7 @@ def test_it_opens_whole_on_postgresql(released, database, chuisou):
     (released / "store.sqlite").unlink()
     toml = released / "chuisou.toml"
     toml.write_text(f'store = "{database}"\n' + toml.read_text("utf-8"), "utf-8")
-    expected = list(map(json.loads, (released / "export.jsonl").read_text("utf-8").splitlines()))
-    assert chuisou.json_lines("export", "--all", "-w", released) == expected
+    assert_exports_as_it_did(released, chuisou)
     assert "6204-2rs.html" in chuisou("search", "62042rs", "-w", released).stdout
 
 

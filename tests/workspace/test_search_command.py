@@ -6,6 +6,7 @@ import sys
 import pytest
 
 FIELDS = ["url", "title", "snippet", "score", "match", "copies", "site", "date", "cosine"]
+FIELDS += ["kind", "page", "sheet", "file"]
 
 
 @pytest.fixture(autouse=True)

@@ -61,7 +61,7 @@ class RefreshRecorder(Recorder):
             if refusal and refusal.reason != Reason.NOINDEX:
                 return self._set_back(transaction, page, Kind.ERROR, refusal, response)
             assert isinstance(document, Document)
-            if is_rewritten(page.text, document.text):
+            if is_rewritten(page.body.text, document.text):
                 return self._set_back(transaction, page, Kind.REWRITTEN, _REWRITTEN, response)
             verdict = super().record_page(transaction, request, success)
         if request.is_probe:
@@ -79,7 +79,9 @@ class RefreshRecorder(Recorder):
         counted = self._set_back(transaction, page, kind, verdict, problem.response)
         target = transaction.pages.find(verdict.redirects_to) if verdict.redirects_to else None
         if target and target.verdict.status in JUDGED:
-            self._hide_if_moved(transaction, page, target.url, Document(target.title, target.text))
+            self._hide_if_moved(
+                transaction, page, target.url, Document(target.title, target.body.text)
+            )
         return counted
 
     def finish_host(self, transaction: Transaction, host: Host) -> None:
@@ -110,7 +112,7 @@ class RefreshRecorder(Recorder):
         self, transaction: Transaction, page: Page, url: str, target: Document
     ) -> bool:
         """The old address goes at once, so that the new one is no copy of it."""
-        is_same = page.title == target.title and not is_rewritten(page.text, target.text)
+        is_same = page.title == target.title and not is_rewritten(page.body.text, target.text)
         if has_moved := page.has_text and is_same:
             self._pipeline.hide(transaction, page, Verdict.redirect(url))
         return has_moved

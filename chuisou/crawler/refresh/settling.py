@@ -154,6 +154,6 @@ class _Site:
         judge, new = self._pipeline.judge, held[1]
         before, after = (
             judge.scorer.cosine(each.title, each.text) >= judge.topical_cosine
-            for each in (page, new)
+            for each in (page.body, new)
         )
-        return Rewrite.of(page.url, page.text, new.text, (before, after))
+        return Rewrite.of(page.url, page.body.text, new.text, (before, after))

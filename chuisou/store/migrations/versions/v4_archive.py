@@ -1,4 +1,4 @@
-"""The archive, earlier versions and setbacks; three times for each page; one spelling for URLs."""
+"""The archive, versions, setbacks and blocks; three times for each page; one spelling for URLs."""
 
 from typing import Any
 
@@ -28,9 +28,30 @@ def upgrade() -> None:
     )
     op.add_column("pages", sa.Column("redirects_to", sa.Text))
     op.execute("UPDATE pages SET redirects_to = substr(detail, 4) WHERE reason = 'redirect'")
+    _add_blocks()
     _split_times()
     _create_tables()
     _respell_urls()
+
+
+def _add_blocks() -> None:
+    op.drop_index("ix_pages_title_key")
+    op.add_column("pages", sa.Column("site", sa.Text, nullable=False, server_default=""))
+    op.create_index("ix_pages_site", "pages", ["site"])
+    op.add_column("texts", sa.Column("kind", sa.Text, nullable=False, server_default=""))
+    for name in ("blocks", "locations"):
+        op.add_column("texts", sa.Column(name, sa.LargeBinary))
+    op.create_table(
+        "own_texts",
+        _key("page"),
+        *_required(sa.Text, "heading", "text"),
+        *_required(sa.LargeBinary, "shown"),
+    )
+    op.create_table(
+        "template_lines",
+        sa.Column("site", sa.Text, primary_key=True),
+        sa.Column("line", sa.BigInteger, primary_key=True, autoincrement=False, index=True),
+    )
 
 
 def _split_times() -> None:
@@ -40,6 +61,7 @@ def _split_times() -> None:
         op.add_column("pages", sa.Column(name, sa.Double))
     op.execute("UPDATE pages SET last_checked = first_seen, last_changed = first_seen")
     with op.batch_alter_table("pages") as pages:
+        pages.drop_column("title_key")
         pages.drop_column("etag")
         pages.drop_column("last_modified")
         pages.alter_column("last_checked", nullable=False)
