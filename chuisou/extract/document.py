@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from msgspec import msgpack
+
 from chuisou.extract.blocks import Block, unpack
 from chuisou.reasons import Reason
 
@@ -85,6 +87,14 @@ class Document:
     def blocks(self) -> tuple[Block, ...]:
         """What `text` is made of. Empty for plain text, in which each line is a paragraph."""
         return unpack(self.packed_blocks)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pickle takes several times as long over a page's links.
+        return _decode_document, (msgpack.encode(self),)
+
+
+def _decode_document(packed: bytes) -> Document:
+    return msgpack.decode(packed, type=Document)
 
 
 def visible(text: str) -> str:

@@ -17,7 +17,8 @@ def update_own_texts(transaction: Transaction) -> None:
         return
 
     def learn(site: str) -> Template:
-        return Template(pages.get(own_texts.pages_of(site, _EVIDENCE)))
+        is_wanted = own_texts.pages_of(site, [Status.KEPT])
+        return Template(pages.get(is_wanted and own_texts.pages_of(site, _EVIDENCE)))
 
     templates = {site: learn(site) for site in own_texts.sites_changed(since)}
     others = set()

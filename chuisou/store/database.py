@@ -1,6 +1,5 @@
 """Opening the store, keeping its format current, and transactions."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -13,6 +12,7 @@ from chuisou.store.archive import Archive
 from chuisou.store.backends import Backend, Postgres, Sqlite
 from chuisou.store.frontier import Frontier
 from chuisou.store.history import History
+from chuisou.store.migrating import create, upgrade
 from chuisou.store.own_texts import OwnTexts
 from chuisou.store.pages import Pages
 from chuisou.store.schema import FIRST_FORMAT, FORMAT, metadata
@@ -146,17 +146,11 @@ class Store:
         with self._backend.engine.connect() as connection:
             if self._format(connection) == FORMAT:
                 return
-            from alembic import command, config
-
             connection.exec_driver_sql(self._backend.begin_migrating)
-            is_new = self._format(connection) == 0
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", "chuisou.store:migrations")
-            command.upgrade(settings, "head")
-            if is_new:
-                connection.execute(
-                    metadata.insert(), {"name": "identity", "value": uuid.uuid4().hex}
-                )
+            if self._format(connection):
+                upgrade(connection)
+            else:
+                create(connection)
             connection.commit()
 
     def _format(self, connection: sa.Connection) -> int:

@@ -12,6 +12,7 @@ from servers.postgresql import PASSWORD
 from chuisou import Workspace
 from chuisou.errors import InputError, WorkspaceError
 from chuisou.store import QueuedLink, State, Status, Store, schema
+from chuisou.store.migrating import upgrade
 
 LATHE = "本厂生产卧式数控车床，床身导轨经过淬火和精密磨削，主轴采用高精度轴承。"
 
@@ -41,8 +42,8 @@ def rows(url, table):
 
 
 def test_migrations_make_exactly_the_schema_on_postgresql(database):
-    Store(database).close()
     with connect(database) as connection:
+        upgrade(connection)
         assert compare_metadata(MigrationContext.configure(connection), schema.tables) == []
 
 

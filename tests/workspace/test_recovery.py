@@ -13,6 +13,7 @@ from alembic.migration import MigrationContext
 from chuisou import Workspace
 from chuisou.errors import WorkspaceError
 from chuisou.store import Store, schema
+from chuisou.store.migrating import upgrade
 from chuisou.workspace.writing import sole_writer
 
 # Runs a command that stands still, until it is killed, at the nth call of a method.
@@ -154,12 +155,13 @@ def test_a_newer_store_format_is_refused(stocked):
 
 
 def test_migrations_make_exactly_the_schema(tmp_path):
-    Store(tmp_path / "migrated").close()
     migrated, declared = (
         sa.create_engine(f"sqlite:///{tmp_path / name}", poolclass=sa.NullPool)
         for name in ("migrated", "declared")
     )
-    schema.tables.create_all(declared)
+    Store(tmp_path / "declared").close()
+    with migrated.begin() as connection:
+        upgrade(connection)
     indexes = sa.text("SELECT sql FROM sqlite_master WHERE type = 'index' AND sql NOT NULL")
     with migrated.connect() as ours, declared.connect() as theirs:
         assert compare_metadata(MigrationContext.configure(ours), schema.tables) == []

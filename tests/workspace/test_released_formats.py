@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
-from alembic import command, config
 
 from chuisou import ChuisouError, Workspace
 from chuisou.store import State, Status, Store, schema
+from chuisou.store.migrating import upgrade
 
 ARCHIVES = sorted(Path(__file__).with_name("releases").glob("format-*.tar.xz"))
 
@@ -64,9 +64,7 @@ def test_it_opens_whole_on_postgresql(released, database, chuisou):
         closing(sqlite3.connect(released / "store.sqlite")) as source,
         sa.create_engine(address, poolclass=sa.NullPool).begin() as target,
     ):
-        settings = config.Config(attributes={"connection": target})
-        settings.set_main_option("script_location", "chuisou.store:migrations")
-        command.upgrade(settings, *source.execute("SELECT * FROM alembic_version").fetchone())
+        upgrade(target, *source.execute("SELECT * FROM alembic_version").fetchone())
         source.row_factory = sqlite3.Row
         (tables := sa.MetaData()).reflect(target)
         for table in tables.sorted_tables:

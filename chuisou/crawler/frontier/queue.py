@@ -24,7 +24,7 @@ ORDERS: dict[Strategy, Order] = {
 }
 _PROMISING_LINK_REWARD = 0.3
 _NEW_HOST_REWARD = 0.1
-_REMEMBERED_URLS = 200_000
+_REMEMBERED_LINKS = 100_000
 _WORTH_PROMOTING = 0.05
 
 
@@ -49,7 +49,9 @@ class Queue:
         self._scorer = scorer
         self._strategy = strategy
         self._state = state
-        self._settled: set[str] = set()  # Menus repeat on every page; this saves asking the store.
+        # Menus repeat on every page. These two save asking the store about each link again.
+        self._fetched: set[str] = set()
+        self._offered: dict[Link, tuple[int, float]] = {}
         self._revisited_targets: set[str] = set()
         self.load(frontier, leases.first_hosts)
 
@@ -97,18 +99,16 @@ class Queue:
     ) -> float:
         """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
         cosine = min(verdict.cosine or 0, 0.99)
-        if len(self._settled) > _REMEMBERED_URLS:
-            self._settled.clear()
-        wanted = [
-            each for each in links if each.url not in self._settled and is_worth_queueing(each.url)
-        ]
+        if len(self._fetched) + len(self._offered) > _REMEMBERED_LINKS:
+            self._fetched, self._offered = set(), {}
+        wanted = [link for link in links if self._is_news(link, parent.depth, cosine)]
         known = frontier.known([link.url for link in wanted])
         new, better, reward = [], [], float(verdict.status is Status.KEPT)
         contact_page = self._contact_page(parent, wanted) if reward else None
         for link in wanted:
             earlier = known.get(link.url)
             if earlier and earlier.state in (State.DONE, State.REVISIT):
-                self._settled.add(link.url)
+                self._fetched.add(link.url)
                 continue
             found = self._child(parent, link, cosine, is_wanted=link is contact_page)
             if earlier is None:
@@ -150,6 +150,16 @@ class Queue:
 
     def is_trapped(self, link: QueuedLink) -> bool:
         return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _is_news(self, link: Link, depth: int, cosine: float) -> bool:
+        """Not if the same link has been found on a page as near a seed and as near the topic."""
+        if link.url in self._fetched:
+            return False
+        least_depth, best_cosine = self._offered.get(link, (depth + 1, 0))
+        if depth >= least_depth and cosine <= best_cosine:
+            return False
+        self._offered[link] = min(depth, least_depth), max(cosine, best_cosine)
+        return is_worth_queueing(link.url)
 
     def _is_worth_revisiting(self, transaction: Transaction, url: str, target: Known) -> bool:
         """A refresh passes over known links with no text, yet a page may have moved to one."""
