@@ -37,6 +37,8 @@ _HEADER = re.compile(r"[\w-]+:[ -~]*", re.ASCII)
 
 
 class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The [crawl] table. An instance has passed every check."""
+
     strategy: Strategy = "focused"
     delay: _Seconds = 1.0
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 30.0
@@ -76,6 +78,8 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """The whole file. An instance has passed every check."""
+
     topic: str = "manufacturing"
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
     dedup: bool = True

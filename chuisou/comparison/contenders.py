@@ -12,6 +12,8 @@ Cut: TypeAlias = Callable[[str], list[str]]
 
 
 class Contender(NamedTuple):
+    """A segmenter to measure: its library and its settings."""
+
     library: str
     mode: str = ""
     hmm: bool = True

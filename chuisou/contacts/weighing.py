@@ -54,8 +54,8 @@ def weigh(imprints: Sequence[Imprint]) -> Contacts:
     def is_site_wide(evidence: _Evidence) -> bool:
         return evidence.pages >= max(_SITE_WIDE * total, 1 if owners and total == 1 else 2)
 
-    def trusted(tally: _Votes) -> _Votes:
-        return {key: each for key, each in tally.items() if each.rank or is_site_wide(each)}
+    def trusted(votes: _Votes) -> _Votes:
+        return {key: each for key, each in votes.items() if each.rank or is_site_wide(each)}
 
     shops = [name for name, each in titled.items() if each.rank == _CONTACT]
     signed_by_portal = sum(each.pages for each in imprints if _names_portal(each.lines))
@@ -99,11 +99,11 @@ def _rank(imprint: Imprint) -> int:
     return _HOME if _HOME_PATH.fullmatch(path) else _OTHER
 
 
-def _count(tally: _Votes, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
-    if claim.key not in tally:
-        tally[claim.key] = _Evidence(Sourced(claim.value, imprint.url), rank, imprint.title)
-    tally[claim.key].pages += imprint.pages
-    return tally[claim.key]
+def _count(votes: _Votes, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
+    if claim.key not in votes:
+        votes[claim.key] = _Evidence(Sourced(claim.value, imprint.url), rank, imprint.title)
+    votes[claim.key].pages += imprint.pages
+    return votes[claim.key]
 
 
 @lru_cache(maxsize=2048)
@@ -145,11 +145,11 @@ def _names_portal(lines: str) -> bool:
     return any(read_line(line).names_portal for line in lines.split("\n"))
 
 
-def _company(tally: _Votes) -> str:
+def _company(votes: _Votes) -> str:
     """The name on most pages, in Chinese if there is one. A tie of strangers has no winner."""
-    names = [name for name in tally if not name.isascii()] or list(tally)
-    names.sort(key=lambda name: -tally[name].pages)
-    rivals = (name for name in names[1:] if tally[name].pages == tally[names[0]].pages)
+    names = [name for name in votes if not name.isascii()] or list(votes)
+    names.sort(key=lambda name: -votes[name].pages)
+    rivals = (name for name in names[1:] if votes[name].pages == votes[names[0]].pages)
     return names[0] if names and all(_is_same_firm(name, names[0]) for name in rivals) else ""
 
 

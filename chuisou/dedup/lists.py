@@ -20,6 +20,8 @@ _PAGE_NUMBER = re.compile(r"\d+/\d+")
 
 
 class Listing(Protocol):
+    """A page with the hashes of the items that it lists."""
+
     @property
     def title(self) -> str: ...
     @property

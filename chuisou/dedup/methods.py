@@ -54,6 +54,8 @@ class Nearest(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Matcher:
+    """One way of finding copies among texts, for `dedup`."""
+
     method: Method = "default"
     unit: Unit = "word"
     shingle_size: int = 4

@@ -23,6 +23,8 @@ class Copy(NamedTuple):
 
 
 class Originals:
+    """Holds every kept page's fingerprint, and the texts of the latest few."""
+
     def __init__(
         self,
         segmenter: Segmenter,

@@ -13,6 +13,8 @@ def site_of_page(url: str) -> str:
 
 
 class Sample:
+    """A title and text with their fingerprint."""
+
     __slots__ = ("data", "fingerprint", "site", "text", "title", "weight")
 
     def __init__(self, title: str, text: str, site: str = "") -> None:

@@ -24,6 +24,8 @@ _BLURRED = re.compile("(?<=[zcs])h|(?<=n)g")
 
 
 class Sounded(NamedTuple):
+    """A word with its pinyin."""
+
     word: str
     pinyin: str
     occurrences: int
@@ -98,6 +100,8 @@ def readings(word: str) -> list[str]:
 
 
 class Sounds:
+    """Finds the dictionary's words by their pinyin."""
+
     def __init__(self, own_words: Iterable[str]) -> None:
         self._own_words = sorted(own_words)
 

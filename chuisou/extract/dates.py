@@ -42,7 +42,7 @@ _LABEL = re.compile(".{0,5}(?:[:：]|[时時][间間]|日期)")
 _MARKED = re.compile("(?i)pubdate|published")
 _LONGEST_BYLINE = 120
 _MOST_DATES = 40
-_REACH = 5  # Pieces from a headline to its byline.
+_REACH = 5  # Blocks from a headline to its byline.
 _SHORTEST_HEADLINE = 7
 
 

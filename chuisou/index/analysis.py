@@ -94,6 +94,8 @@ def atoms_of(text: str) -> list[str]:
 
 
 class Analyser:
+    """The same page and words always give the same terms."""
+
     def __init__(self, words: Mapping[str, int], *, domain_only: bool = False) -> None:
         dictionary = Dictionary(words)
         self.domain_only = domain_only

@@ -86,6 +86,8 @@ class Snapshot(Protocol):
 
 
 class Engine(Protocol):
+    """One build of an index. A commit is seen whole or not at all."""
+
     def update(self, changes: Iterable[Change], load: Loader) -> None:
         """Apply them in one commit. No key comes twice, and they may be slow to come.
 

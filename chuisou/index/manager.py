@@ -31,6 +31,8 @@ _Result = TypeVar("_Result")
 
 
 class Manifest(msgspec.Struct, frozen=True):
+    """Which build is current, what it was made with, and the last revision that it has seen."""
+
     format: int
     store: str
     engine: str

@@ -13,6 +13,8 @@ MANIFEST = "manifest.json"
 
 
 class IndexStorage(Protocol):
+    """Holds builds and small named files. Each write of one is atomic."""
+
     name: str
     """For messages. It holds no password."""
     engines: tuple[str, ...]
@@ -37,6 +39,8 @@ class IndexStorage(Protocol):
 
 
 class FolderStorage:
+    """An `IndexStorage` with a subfolder for each build."""
+
     engines: tuple[str, ...] = ("whoosh", "tantivy")
 
     def __init__(self, folder: Path) -> None:

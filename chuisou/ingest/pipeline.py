@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chuisou.dedup.lists import pack_items
 from chuisou.extract import Document, NotReadable, Response
+from chuisou.ingest.changes import has_changed
 from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
 from chuisou.reasons import Reason
@@ -165,13 +166,11 @@ class Pipeline:
         appraisal: Appraisal | None,
     ) -> Recorded:
         pages, archive = transaction.pages, transaction.archive
-        is_new_text = (page.title, page.body.text) != (document.title, document.text)
-        # The same bytes give another text only because the reader has changed.
-        has_changed = is_new_text and not archive.is_current(page.id, response.body)
+        is_changed = has_changed(archive, page, response, document)
         self.confirm(transaction, page, response.time)
-        if has_changed:
+        if is_changed:
             pages.set_checked(page, response.time, has_changed=True)
-        if is_replacement := has_changed and page.has_text:
+        if is_replacement := is_changed and page.has_text:
             transaction.history.push(page, response.time)
             transaction.history.trim(page.id, self.history)
         archive.replace(page.id, CURRENT, response)

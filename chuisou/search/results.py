@@ -19,6 +19,8 @@ _DETAILS = [each.name for each in fields(Contacts)]
 
 @dataclass(slots=True)
 class Hit:
+    """A kept page that matches."""
+
     url: str
     """For an added record this is its id, which may be any text. Check it before linking."""
     title: str
@@ -55,6 +57,8 @@ _HIT_FIELDS = [each.name for each in fields(Hit) if not each.name.endswith("_hig
 
 @dataclass(slots=True)
 class Results:
+    """One page of hits, with the totals of the whole search."""
+
     total: int
     """Partial matches included, unless `exact`."""
     full_matches: int
@@ -74,6 +78,8 @@ class Results:
 
 @dataclass(slots=True)
 class Supplier:
+    """A site with full matches, its contact details and its best hits."""
+
     site: str
     pages: int
     """Its full matches."""
@@ -91,6 +97,8 @@ class Supplier:
 
 @dataclass(slots=True)
 class Suppliers:
+    """One page of suppliers, in the order of their best hits."""
+
     total: int
     suppliers: list[Supplier]
     siteless_pages: int

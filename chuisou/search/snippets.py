@@ -60,6 +60,8 @@ def _code_pattern(atoms: Sequence[str]) -> str:
 
 
 class Highlighter:
+    """Marks one query's matches. Its offsets are those of the original text."""
+
     def __init__(self, marks: Marks) -> None:
         self._words = [each for each in marks.chinese if len(each) > 1]
         self._lone = [each for each in marks.chinese if len(each) == 1]

@@ -14,6 +14,8 @@ _HEADER = b"chuisou segmentation model 1\n"
 
 @dataclass(frozen=True, slots=True)
 class Model:
+    """The trained weights that correct a dictionary's cuts."""
+
     weights: bytes = field(repr=False)
 
     @classmethod

@@ -28,6 +28,8 @@ _KEEPALIVES = {"keepalives_idle": "20", "keepalives_interval": "10", "keepalives
 
 
 class Backend(Protocol):
+    """What a `Store` needs of its database."""
+
     name: str
     """For messages. It holds no password."""
     engine: sa.Engine
@@ -66,6 +68,8 @@ class _Unlocked(sqlite3.Connection):
 
 
 class Sqlite:
+    """One file, with one writer at a time and readers who never wait."""
+
     is_shared = False
     begin_reading = "BEGIN DEFERRED"
     begin_migrating = "BEGIN IMMEDIATE"
@@ -140,6 +144,8 @@ class Sqlite:
 
 
 class Postgres:
+    """A server that any number of workers share."""
+
     is_shared = True
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
     tune_for_hits = "SET jit = off"  # A compiler has nothing to gain on ten rows.

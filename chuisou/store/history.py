@@ -31,6 +31,8 @@ _DELETE = versions.delete().where(_ONE)
 
 
 class History:
+    """Keeps each version's text and response together: they come and go as one."""
+
     def __init__(self, session: Session, archive: Archive) -> None:
         self._sql = session
         self._archive = archive

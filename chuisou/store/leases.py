@@ -44,6 +44,8 @@ _BUSY_HOSTS = sa.select(sa.func.count()).select_from(_BUSY.subquery())
 
 
 class Leases:
+    """A host has at most one living worker."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 

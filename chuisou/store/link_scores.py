@@ -38,6 +38,8 @@ class ScoredLink(NamedTuple):
 
 
 class LinkScores:
+    """Reads and revises the scores of all links, a batch at a time."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 

@@ -24,6 +24,8 @@ _SITES_WITH = (
 
 
 class OwnTexts:
+    """A line is foreign to a site if another site's template has it too."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 

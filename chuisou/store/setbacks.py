@@ -17,7 +17,7 @@ class Kind(StrEnum):
     WITHDRAWN = "withdrawn"
     """A 404, a 410 or a permanent redirect."""
     REWRITTEN = "rewritten"
-    """A text that lacks much of the stored one."""
+    """A text that lacks words of the stored one."""
 
 
 class Stage(IntEnum):
@@ -71,6 +71,8 @@ _HEALTHY_LINK = (
 
 
 class Setbacks:
+    """A page has at most one, until it answers with its own text or is gone."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 

@@ -61,6 +61,8 @@ class Bucket(NamedTuple):
 
 
 class Statistics:
+    """Each count reads the store afresh."""
+
     def __init__(self, session: Session) -> None:
         self._sql = session
 

@@ -44,6 +44,8 @@ def usual_threshold(terms: int) -> float:
 
 @dataclass(frozen=True, slots=True)
 class Relevance:
+    """A text's cosine to the topic, with its evidence."""
+
     cosine: float
     shares: Mapping[str, float]
     """What each term adds to the cosine."""

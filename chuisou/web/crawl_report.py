@@ -16,6 +16,8 @@ _HUBS_SHOWN = 10
 
 @dataclass(frozen=True, slots=True)
 class CrawlReport:
+    """The figures as of one moment."""
+
     taken: float
     topic: str
     engine: str

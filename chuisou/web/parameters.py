@@ -32,6 +32,8 @@ Asked = Annotated[_Model, Query()]
 
 
 class SearchPage(BaseModel):
+    """The address of the search page."""
+
     q: _Query = ""
     view: Literal["pages", "suppliers"] = "pages"
     sort: _Sort = "relevance"
@@ -44,6 +46,8 @@ class SearchPage(BaseModel):
 
 
 class Listing(BaseModel):
+    """A query, and which of its results are wanted."""
+
     q: _Query
     sort: _Sort = "relevance"
     limit: int = Field(PER_PAGE, ge=0, le=DEEPEST_RESULT)

@@ -10,7 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from chuisou import Workspace
 from chuisou.extract import document
-from chuisou.store import Status
+from chuisou.store import Body, Reading, Status
 from chuisou.store.pages import Pages
 
 PRICED = "本厂生产深沟球轴承和圆锥滚子轴承，套圈经过淬火和磨削加工，每套{}元。"
@@ -139,7 +139,9 @@ def test_a_newer_reader_makes_reindex_due_and_needs_no_network(site, workspace, 
         patch.setattr("chuisou.crawler.frontier.queue.Queue.follow", lambda *_: 0)
         insert = Pages._insert_text
         patch.setattr(
-            Pages, "_insert_text", lambda s, key, b: insert(s, key, b._replace(text="轴承"))
+            Pages,
+            "_insert_text",
+            lambda s, key, b: insert(s, key, b._replace(text="轴承", blocks=b"")),
         )
         workspace.refresh()
     before = workspace.page(url)
@@ -168,3 +170,20 @@ def test_reading_the_archive_again_changes_nothing_under_the_same_reader(site, w
     before = list(workspace.pages(Status))
     workspace.reindex(reread=True)
     assert list(workspace.pages(Status)) == before
+
+
+def test_a_page_from_before_the_archive_enters_it_at_the_next_refresh(site, workspace):
+    same, changed = (
+        site.serve(f"/{n}", site.html(text=PRICED.format(n)), ETag='"1"') for n in (1, 2)
+    )
+    workspace.crawl([same, changed], dedup=False)
+    with workspace._open().store.writing() as transaction:  # As an older reader left them.
+        for page in list(transaction.pages.get(transaction.pages.ids())):
+            transaction.archive.delete(page.id)
+            transaction.pages.replace(page, page.verdict, Reading(Body("", page.text[6:])))
+    site.serve("/2", site.html(text=PRICED.format(3)))
+    assert workspace.holdings().unarchived == 2
+    assert workspace.refresh().replaced == 1
+    assert not any(request.headers["If-None-Match"] for request in site.log)
+    assert [len(workspace.history(url).versions) for url in (same, changed)] == [0, 1]
+    assert (workspace.holdings().unarchived, workspace.page(same).text) == (0, PRICED.format(1))

@@ -154,3 +154,9 @@ def test_copy_takes_the_place_of_a_removed_page(site, new_site, workspace):
     workspace.crawl(copy := new_site().page("/"))
     workspace.remove(site.host)
     assert workspace.found("轴承") == [copy]
+
+
+def test_refresh_comes_to_the_end_of_a_long_chain(site, workspace):
+    pages = [site.recipe(f"/list_{n}.html", f"/list_{n + 1}.html") for n in range(20)]
+    workspace.crawl(pages[0], strategy="breadth-first")
+    assert workspace.refresh().fetched == 20

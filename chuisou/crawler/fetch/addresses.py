@@ -10,11 +10,15 @@ _NAT64 = ip_network("64:ff9b::/96")
 
 
 class PrivateAddressError(OSError):
+    """Raised in place of connecting."""
+
     def __init__(self) -> None:
         super().__init__(errno.EACCES, REFUSAL)
 
 
 class AddressPolicy:
+    """Admits public addresses, and the private ranges that the user has allowed."""
+
     def __init__(self, allowed_networks: Iterable[str]) -> None:
         self._allowed = [ip_network(network, strict=False) for network in allowed_networks]
 

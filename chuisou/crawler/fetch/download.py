@@ -28,6 +28,8 @@ from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
+    """Gives a whole response, or raises FetchError or NotReadable. It follows no redirect."""
+
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:

@@ -43,6 +43,8 @@ class _Rule(NamedTuple):
 
 
 class PathRules:
+    """One group's rules. The longest match wins, and of two as long, Allow."""
+
     def __init__(self, rules: Iterable[tuple[str, bool]] = ()) -> None:
         """Each is a pattern, and whether it allows."""
         self._by_start: dict[bytes, list[_Rule]] = {}

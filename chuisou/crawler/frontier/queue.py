@@ -149,7 +149,8 @@ class Queue:
             self._announce([target])
 
     def is_trapped(self, link: QueuedLink) -> bool:
-        return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+        is_exploring = self._strategy == "focused" and self._state is State.QUEUED
+        return is_exploring and link.idle > LONGEST_IDLE_CHAIN
 
     def _is_news(self, link: Link, depth: int, cosine: float) -> bool:
         """Not if the same link has been found on a page as near a seed and as near the topic."""

@@ -20,6 +20,8 @@ _FRESH_SECONDS = 0.025
 
 @dataclass(slots=True, eq=False)
 class Host:
+    """What one run knows of a host: its queues, its delay, and when it may next be asked."""
+
     name: str
     delay: float
     queues: PatternQueues = field(default_factory=PatternQueues)
@@ -49,6 +51,8 @@ class Host:
 
 
 class Schedule:
+    """Gives out no host before its wait is over, or beyond its number of connections."""
+
     def __init__(self, delay: float, may_visit: Callable[[Host], bool], *, learning: bool) -> None:
         self.hosts: dict[str, Host] = {}
         self._delay = delay

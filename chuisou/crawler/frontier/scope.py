@@ -26,6 +26,8 @@ def is_worth_queueing(url: str) -> bool:
 
 
 class Scope:
+    """Fixed by the settings and seeds, but for the sites that seeds redirect to."""
+
     def __init__(
         self, settings: CrawlSettings, removed_sites: Iterable[str], starts: Iterable[QueuedLink]
     ) -> None:

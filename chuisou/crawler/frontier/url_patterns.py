@@ -32,6 +32,8 @@ def pattern_of(url: str) -> str:
 
 @dataclass(slots=True)
 class Yield:
+    """What the fetches of a host, folder or pattern were expected to earn, and did."""
+
     fetched: int = 0
     expected: float = 0
     reward: float = 0

@@ -22,6 +22,8 @@ class Rewrite(NamedTuple):
     """Hashes of the two texts, without what a notice may vary: numbers and the address."""
     gained: frozenset[str]
     """What it says in place of what it lost, if that is much less. Otherwise empty."""
+    is_slight: bool
+    """It has kept so much of its text that it was only edited."""
     is_gutted: bool
     """It has lost most of its text, and gained much less."""
     was_on_topic: bool
@@ -40,6 +42,7 @@ class Rewrite(NamedTuple):
             digest(before),
             digest(after),
             frozenset(gained - address if has_shrunk else ()),
+            not _is_rewritten(before, after),
             has_shrunk and 2 * len(lost) > len(before),
             *on_topic,
         )
@@ -49,12 +52,14 @@ class Rewrite(NamedTuple):
         return self.was_on_topic and not self.is_on_topic
 
 
+def loses_words(old: str, new: str) -> bool:
+    """As against a text that only gains some, or changes its numbers."""
+    return old != new and any(not each.isdecimal() for each in _shingles(old) - _shingles(new))
+
+
 def is_rewritten(old: str, new: str) -> bool:
     """As against edited."""
-    if old == new:
-        return False
-    before = _shingles(old)
-    return len(before - _shingles(new)) > _LOST_SHARE * len(before)
+    return _is_rewritten(_shingles(old), _shingles(new))
 
 
 def find_notices(rewrites: Sequence[Rewrite]) -> list[bool]:
@@ -65,11 +70,17 @@ def find_notices(rewrites: Sequence[Rewrite]) -> list[bool]:
     gains = Counter(shingle for each in rewrites for shingle in each.gained)
 
     def is_notice(rewrite: Rewrite) -> bool:
+        if rewrite.is_slight:
+            return False
         has_converged = len(origins[rewrite.after]) > 1
         shares_its_gain = 2 * sum(gains[each] > 1 for each in rewrite.gained) > len(rewrite.gained)
         return has_converged or shares_its_gain or (rewrite.is_gutted and rewrite.leaves_topic)
 
     return list(map(is_notice, rewrites))
+
+
+def _is_rewritten(before: set[str], after: set[str]) -> bool:
+    return len(before - after) > _LOST_SHARE * len(before)
 
 
 def _shingles(text: str) -> set[str]:

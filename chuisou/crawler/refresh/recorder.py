@@ -6,20 +6,22 @@ from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import NOT_MODIFIED, VALIDATORS, Problem, Success
 from chuisou.crawler.frontier.schedule import Host
 from chuisou.crawler.recorder import Recorder
-from chuisou.crawler.refresh.notices import is_rewritten
+from chuisou.crawler.refresh.notices import is_rewritten, loses_words
 from chuisou.extract import Document, Response
+from chuisou.ingest.changes import has_changed
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Page, QueuedLink, State, Status, Transaction, Verdict
 from chuisou.store.setbacks import Kind
+from chuisou.urls import origin_of
 
 _MOST_FAILED_PROBES = 2
 _REWRITTEN = Verdict(Status.FAILED, Reason.NOTICE)
 
 
 class RefreshRecorder(Recorder):
-    """A response that would cost a page its text is only archived, and noted as a setback."""
+    """A response that would cost a page any of its words is archived, and noted as a setback."""
 
     def __init__(self, pipeline: Pipeline, stats: RunStats, started: float) -> None:
         super().__init__(pipeline, stats)
@@ -61,7 +63,10 @@ class RefreshRecorder(Recorder):
             if refusal and refusal.reason != Reason.NOINDEX:
                 return self._set_back(transaction, page, Kind.ERROR, refusal, response)
             assert isinstance(document, Document)
-            if is_rewritten(page.body.text, document.text):
+            is_in_doubt = is_rewritten if request.is_probe else loses_words
+            if has_changed(transaction.archive, page, response, document) and is_in_doubt(
+                page.body.text, document.text
+            ):
                 return self._set_back(transaction, page, Kind.REWRITTEN, _REWRITTEN, response)
             verdict = super().record_page(transaction, request, success)
         if request.is_probe:
@@ -78,7 +83,8 @@ class RefreshRecorder(Recorder):
         kind = Kind.WITHDRAWN if problem.is_final else Kind.ERROR
         counted = self._set_back(transaction, page, kind, verdict, problem.response)
         target = transaction.pages.find(verdict.redirects_to) if verdict.redirects_to else None
-        if target and target.verdict.status in JUDGED:
+        # A dead site may send everything to its home page, which thin pages resemble.
+        if target and target.verdict.status in JUDGED and _path(target.url) == _path(url):
             self._hide_if_moved(
                 transaction, page, target.url, Document(target.title, target.body.text)
             )
@@ -116,3 +122,7 @@ class RefreshRecorder(Recorder):
         if has_moved := page.has_text and is_same:
             self._pipeline.hide(transaction, page, Verdict.redirect(url))
         return has_moved
+
+
+def _path(url: str) -> str:
+    return url.removeprefix(origin_of(url))

@@ -93,9 +93,10 @@ class _Site:
         return is_most or (bool(failing) and not healthy)
 
     def _is_new_content(self, key: int) -> bool:
-        return (
-            key in self._rewrites and self._rewrites[key].is_on_topic and key not in self._notices
-        )
+        rewrite = self._rewrites.get(key)
+        if rewrite is None or key in self._notices:
+            return False
+        return rewrite.is_on_topic or (rewrite.is_slight and not rewrite.leaves_topic)
 
     def _add_unasked_pages(self) -> None:
         """The run gave up on the host before it came to them."""
@@ -113,9 +114,12 @@ class _Site:
         )
         is_believed = not is_down and setback.page not in self._notices
         verdict = Verdict(Status.FAILED, setback.reason, setback.detail)
-        if rewrite and (
-            is_believed or self._is_new_content(page.id) or (is_overdue and rewrite.is_on_topic)
-        ):
+        has_outlasted_doubt = (
+            is_overdue
+            and rewrite
+            and (rewrite.is_on_topic or not (is_down or rewrite.leaves_topic))
+        )
+        if rewrite and (is_believed or has_outlasted_doubt):
             verdict = self._accept(page) or verdict
         elif page.verdict.status is Status.GONE:
             verdict = self._pipeline.hide(self._transaction, page, page.verdict)

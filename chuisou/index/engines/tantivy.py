@@ -71,6 +71,8 @@ def _open_to_read(folder: Path) -> tantivy.Index:
 
 
 class TantivyEngine:
+    """An `Engine` in a folder. One process at a time may update it, and any number read."""
+
     def __init__(self, folder: Path, *, create: bool) -> None:
         self._folder = folder
         self._meta = str(folder / _META)

@@ -29,6 +29,8 @@ _OPEN_DECIMALS = re.compile(r"(?=\.\d*\Z)|\Z")  # The 0 of 10.0 counts while mor
 
 
 class Suggester:
+    """Offers only words that the index holds."""
+
     def __init__(self, snapshot: Snapshot, analyser: Analyser) -> None:
         self._snapshot = snapshot
         self._analyser = analyser

@@ -52,6 +52,8 @@ class _Name:
 
 
 class Synonyms:
+    """Groups of names, each of which finds the others."""
+
     def __init__(self, groups: Iterable[Sequence[str]] = ()) -> None:
         self._others: dict[str, list[_Name]] = {}
         for group in groups:

@@ -21,6 +21,8 @@ class _Item(NamedTuple):
 
 
 class BulkWriter:
+    """Returns only when the server has taken every change."""
+
     def __init__(self, server: Server, alias: str, patience: Callable[[], float]) -> None:
         self._server = server
         self._path = f"/{alias}/_bulk?{_OPTIONS}"

@@ -42,6 +42,8 @@ class _Quiet(opensearchpy.Urllib3HttpConnection):
 
 
 class Connection:
+    """HTTP to one server. None of its messages holds the password."""
+
     def __init__(self, url: str, certificates: Path | None) -> None:
         # The login is cut off first, since a URL parser's errors quote what it was given.
         scheme, _, rest = url.partition("://")

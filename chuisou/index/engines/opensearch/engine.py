@@ -48,6 +48,8 @@ _MAPPINGS = {
 
 
 class OpenSearchEngine:
+    """An `Engine` on a server. Changes show when `update` returns."""
+
     def __init__(self, server: Server, index: str) -> None:
         self._server = server
         self._index = index

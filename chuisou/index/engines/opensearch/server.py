@@ -50,6 +50,8 @@ class Backoff:
 
 
 class Server:
+    """Gives the JSON of an answer, or raises an error that says whether to try again."""
+
     def __init__(self, url: str, certificates: Path | None) -> None:
         self._connection = Connection(url, certificates)
         self.name = self._connection.name

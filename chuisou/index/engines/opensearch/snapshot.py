@@ -28,6 +28,8 @@ _OPTIONS = (
 
 
 class OpenSearchSnapshot:
+    """A `Snapshot` whose every call is a request to the server."""
+
     def __init__(self, server: Server, index: str) -> None:
         self._server = server
         self._index = index

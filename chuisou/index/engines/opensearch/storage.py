@@ -29,6 +29,8 @@ _FORGET = metadata.delete().where(metadata.c.name.like(sa.bindparam("pattern")))
 
 
 class OpenSearchStorage:
+    """An `IndexStorage` that all the workers of one store share."""
+
     engines: tuple[str, ...] = ("opensearch",)
 
     def __init__(self, url: str, certificates: Path | None, store: Store) -> None:

@@ -49,6 +49,8 @@ class Commit:
 
 
 class WhooshSnapshot:
+    """A `Snapshot` that matches and scores whole posting lists as arrays."""
+
     def __init__(self, commit: Commit) -> None:
         self._commit = commit
         self._postings: dict[tuple[Field, str], Postings] = {}

@@ -141,6 +141,8 @@ class _Inverter:
 
 
 class SegmentWriter:
+    """Gathers documents in memory, and writes them as one segment."""
+
     def __init__(self) -> None:
         self._inverters = {name: _Inverter(positions=name in POSITIONAL_FIELDS) for name in FIELDS}
         self._sites: defaultdict[str, int] = defaultdict(count().__next__)
@@ -194,6 +196,8 @@ def _joined(parts: Iterable[ArrayLike]) -> NDArray[np.int64]:
 
 
 class Postings:
+    """One term's documents, counts and positions, over all segments."""
+
     def __init__(self, blocks: Sequence[ReadBlock]) -> None:
         self._blocks = blocks
         self.documents = _joined(block.documents for block in blocks)
@@ -208,6 +212,8 @@ class Postings:
 
 
 class SegmentReader:
+    """Reads one segment, which never changes. Threads may share it."""
+
     def __init__(self, storage: IndexFolder, segment: Any) -> None:
         self._terms = W3Codec().terms_reader(storage, segment)
         weakref.finalize(self, self._terms.close)
