@@ -33,6 +33,8 @@ def _is_never_seen(node: LexborNode) -> bool:
         return "0" in style and bool(_NO_SIZE.search(style)) and next(node.iter(), None) is None
     if node.tag in _TABLE_PARTS or node.css_first("table, h1"):
         return False
+    if "hidden" in attributes and "id" in attributes:  # The page's own script switches it on.
+        return False
     if node.tag not in BLOCKS and not node.css_first(_ANY_BLOCK):
         return not _PANEL_NAME.search(_names(node))  # Such as the rest of a shortened paragraph.
     return not _is_panel(node)
