@@ -208,7 +208,7 @@ def test_a_stale_rebuild_is_not_published(workspace, add, unlocked, indexes):
 def test_a_stale_indexer_leaves_no_old_page(workspace, add, unlocked, indexes, is_rebuilt):
     add(workspace, 1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Contents, "level", lambda *_, **__: None)
+        patch.setattr(Contents, "sync", lambda *_, **__: None)
         add(workspace, 1, "深沟球轴承")
 
     def overtake():
