@@ -1,0 +1,84 @@
+"""The text layer of a PDF, as paragraphs and tables in reading order.
+
+A PDF holds only glyphs and lines at positions. `text_layer` and `rulings` read those from PDFium,
+and the other modules are geometry: `grids` and `lattice` find ruled tables, `reading_order` cuts
+the rest into columns, `alignment` finds tables without rulings, and `paragraphs` undoes line
+wrapping.
+"""
+
+from contextlib import closing, suppress
+
+import pypdfium2
+
+from chuisou.extract.blocks import Block, Location
+from chuisou.extract.document import Document, NotReadable
+from chuisou.extract.formats.assembly import assemble
+from chuisou.extract.formats.pdf.lattice import ruled_tables
+from chuisou.extract.formats.pdf.lines import attach_scripts, phrases_of
+from chuisou.extract.formats.pdf.paragraphs import paragraphs
+from chuisou.extract.formats.pdf.reading_order import reading_order
+from chuisou.extract.formats.pdf.rulings import read_rulings
+from chuisou.extract.formats.pdf.text_layer import read_words
+from chuisou.extract.formats.pdf.titles import choose_title, main_heading
+from chuisou.extract.formats.pdf.words import Frame, Region, Word, body_size
+from chuisou.reasons import Reason
+
+MOST_PAGES = 5000
+
+
+def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
+    declared, heading, blocks = read_blocks(body)
+    if not blocks:
+        detail = "the PDF has no text layer: it is a scan, or its letters are drawn as shapes"
+        raise NotReadable(Reason.NO_TEXT, detail, broken=False)
+    return assemble(choose_title(declared, heading, url), blocks, url)
+
+
+def read_blocks(body: bytes) -> tuple[str, str, list[Block]]:
+    """The title in the metadata, the heading of the first page with text, and all the blocks."""
+    declared = heading = ""
+    blocks: list[Block] = []
+    try:
+        with closing(pypdfium2.PdfDocument(body)) as document:
+            if len(document) > MOST_PAGES:
+                raise NotReadable(Reason.TOO_LARGE, f"a PDF may have {MOST_PAGES:,} pages")
+            with suppress(UnicodeDecodeError):
+                declared = document.get_metadata_value("Title")
+            for number, page in enumerate(document, 1):
+                with closing(page):
+                    regions, size = _lay_out(page)
+                if regions:
+                    heading = heading if blocks else main_heading(regions, size)
+                    blocks += [Location(page=number), *paragraphs(regions, size)]
+    except pypdfium2.PdfiumError as error:
+        raise NotReadable(Reason.UNREADABLE_PDF, str(error)) from error
+    return declared, heading, blocks
+
+
+def _lay_out(page: pypdfium2.PdfPage) -> tuple[list[Region], float]:
+    """A page's lines and tables in reading order, and the size of its body text."""
+    by_frame = read_words(page)
+    if not by_frame:
+        return [], 0
+    # The page is turned so that most of its text is upright, whatever its /Rotate says.
+    upright = max(by_frame, key=lambda it: (it.is_square, sum(len(w.text) for w in by_frame[it])))
+    words = attach_scripts(by_frame.pop(upright))
+    size = body_size(words)
+    slanted: list[Word] = []
+    for frame, others in by_frame.items():
+        phrases = [_turned(it, frame, upright) for it in phrases_of(attach_scripts(others))]
+        (words if frame.is_square else slanted).extend(phrases)
+    rulings = read_rulings(page, upright)
+    tables, words = ruled_tables(words, rulings)
+    # Labels along a margin, and watermarks, would break up the lines that they lie across.
+    aside = sorted((word for word in words + slanted if word.is_turned), key=lambda it: it.order)
+    phrases = phrases_of([word for word in words if not word.is_turned])
+    return [*reading_order([*phrases, *tables], rulings.horizontal), [*aside]], size
+
+
+def _turned(word: Word, source: Frame, target: Frame) -> Word:
+    corners = (word.left, word.top), (word.right, word.bottom)
+    xs, ys = zip(*(target.from_page(*source.to_page(*corner)) for corner in corners), strict=True)
+    top, bottom = min(ys), max(ys)
+    baseline = (top + bottom) / 2 + 0.3 * word.size
+    return Word(word.text, min(xs), max(xs), baseline, word.size, word.order, is_turned=True)

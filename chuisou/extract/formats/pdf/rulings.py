@@ -1,0 +1,135 @@
+"""The horizontal and vertical lines of a page: strokes, and rectangles thin enough to be lines."""
+
+from collections.abc import Callable, Iterator
+from ctypes import c_float, c_int
+from heapq import nlargest
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeAlias
+
+import pypdfium2
+from pypdfium2 import raw
+
+from chuisou.extract.formats.pdf.words import Frame
+
+SNAP = 2.5
+"""In points. Lines this close are one line, and ends this close meet."""
+
+_THICKEST = 3.5
+_SHORTEST = 5
+_LARGEST_LETTER = 30  # Smaller filled shapes are logos, or text turned into outlines.
+# These keep the work on an engineering drawing bounded. No table needs as many.
+_MOST_SEGMENTS = 20_000
+_MOST_RULINGS = 1000
+_DEEPEST_FORM = 12
+
+_Point: TypeAlias = tuple[float, float]
+
+
+class Ruling(NamedTuple):
+    """A line at `position` on one axis, which runs from `start` to `end` on the other."""
+
+    position: float
+    start: float
+    end: float
+
+
+class Rulings(NamedTuple):
+    """Each list is sorted. Pieces of one line are joined, and share its position exactly."""
+
+    horizontal: list[Ruling]
+    vertical: list[Ruling]
+
+
+def read_rulings(page: pypdfium2.PdfPage, frame: Frame) -> Rulings:
+    horizontal, vertical = [], []
+    objects = _objects(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject)
+    for start, end in _thin_boxes(objects, pypdfium2.PdfMatrix(), 0):
+        (x0, y0), (x1, y1) = frame.from_page(*start), frame.from_page(*end)
+        width, height = abs(x1 - x0), abs(y1 - y0)
+        if height <= _THICKEST and width > height:
+            horizontal.append(Ruling((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
+        elif width <= _THICKEST and height > width:
+            vertical.append(Ruling((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
+    return Rulings(_joined(horizontal), _joined(vertical))
+
+
+def _objects(holder: Any, count: Callable[..., int], get: Callable[..., Any]) -> Iterator[Any]:
+    return (get(holder, index) for index in range(count(holder)))
+
+
+def _thin_boxes(
+    objects: Iterator[Any], to_page: pypdfium2.PdfMatrix, depth: int
+) -> Iterator[tuple[_Point, _Point]]:
+    """Opposite corners of whatever may be a ruling."""
+    left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
+    fill, stroke = c_int(), c_int()
+    scale = abs(to_page.a * to_page.d - to_page.b * to_page.c) ** 0.5
+    for each in objects:
+        kind = raw.FPDFPageObj_GetType(each)
+        if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
+            inner = _objects(each, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+            yield from _thin_boxes(inner, _matrix(each).multiply(to_page), depth + 1)
+        elif kind == raw.FPDF_PAGEOBJ_PATH:
+            raw.FPDFPageObj_GetBounds(each, left, bottom, right, top)
+            width, height = (right.value - left.value) * scale, (top.value - bottom.value) * scale
+            if width <= _THICKEST or height <= _THICKEST:
+                if width > 2 * height or height > 2 * width:  # Its outline need not be read.
+                    corner = to_page.on_point(left.value, bottom.value)
+                    yield corner, to_page.on_point(right.value, top.value)
+                continue
+            raw.FPDFPath_GetDrawMode(each, fill, stroke)
+            if max(width, height) > (2 * _SHORTEST if stroke.value else _LARGEST_LETTER):
+                for points in _polylines(each, _matrix(each).multiply(to_page)):
+                    yield from _straight(points) if stroke.value else [_bounds(points)]
+
+
+def _matrix(page_object: Any) -> pypdfium2.PdfMatrix:
+    raw.FPDFPageObj_GetMatrix(page_object, matrix := raw.FS_MATRIX())
+    return pypdfium2.PdfMatrix.from_raw(matrix)
+
+
+def _polylines(path: Any, to_page: pypdfium2.PdfMatrix) -> Iterator[list[_Point]]:
+    """The parts of a path between its jumps and curves."""
+    x, y = c_float(), c_float()
+    points: list[_Point] = []
+    for index in range(min(raw.FPDFPath_CountSegments(path), _MOST_SEGMENTS)):
+        segment = raw.FPDFPath_GetPathSegment(path, index)
+        if raw.FPDFPathSegment_GetType(segment) != raw.FPDF_SEGMENT_LINETO:
+            if len(points) > 1:
+                yield [to_page.on_point(*point) for point in points]
+            points = []
+        raw.FPDFPathSegment_GetPoint(segment, x, y)
+        points.append((x.value, y.value))
+    if len(points) > 1:
+        yield [to_page.on_point(*point) for point in points]
+
+
+def _straight(points: list[_Point]) -> Iterator[tuple[_Point, _Point]]:
+    return ((a, b) for a, b in pairwise(points) if min(abs(a[0] - b[0]), abs(a[1] - b[1])) < 1)
+
+
+def _bounds(points: list[_Point]) -> tuple[_Point, _Point]:
+    xs, ys = zip(*points, strict=True)
+    return (min(xs), min(ys)), (max(xs), max(ys))
+
+
+def _joined(pieces: list[Ruling]) -> list[Ruling]:
+    """Word draws a border for each cell, and a dashed line may come dash by dash."""
+    tracks: list[list[Ruling]] = []
+    for piece in sorted(pieces):
+        if not tracks or piece.position - tracks[-1][0].position > SNAP:
+            tracks.append([])
+        tracks[-1].append(piece)
+    joined = []
+    for track in tracks:
+        position = (track[0].position + track[-1].position) / 2
+        spans = sorted((piece.start, piece.end) for piece in track)
+        start, end = spans[0]
+        for next_start, next_end in spans:
+            if next_start > end + SNAP:
+                joined.append(Ruling(position, start, end))
+                start = next_start
+            end = max(end, next_end)
+        joined.append(Ruling(position, start, end))
+    long = (ruling for ruling in joined if ruling.end - ruling.start >= _SHORTEST)
+    return sorted(nlargest(_MOST_RULINGS, long, key=lambda ruling: ruling.end - ruling.start))
