@@ -19,7 +19,8 @@ from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
-from chuisou.extract.document import LARGEST_PAGE, NotReadable, one_line
+from chuisou.extract.codings import LARGEST_ENCODED, decoded_body
+from chuisou.extract.document import NotReadable, one_line
 from chuisou.extract.entry import Entry, Origin, Read
 from chuisou.extract.response import NO_STATUS, Response, headers_of
 from chuisou.reasons import Reason
@@ -82,7 +83,7 @@ def _is_cut_short(record: ArcWarcRecord) -> bool:
 
 
 def _response(record: ArcWarcRecord, origin: Origin) -> Response | None:
-    """None for a record that is no page."""
+    """Its body is as it was sent. None for a record that is no page."""
     target = record.rec_headers.get_header("WARC-Target-URI") or ""
     is_page = record.rec_type in ("response", "resource", "conversion")
     if not (is_page and target.lower().startswith((*_ADDRESSES, _RECORD_ID))):
@@ -95,7 +96,7 @@ def _response(record: ArcWarcRecord, origin: Origin) -> Response | None:
     else:
         status, pairs = NO_STATUS, [("content-type", record.content_type or "")]
     headers = headers_of((name, one_line(value, _LARGEST_HEADERS)) for name, value in pairs)
-    body = record.content_stream().read(LARGEST_PAGE + 1)
+    body = record.raw_stream.read(LARGEST_ENCODED + 1)
     return Response(url, _time(record) or origin.time, status, headers, body, origin.url)
 
 
@@ -109,8 +110,10 @@ def _entry(
     record: ArcWarcRecord, response: Response, origin: Origin, number: int, read: Read
 ) -> Entry:
     place, fragment = f"{origin.name}, page {number}", f"#page={number}"
-    if len(response.body) > LARGEST_PAGE:
-        return Entry(response.url, NotReadable.too_large(), place, None, fragment)
+    try:
+        response = response._replace(body=decoded_body(response.body, response.headers))
+    except NotReadable as problem:
+        return Entry(response.url, problem, place, None, fragment)
     is_setback, is_gone = (record.rec_headers.get_header(it) == "true" for it in (_SETBACK, _GONE))
     return Entry(
         response.url,
