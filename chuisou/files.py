@@ -11,23 +11,36 @@ from typing import Any, BinaryIO, Generic, TextIO, TypeVar
 from chuisou.errors import InputError
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
+# uchardet takes no list of candidates, so its names for ours are listed here.
+_UCHARDET_CODECS = {"GB18030": "gb18030", "BIG5": "big5hkscs", "UTF-16": "utf-16"}
 _SAMPLE_BYTES = 1 << 20
 
 _Value = TypeVar("_Value")
 
 
-def as_text(stream: io.RawIOBase | io.BufferedIOBase) -> TextIO:
-    """Decode a stream lazily. Bytes that make no sense become U+FFFD."""
+def encoding_of_text(sample: bytes) -> str:
+    """chardet is right from two characters on, but one bad byte rules out GBK or Big5."""
     import chardet
 
-    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)
     guess = chardet.detect(
-        buffered.peek(_SAMPLE_BYTES),
-        max_bytes=_SAMPLE_BYTES,
-        include_encodings=_ENCODINGS,
-        no_match_encoding="utf-8",
+        sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
     )
-    return io.TextIOWrapper(buffered, guess["encoding"] or "utf-8", errors="replace")
+    return guess["encoding"] or "utf-8"
+
+
+def encoding_of_records(sample: bytes) -> str:
+    """Programs cut fields in mid-character. uchardet bears that, but needs a sentence to go on."""
+    import cchardet
+
+    return _UCHARDET_CODECS.get(cchardet.detect(sample)["encoding"] or "", "utf-8-sig")
+
+
+def as_text(
+    stream: io.RawIOBase | io.BufferedIOBase, detect: Callable[[bytes], str] = encoding_of_text
+) -> TextIO:
+    """Decode a stream lazily. Bytes that make no sense become U+FFFD."""
+    buffered = io.BufferedReader(stream, _SAMPLE_BYTES)
+    return io.TextIOWrapper(buffered, detect(buffered.peek(_SAMPLE_BYTES)), errors="replace")
 
 
 class WholeLines(io.RawIOBase):

@@ -36,3 +36,5 @@ class Entry(NamedTuple):
     """An exported archive says that the page kept its earlier text despite this response."""
     is_gone: bool = False
     """It says that the page was gone after this response."""
+    warning: str = ""
+    """What could not be read of a page that was read otherwise."""

@@ -10,7 +10,7 @@ from chuisou.extract.sources import read_files
 from chuisou.ingest.judge import Appraisal
 from chuisou.ingest.moved_files import MovedFiles
 from chuisou.ingest.pipeline import Pipeline
-from chuisou.ingest.stats import RunStats
+from chuisou.ingest.stats import LISTED_FAILURES, RunStats
 from chuisou.reasons import Reason
 from chuisou.store import Status, Store, Transaction, Verdict
 from chuisou.urls import file_url, host_of
@@ -30,6 +30,7 @@ class Importer:
         self._moved_files = MovedFiles(pipeline)
         self._seen: dict[str, int] = {}
         self._failed: set[str] = set()
+        self._warnings = 0
 
     def run(self, files: Sequence[Path], store: Store) -> None:
         judge = self._pipeline.judge
@@ -43,12 +44,20 @@ class Importer:
                     appraisal = next(appraisals) if isinstance(entry.document, Document) else None
                     verdict = self._record(transaction, source, entry, appraisal)
                     self._stats.count_read(verdict, entry.place)
+                    self._warn(entry)
+        if (unlisted := self._warnings - LISTED_FAILURES) > 0:
+            self._stats.notes.append(f"There are such warnings for {unlisted:,} more.")
         sources = set(map(file_url, files))
         with store.writing() as transaction:  # Lines that were mended since an earlier run.
             for key in transaction.pages.forget_failures(
                 lambda url: url not in self._failed and url.partition("#")[0] in sources
             ):
                 transaction.archive.delete(key)
+
+    def _warn(self, entry: Entry) -> None:
+        self._warnings += bool(entry.warning)
+        if entry.warning and self._warnings <= LISTED_FAILURES:
+            self._stats.notes.append(f"{entry.place}: {entry.warning}")
 
     def _record(
         self, transaction: Transaction, source: str, entry: Entry, appraisal: Appraisal | None

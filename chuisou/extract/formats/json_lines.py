@@ -5,14 +5,14 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from chuisou.extract.dates import read_date
 from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line, visible
 from chuisou.extract.entry import Entry, Origin, Read
 from chuisou.extract.formats.registry import JSON_LINES
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
+from chuisou.extract.record_dates import record_date
 from chuisou.extract.response import NO_STATUS, Response
-from chuisou.files import as_text
+from chuisou.files import as_text, encoding_of_records
 from chuisou.reasons import Reason
 from chuisou.urls import LONGEST_URL, page_name
 
@@ -28,7 +28,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
 
 
 def entries(file: io.FileIO, origin: Origin, _: Read) -> Iterator[Entry]:
-    with as_text(file) as lines:
+    with as_text(file, encoding_of_records) as lines:
         for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
             place, fragment = f"{origin.name}, line {number}", f"#line={number}"
             if len(line) == LARGEST_PAGE:
@@ -50,8 +50,10 @@ def _entry(line: str, origin: Origin, place: str, fragment: str) -> Entry:
     except NotReadable as problem:
         fields, url, document = {}, origin.url + fragment, problem
     response = Response(url, origin.time, NO_STATUS, _HEADERS, line.encode(), origin.url)
-    label, group = str(fields.get("label", "")), str(fields.get("group", ""))
-    return Entry(url, document, place, response, fragment, label.strip().lower(), group.strip())
+    label, group = (str(fields.get(name, "")).strip() for name in ("label", "group"))
+    is_undated = isinstance(document, Document) and not document.published
+    warning = record_date(fields.get("date")).problem if is_undated else ""
+    return Entry(url, document, place, response, fragment, label.lower(), group, warning=warning)
 
 
 def _fields(line: str) -> dict[str, Any]:
@@ -89,5 +91,5 @@ def _document(fields: dict[str, Any], url: str) -> Document:
         visible(text),
         garbled=is_garbled(text),
         imprint=text_imprint(text, url),
-        published=read_date(fields.get("date")),
+        published=record_date(fields.get("date")).day,
     )

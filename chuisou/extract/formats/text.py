@@ -2,9 +2,8 @@
 
 import io
 
-from w3lib.encoding import html_to_unicode
-
 from chuisou.extract.document import Document, one_line, visible
+from chuisou.extract.encoding import decode_page
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
 from chuisou.files import as_text
@@ -18,6 +17,6 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         text = visible(as_text(io.BytesIO(body)).read()).strip()
         title = one_line(text.partition("\n")[0].lstrip("# "), _LONGEST_TITLE)
         return Document(title, text, garbled=is_garbled(text))
-    encoding, text = html_to_unicode(content_type, body, url=url)
+    encoding, text = decode_page(body, content_type, url)
     text = visible(text).strip()
     return Document("", text, garbled=is_garbled(text, encoding), imprint=text_imprint(text, url))

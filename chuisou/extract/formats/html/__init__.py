@@ -4,11 +4,11 @@ import re
 from collections import Counter
 
 from selectolax.lexbor import LexborHTMLParser
-from w3lib.encoding import html_to_unicode
 
 from chuisou.extract.dates import published
 from chuisou.extract.directives import ROBOT_NAME, robots_directives
 from chuisou.extract.document import Document, NotReadable, one_line, visible
+from chuisou.extract.encoding import decode_page
 from chuisou.extract.formats.html.layout import Layout, lay_out
 from chuisou.extract.formats.html.links import find_links
 from chuisou.extract.formats.html.main_text import main_text
@@ -33,7 +33,7 @@ _NESTING_TAG = re.compile(
 
 
 def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
-    encoding, markup = html_to_unicode(content_type, body, url=url)
+    encoding, markup = decode_page(body, content_type, url)
     _check_nesting(markup)
     tree = LexborHTMLParser(markup)
     metas = [meta.attributes for meta in tree.css("meta[content]")]
