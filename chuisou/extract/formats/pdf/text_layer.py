@@ -58,7 +58,8 @@ def _words(
         left, right, top, bottom = box.left, box.right, box.top, box.bottom
         if right < crop[0] or top < crop[1] or left > crop[2] or bottom > crop[3]:
             continue
-        is_level = top == last_top and bottom == last_bottom and frame.cos == 1
+        # Boxes in one font share their top and bottom, unless a glyph juts out of one.
+        is_level = (top == last_top or bottom == last_bottom) and frame.cos == 1
         step = left - last_left
         # An overprint of the last glyph. With no offset at all, it is the second f of a ligature.
         offset = max(abs(step), abs(top - last_top)) if code == last else 0

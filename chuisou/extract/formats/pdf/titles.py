@@ -13,9 +13,9 @@ from chuisou.files import as_text
 
 _JUNK = re.compile(
     r"""
-    [(\[]? (?: anonymous | untitled | unknown | unspecified | none | null | title | (?:new\ )?document
-        | print | layout | slide | sheet | book | page | scan | image | img | doc | pdf | model
-        | powerpoint\ (?:presentation|演示文稿) | 未命名 | 未标题 | 无标题 | 标题
+    [(\[]? (?: anonymous | untitled | unknown | unspecified | none | null | title | doc | pdf
+        | (?:new\ )?document | print | layout | slide | sheet | book | page | scan | image | img
+        | model | powerpoint\ (?:presentation|演示文稿) | 未命名 | 未标题 | 无标题 | 标题
         | (?:新建.*)?文[档件稿] | 演示文稿 | 幻灯片 | 工作簿 | 图形 | 画板 | 页面 | 封面
         )? [\W\d_]*
     | (?:microsoft|wps)\ \w+(?:\ \w+)?\ -\ .*
