@@ -3,6 +3,7 @@
 import re
 
 from chuisou.extract.document import visible
+from chuisou.extract.radicals import AS_TYPED, LOOKALIKE
 
 _HAN = "[\u3400-\u9fff]"
 _WIDE = "[\u3001-\u303f\u3400-\u9fff\uff01-\uff5e]"
@@ -17,6 +18,8 @@ _POWERS = {"2": "²", "3": "³"}  # Queries fold these two, so m3 finds m³.
 
 def tidy(text: str) -> str:
     """One line. Chinese is written without spaces, so a wrap or letter spacing leaves none."""
+    if LOOKALIKE.search(text):
+        text = text.translate(AS_TYPED)
     if len(words := text.split()) == 1 and words[0].isprintable():
         return words[0]
     text = " ".join(_WRAP.sub("", text).split() if "\n" in text or "\r" in text else words)

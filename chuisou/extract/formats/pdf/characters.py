@@ -1,0 +1,29 @@
+"""The characters that a PDF's author typed, where its fonts report others."""
+
+import re
+
+from chuisou.extract.radicals import AS_TYPED
+
+# Word sets these in Symbol and Wingdings, whose codes arrive in the Private Use Area.
+_SYMBOLS = {0x44: "Δ", 0x46: "Φ", 0x57: "Ω", 0x66: "φ", 0x6D: "μ", 0xA3: "≤", 0xB0: "°"}
+_SYMBOLS |= {0xB1: "±", 0xB3: "≥", 0xB4: "×"} | dict.fromkeys(b"\x6c\x6e\x75\xa7\xb7\xd8\xfc", "•")
+_TYPED = {
+    **AS_TYPED,
+    **{0xF000 + code: sign for code, sign in _SYMBOLS.items()},
+    # PDFium reports a hyphen at the end of a line as U+0002.
+    **dict.fromkeys((0x02, 0xAD, 0x2010, 0x2011), "-"),
+}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def as_typed(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    if _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return text.translate(_TYPED)
+
+
+def is_wide(character: str) -> bool:
+    """Whether it is of a script that is written without spaces."""
+    return "\u2e80" <= character <= "\u9fff" or "\uff01" <= character <= "\uff60"
