@@ -40,6 +40,7 @@ class Reason(StrEnum):
     NOINDEX = "noindex"
     NOT_A_PAGE = "not a page"
     NOT_JSON_LINES = "not JSON Lines"
+    PASSWORD = "password-protected"
     REPEATED_ID = "repeated id"
     TOO_DEEP = "too deeply nested"
     TOO_LARGE = "too large"

@@ -3,12 +3,17 @@
 import os
 import re
 from collections.abc import Container, Iterator
+from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
 from ada_url import URL
 
 from chuisou.errors import InputError
+
+if TYPE_CHECKING:
+    from tldextract import TLDExtract
 
 LONGEST_URL = 2000
 
@@ -17,6 +22,9 @@ _TRACKING = re.compile(r"(?:utm_\w+|jsessionid|phpsessid|gclid|fbclid|bd_vid)=",
 _LOWER_ESCAPE = re.compile(r"%(?:[a-f][0-9a-fA-F]|[0-9A-F][a-f])")
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _HIGH_BYTE = re.compile("[\x80-\xff]")
+_ESCAPED_TEXT = re.compile("(?:%[89A-F][0-9A-F])+")
+_ESCAPED_IN_FILE = re.compile("(?:%[89A-F][0-9A-F]|%2[89])+")  # Windows names a copy 报价 (2).
+_SHOWN_IN_FILE = re.compile(r"(?:[^\x00-\x7f]|[() ])+")
 _CREDENTIALS = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
@@ -77,6 +85,27 @@ def file_url(path: Path) -> str:
     return Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolving would follow links)
 
 
+def typed_file(text: str) -> str:
+    """The URL of a file that a person names by its path, or by its URL as `readable` shows it."""
+    if not text.startswith("file:"):
+        return file_url(Path(text))
+    return _SHOWN_IN_FILE.sub(lambda run: quote(run[0]), text)
+
+
+def readable(text: str) -> str:
+    """A URL, or a message with one, for a person: Chinese is shown as Chinese."""
+    if "%" not in text:
+        return text
+    is_file = "file:/" in text
+
+    def unescaped(run: re.Match[str]) -> str:
+        shown = unquote(run[0], errors="surrogateescape")
+        # A site's GBK can pass for two-byte UTF-8: 模 would be shown as ģ.
+        return shown if shown.isprintable() and (is_file or max(shown) > "\u07ff") else run[0]
+
+    return (_ESCAPED_IN_FILE if is_file else _ESCAPED_TEXT).sub(unescaped, text)
+
+
 def path_of(url: str) -> Path:
     """The reverse of `file_url`."""
     from urllib.request import url2pathname
@@ -100,6 +129,20 @@ def hostname_of(host: str) -> str:
 
 def site_of(host: str) -> str:
     return host.removeprefix("www.")
+
+
+def split_domain(hostname: str) -> tuple[str, str]:
+    """Its registered name and its public suffix, either of which may be empty."""
+    parts = _public_suffixes()(hostname)
+    return parts.domain, parts.suffix
+
+
+@cache
+def _public_suffixes() -> "TLDExtract":
+    """The copy of the Public Suffix List that comes with tldextract, which fetches nothing."""
+    from tldextract import TLDExtract
+
+    return TLDExtract(None, (), include_psl_private_domains=True)
 
 
 def typed_site(text: str) -> str:

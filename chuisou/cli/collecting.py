@@ -1,7 +1,6 @@
 """The commands that put pages into a workspace or change it."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,7 +20,6 @@ from chuisou.cli.options import (
 from chuisou.cli.output import say
 from chuisou.cli.progress import watching
 from chuisou.errors import InputError
-from chuisou.files import line_error, numbered_lines
 from chuisou.settings import SETTINGS_FILE, STORE_FILE, STRATEGIES
 from chuisou.urls import typed_site, typed_url
 
@@ -30,8 +28,6 @@ if TYPE_CHECKING:
 
 _COUNT = click.IntRange(0)
 _SITES_NAMED = 10
-# A second column would pass for part of the path. A query may hold commas and spaces of its own.
-_SECOND_CELL = re.compile(r"\t|^[^?]*(?:[\s,;，；、]\"?(?:[^ -~]|https?://)|\",)")
 
 _fetching_options = group(
     click.option(
@@ -113,7 +109,7 @@ def _headers(lines: Sequence[str], cookie: str | None) -> dict[str, str]:
 
 @click.command()
 @click.argument("urls", nargs=-1, metavar="[URL]...")
-@click.option("--seeds", type=FILE, metavar="FILE", help="More URLs, one a line.")
+@click.option("--seeds", type=FILE, metavar="FILE", help="More URLs: text, CSV or Excel.")
 @workspace_option
 @verdict_options
 @_scope_options
@@ -138,7 +134,9 @@ def crawl(
     except InputError as error:
         raise click.BadParameter(str(error), param_hint="URL") from error
     if seeds:
-        addresses += _read_seeds(seeds)
+        from chuisou.crawler.seed_lists import read_seeds
+
+        addresses += read_seeds(seeds, say)
     if headers := _headers(header, cookie):
         if not addresses:
             raise click.UsageError("Give the URLs that --header and --cookie are for.")
@@ -151,22 +149,6 @@ def crawl(
         workspace.crawl(addresses, stats=stats, **settings)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
-
-
-def _read_seeds(path: Path) -> Iterator[str]:
-    found = False
-    for number, line in numbered_lines(path):
-        if not (cell := re.split(r"\s#", line)[0].strip(' \t,;"，；、\u3000')):
-            continue  # A spreadsheet's empty row.
-        if "://" in cell and _SECOND_CELL.search(cell):
-            raise line_error(path, number, "write one URL a line, and ` #` before any note")
-        try:
-            yield typed_url(cell)
-        except InputError as error:
-            raise line_error(path, number, str(error)) from error
-        found = True
-    if not found:
-        raise InputError(f"{path} holds no URL.")
 
 
 def _fail_if_nothing_was_read(stats: "RunStats") -> None:
@@ -222,7 +204,9 @@ def refresh(
 @workspace_option
 @verdict_options
 def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
-    """Index HTML, text, PDF, WARC and JSON Lines files, and folders of them.
+    """Index files, and folders and zip files of them.
+
+    It reads HTML, MHTML, text, PDF, Excel, Word, CSV, WARC and JSON Lines.
 
     \b
     Example:

@@ -12,6 +12,7 @@ from chuisou.cli.options import FILE, chart_option, format_option, open_workspac
 from chuisou.cli.output import Figure, say, show, show_json, show_table
 from chuisou.errors import InputError
 from chuisou.files import replace_file
+from chuisou.urls import readable
 
 if TYPE_CHECKING:
     from chuisou.dedup.methods import Accuracy
@@ -99,9 +100,9 @@ def dedup(
         )
     else:
         for first, copies in found.items():
-            show(first)
+            show(readable(first))
             for url, score in copies:
-                show(f"  {url}  ({measure} {round(score, 2):g})")
+                show(f"  {readable(url)}  ({measure} {round(score, 2):g})")
         if best:
             _show_curve(curve, best)
     say(
@@ -163,7 +164,7 @@ def similar(file: Path, limit: int, body_only: bool, style: str, folder: Path) -
         show("No kept page is near it or shares a passage with it.")
     else:
         for rank, each in enumerate(found, 1):
-            show(f"{rank}. {each.title or '(no title)'}\n   {each.url}")
+            show(f"{rank}. {each.title or '(no title)'}\n   {readable(each.url)}")
             show(
                 f"   shares {each.coverage:.0%} of the document; Hamming distance "
                 f"{each.distance} of {BITS}; Jaccard {each.jaccard:.2f}"

@@ -8,6 +8,7 @@ import click
 
 from chuisou.cli.output import show, show_table
 from chuisou.sanitize import plain
+from chuisou.urls import readable
 
 if TYPE_CHECKING:
     from chuisou.search import Hit, Results, Suppliers
@@ -25,7 +26,7 @@ def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False
         notes = [hit.date] if hit.date else []
         notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
         click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
-        click.echo("   " + "  ".join([click.style(plain(hit.url), fg="cyan"), *notes]))
+        click.echo("   " + "  ".join([_url(hit), *notes]))
         click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
 
 
@@ -47,15 +48,20 @@ def show_suppliers(found: "Suppliers") -> None:
         show(f"\n{rank}. {each.site}")
         stated = {name: detail.source for name, detail in each.details.items() if detail}
         for source in dict.fromkeys(stated.values()):
-            show(f"   {', '.join(name for name in stated if stated[name] == source)} from {source}")
+            names = ", ".join(name for name in stated if stated[name] == source)
+            show(f"   {names} from {readable(source)}")
         for hit in each.hits:
-            click.echo(f"   {_title(hit)}  {click.style(plain(hit.url), fg='cyan')}")
+            click.echo(f"   {_title(hit)}  {_url(hit)}")
 
 
 def show_sites(sites: Mapping[str, int]) -> None:
     if sites:
         show()
         show_table(("Site", "Matches"), ((site or "(files)", n) for site, n in sites.items()))
+
+
+def _url(hit: "Hit") -> str:
+    return click.style(plain(readable(hit.url)), fg="cyan")
 
 
 def _title(hit: "Hit") -> str:

@@ -17,6 +17,7 @@ from chuisou.cli.options import (
 )
 from chuisou.cli.output import Figure, results_to, say, show, show_csv, show_json, show_table
 from chuisou.settings import SETTINGS_FILE, STORE_FILE
+from chuisou.urls import readable
 
 if TYPE_CHECKING:
     from chuisou.store import Page
@@ -98,7 +99,10 @@ def status(folder: Path) -> None:
     show(f"History    {held.versions:,} earlier texts, up to {settings.history:,} for each page")
     size = "no answer" if overview.index_bytes is None else f"{overview.index_bytes / 1e6:,.1f} MB"
     show(f"Index      {size}, {settings.engine}\n")
-    show_table(("Verdict", "Reason", "Pages", "Example"), overview.reasons)
+    show_table(
+        ("Verdict", "Reason", "Pages", "Example"),
+        ((*row[:-1], readable(row[-1])) for row in overview.reasons),
+    )
     show()
     show_table(
         ("Host", "Pages", "Kept", "Harvest"),
@@ -136,16 +140,16 @@ def explain(url: str, folder: Path) -> None:
     workspace = open_workspace(folder)
     found = workspace.explain(url)
     page, relevance = found.page, found.relevance
-    show(f"URL          {found.url}")
+    show(f"URL          {readable(found.url)}")
     if page is None:
         show("Verdict      not fetched yet")
     else:
         if page.title:
             show(f"Title        {page.title}")
-        reason = f" ({page.verdict.explanation})" if page.verdict.reason else ""
+        reason = f" ({readable(page.verdict.explanation)})" if page.verdict.reason else ""
         show(f"Verdict      {page.verdict.status}{reason}")
         if page.verdict.duplicate_of:
-            show(f"Copy of      {page.verdict.duplicate_of}")
+            show(f"Copy of      {readable(page.verdict.duplicate_of)}")
         _show_times(page)
     if setback := found.setback:
         show(f"Failing      since {_moment(setback.since)} ({setback.reason})")
@@ -156,12 +160,12 @@ def explain(url: str, folder: Path) -> None:
         terms = (f"{term} {share:+.4f}" for term, share in found.terms)
         show(f"Terms        {', '.join(terms) or 'none of the topic'}")
     for copy in found.copies:
-        show(f"Copied by    {copy}")
+        show(f"Copied by    {readable(copy)}")
     if len(found.trail) == 1:
         show("Linked from  nothing: it is a seed")
     for step, (link, parent) in enumerate(zip(found.trail, found.trail[1:], strict=False)):
         how = " by redirect" if link.redirects else f" as “{link.anchor}”" if link.anchor else ""
-        show(f"{'  which from' if step else 'Linked from':13}{parent.url}{how}")
+        show(f"{'  which from' if step else 'Linked from':13}{readable(parent.url)}{how}")
     advise_reindex(workspace)
 
 
@@ -202,7 +206,7 @@ def history(url: str, style: str, folder: Path) -> None:
         }
         show_json(now | times | {"versions": versions}, indent=2)
         return
-    show(f"URL          {page.url}")
+    show(f"URL          {readable(page.url)}")
     show(f"Verdict      {page.verdict.status}")
     _show_times(page)
     show(f"\n--- Now\n{page.title}\n{page.text}")

@@ -7,9 +7,11 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from chuisou.cli.output import say
+from chuisou.urls import readable
 
 if TYPE_CHECKING:
     from chuisou.ingest.stats import RunStats
+    from chuisou.store import Verdict
 
 _SECONDS_BETWEEN_LOG_LINES = 5
 
@@ -67,14 +69,20 @@ def watching(verb: str) -> Iterator["RunStats"]:
 
 def _sum_up(stats: "RunStats", line: str) -> None:
     say(line)
-    for place, verdict in stats.failures.items():
-        say(f"  failed: {place}: {verdict.explanation}")
-    if unlisted := stats.failed - len(stats.failures):
+    _list(stats.failures, stats.failed)
+    if stats.skips:
+        _list(stats.skips, stats.skipped)
+    if stats.replaced:
+        say(f"{stats.replaced:,} replaced. `chuisou history URL` shows a page's earlier texts.")
+    for note in stats.notes:
+        say(readable(note))
+
+
+def _list(verdicts: dict[str, "Verdict"], total: int) -> None:
+    for place, verdict in verdicts.items():
+        say(readable(f"  {verdict.status}: {place}: {verdict.explanation}"))
+    if unlisted := total - len(verdicts):
         say(
             f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` "
             "lists them."
         )
-    if stats.replaced:
-        say(f"{stats.replaced:,} replaced. `chuisou history URL` shows a page's earlier texts.")
-    for note in stats.notes:
-        say(note)

@@ -11,6 +11,7 @@ from chuisou.cli.output import Figure, say, show, show_table
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.dictionaries.wordlists import domain_terms, read_words
+from chuisou.urls import readable
 
 _ON = ("", "on", "1", "true", "yes")
 _OFF = ("off", "0", "false", "no")
@@ -168,7 +169,7 @@ def show_topic(name: str | None, folder: Path | None, trials: Sequence[Path], li
             found = scorer.read(page.title, page.text)
             verdict = "kept" if found.cosine >= rules.threshold else "off-topic"
             terms = " ".join(term for term, _ in found.top_terms(4))
-            rows.append((Figure(found.cosine, ".4f"), verdict, terms, page.url))
+            rows.append((Figure(found.cosine, ".4f"), verdict, terms, readable(page.url)))
         show()
         show_table(("Cosine", "Verdict", "Terms", "Page"), rows)
 

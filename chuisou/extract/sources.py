@@ -9,11 +9,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chuisou.errors import InputError
-from chuisou.extract.document import LARGEST_PAGE, NotReadable
+from chuisou.extract.document import NotReadable
 from chuisou.extract.entry import Entry, Origin, Read
-from chuisou.extract.formats import read_response, reader_of
-from chuisou.extract.formats.registry import Format, format_of_file
-from chuisou.extract.response import NO_STATUS, Response
+from chuisou.extract.formats import read_response
+from chuisou.extract.formats.entries import entries_of
+from chuisou.extract.formats.registry import format_of_file
+from chuisou.extract.side_files import (
+    is_hidden,
+    is_lock_file,
+    is_page_folder,
+    refuse_lock_file,
+    skipped_folder,
+)
 from chuisou.extract.worker import ReaderProcess
 from chuisou.files import open_bytes
 from chuisou.reasons import Reason
@@ -34,7 +41,8 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
     files = []
     for path in paths:
         if not path.is_dir():
-            open_bytes(path).close()
+            if not is_lock_file(path):  # Windows lets nobody open one.
+                open_bytes(path).close()
             files.append(path)
             continue
         found = _files_under(path)
@@ -52,28 +60,26 @@ def _files_under(top: Path) -> list[Path]:
             own = SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
             names = [name for name in names if not name.startswith(own)]
             folders[:] = set(folders) - {INDEX_FOLDER}
+        page_folders = {it for it in folders if is_page_folder(Path(folder, it), Path.is_file)}
+        names += page_folders  # Each is passed on whole, to be named as skipped.
         folders[:] = (
             name
-            for name in folders
-            if not name.startswith(".")
-            and not os.access(Path(folder, name, SETTINGS_FILE), os.F_OK)
+            for name in set(folders) - page_folders
+            if not is_hidden(name) and not os.access(Path(folder, name, SETTINGS_FILE), os.F_OK)
         )
-        paths = (Path(folder, name) for name in names if not name.startswith("."))
+        paths = (Path(folder, name) for name in names if not is_hidden(name))
         found.extend(path for path in paths if not path.is_fifo())
     return sorted(found)
 
 
 def read_file(path: Path, read: Read = read_response) -> Iterator[Entry]:
     origin = Origin(file_url(path), os.fsencode(path).decode("utf-8", "replace"), time.time())
-    kind = format_of_file(path.name)
     try:
+        refuse_lock_file(path)
+        if path.is_dir() and is_page_folder(path, Path.is_file):
+            raise skipped_folder()
         with io.FileIO(path) as file:
-            if not (kind and kind.is_container):
-                yield _single_page(file, origin, kind, read)
-            elif path.is_file() and not path.stat().st_size:
-                raise NotReadable(Reason.EMPTY_FILE)
-            else:
-                yield from reader_of(kind).entries(file, origin, read)
+            yield from entries_of(file, format_of_file(path.name), origin, read)
     except OSError as error:
         detail = error.strerror or str(error)
         yield Entry(origin.url, NotReadable(Reason.UNREADABLE_FILE, detail), origin.name)
@@ -99,15 +105,3 @@ def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iter
             on_problem(f"{entry.place}: {Reason.WRONG_ENCODING}")
         elif document.text.strip() and not entry.is_setback:
             yield Text(entry.url, document.title, document.text, entry.label, entry.group)
-
-
-def _single_page(file: io.FileIO, origin: Origin, kind: Format | None, read: Read) -> Entry:
-    body = io.BufferedReader(file).read(LARGEST_PAGE + 1)
-    if len(body) > LARGEST_PAGE and kind:
-        raise NotReadable.too_large()
-    headers = {"content-type": [kind.media_types[0]]} if kind else {}
-    response = Response(origin.url, origin.time, NO_STATUS, headers, body, origin.url)
-    document = read(response)
-    # A folder also holds photographs, programs and keys, which have no place in an archive.
-    is_document = kind is not None or not isinstance(document, NotReadable)
-    return Entry(origin.url, document, origin.name, response if is_document else None)

@@ -6,6 +6,7 @@ does, so it outlives no parent, however that dies.
 
 import faulthandler
 import math
+import os
 import pickle
 import signal
 import sys
@@ -18,16 +19,18 @@ from subprocess import DEVNULL, PIPE, Popen
 
 from chuisou.errors import ChuisouError
 from chuisou.extract.document import Document, NotReadable
-from chuisou.extract.formats import read_response
-from chuisou.extract.formats.registry import format_of_body
+from chuisou.extract.formats import format_of_response, read_response
 from chuisou.extract.response import Response
 from chuisou.reasons import Reason
 
 COMMAND = (sys.executable, "-P", "-m", __name__)
 LONGEST_READ = 120
 """In seconds."""
+MOST_MEMORY = 2 << 30
+"""In bytes."""
 
-_READY = b"+"
+_SECONDS_BETWEEN_CHECKS = 0.05
+_PID_BYTES = 8
 
 
 class ReaderProcess:
@@ -37,6 +40,7 @@ class ReaderProcess:
         self._thread = ThreadPoolExecutor(1, "reader")
         self._waiting: deque[tuple[Response, Future[Document | NotReadable]]] = deque()
         self._process: Popen[bytes] | None = None
+        self._cap: _MemoryCap | None = None
         self._starting = threading.Lock()
         self._is_closed = False
 
@@ -53,7 +57,7 @@ class ReaderProcess:
 
     def read(self, response: Response) -> Document | NotReadable:
         """For a caller that would only wait: formats that are safe are read in this process."""
-        kind = format_of_body(response.body, response.header("content-type"))
+        kind = format_of_response(response)
         return (
             self.submit(response).result() if kind and kind.may_crash else read_response(response)
         )
@@ -90,6 +94,9 @@ class ReaderProcess:
             self._stop()
             if len(responses) > 1:  # Find the one to blame.
                 return [self._read([each])[0] for each in responses]
+            if self._cap and self._cap.was_exceeded:
+                detail = f"reading it takes over {MOST_MEMORY >> 20:,} MiB of memory"
+                return [NotReadable(Reason.TOO_LARGE, detail)]
             return [NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")]
         return results
 
@@ -99,23 +106,53 @@ class ReaderProcess:
         with self._starting:
             if not self._is_closed:
                 process = self._process = Popen(COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
-        if not (process and process.stdout and process.stdout.read(len(_READY))):
+        if not (process and process.stdout and (pid := process.stdout.read(_PID_BYTES))):
             self._stop()  # No page is to blame for this.
             raise ChuisouError(f"Cannot start `{' '.join(COMMAND)}` to read pages.")
+        self._cap = _MemoryCap(int.from_bytes(pid))
         return process
 
     def _stop(self) -> None:
         process, self._process = self._process, None
+        if self._cap:
+            self._cap.lift()
         if process:
             with suppress(OSError), process:
                 process.kill()
+
+
+class _MemoryCap:
+    """Kills a process that takes too much memory.
+
+    It watches from outside: Windows has no `setrlimit`, and native code can keep a thread of the
+    process itself from running.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self.was_exceeded = False
+        self._lifted = threading.Event()
+        threading.Thread(target=self._watch, args=(pid,), daemon=True).start()
+
+    def lift(self) -> None:
+        self._lifted.set()
+
+    def _watch(self, pid: int) -> None:
+        import psutil
+
+        with suppress(psutil.Error):
+            process = psutil.Process(pid)
+            while not self._lifted.wait(_SECONDS_BETWEEN_CHECKS):
+                if process.memory_info().rss > MOST_MEMORY:
+                    self.was_exceeded = True
+                    process.kill()
 
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     jobs, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # Whatever a library prints must not pass for a result.
-    results.write(_READY)
+    # On Windows the process that was started may be only a launcher of this one.
+    results.write(os.getpid().to_bytes(_PID_BYTES))
     while True:
         results.flush()
         results.write(pickle.dumps(_read_in_time(pickle.load(jobs))))

@@ -42,7 +42,7 @@ class Importer:
                 for source, entry in batch:
                     appraisal = next(appraisals) if isinstance(entry.document, Document) else None
                     verdict = self._record(transaction, source, entry, appraisal)
-                    self._stats.count_read(verdict, entry.place)
+                    self._stats.count_added(verdict, entry.place)
         sources = set(map(file_url, files))
         with store.writing() as transaction:  # Lines that were mended since an earlier run.
             for key in transaction.pages.forget_failures(

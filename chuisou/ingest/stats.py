@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from chuisou.store import Status, Verdict
 
 LISTED_FAILURES = 10
+LISTED_SKIPS = 20
 
 _LOG = logging.getLogger("chuisou")
 
@@ -24,6 +25,8 @@ class RunStats:
     statuses: Counter[Status] = field(default_factory=Counter)
     failures: dict[str, Verdict] = field(default_factory=dict)
     """The first few, by where they happened."""
+    skips: dict[str, Verdict] = field(default_factory=dict)
+    """The first few of the files or records that were added and skipped."""
     notes: list[str] = field(default_factory=list)
     """What the user should know when the run ends."""
     announce: Callable[[str], object] = field(default=_LOG.warning, repr=False)
@@ -39,6 +42,12 @@ class RunStats:
         self.fetched += 1
         self.count(verdict, place)
 
+    def count_added(self, verdict: Verdict, place: str) -> None:
+        """A crawl skips much as a matter of course, but whoever adds a file expects to find it."""
+        self.count_read(verdict, place)
+        if verdict.status is Status.SKIPPED and len(self.skips) < LISTED_SKIPS:
+            self.skips[place] = verdict
+
     def retract_failure(self, place: str) -> None:
         self.statuses[Status.FAILED] -= 1
         self.failures.pop(place, None)
@@ -46,6 +55,10 @@ class RunStats:
     @property
     def failed(self) -> int:
         return self.statuses[Status.FAILED]
+
+    @property
+    def skipped(self) -> int:
+        return self.statuses[Status.SKIPPED]
 
     @property
     def harvest_rate(self) -> float:

@@ -1,23 +1,19 @@
 """Templates to HTML. Whatever came from a page or a query stays text."""
 
-import re
 from collections.abc import Sequence
 from datetime import datetime
 from functools import cache
 from html import escape
 from importlib.resources import files
-from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.sanitize import plain
-from chuisou.urls import host_of
+from chuisou.urls import host_of, readable
 from chuisou.web.language import wording
 from chuisou.workspace.reports import cosine_text
-
-_ESCAPED_CHINESE = re.compile(r"(?:%E[4-9](?:%[89AB][0-9A-F]){2})+")
 
 
 def render(template: str, language: str, **values: object) -> str:
@@ -45,10 +41,6 @@ def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
     return Markup("".join(parts) + escape(text[done:]))
 
 
-def _readable(url: str) -> str:
-    return _ESCAPED_CHINESE.sub(lambda run: unquote(run[0]), url) if "%" in url else url
-
-
 def _moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds).astimezone():%Y-%m-%d %H:%M:%S %z}"
 
@@ -66,7 +58,7 @@ def _environment() -> Environment:
     environment.tests["web"] = lambda url: bool(host_of(url))  # Nothing else may become a link.
     environment.filters.update(
         marked=_marked,
-        readable=_readable,
+        readable=readable,
         moment=_moment,
         number="{:,}".format,
         percent="{:.0%}".format,

@@ -23,7 +23,7 @@ from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.statistics import Hub
-from chuisou.urls import page_name
+from chuisou.urls import page_name, typed_file
 from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Rules, RulesSummary
@@ -118,7 +118,8 @@ class ReadableWorkspace:
     def page(self, url: str) -> Page | None:
         """Whatever its verdict."""
         with self._reading() as transaction:
-            return transaction.pages.find(url) or transaction.pages.find(page_name(url))
+            spelt = typed_file(url) if url.startswith("file:") else page_name(url)
+            return transaction.pages.find(url) or transaction.pages.find(spelt)
 
     def history(self, url: str) -> reports.PageHistory:
         """A page, file or record with its earlier texts."""

@@ -4,7 +4,6 @@ import re
 import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from chuisou.errors import InputError
 from chuisou.extract.document import visible
@@ -15,11 +14,12 @@ from chuisou.store import Transaction
 from chuisou.urls import (
     absolute,
     belongs_to,
-    file_url,
     host_of,
     hostname_of,
     origin_of,
     page_name,
+    split_domain,
+    typed_file,
     typed_site,
 )
 
@@ -89,7 +89,7 @@ def _spellings(name: str) -> Iterator[str]:
 
 
 def _files(transaction: Transaction, name: str) -> Target | None:
-    url = name if name.startswith("file:") else file_url(Path(name))
+    url = typed_file(name)
     within = f"{url}#", f"{url.rstrip('/')}/"
     pages = [key for prefix in within for key in transaction.pages.named_from(prefix)]
     pages += (page.id for page in [transaction.pages.find(url)] if page)
@@ -111,7 +111,7 @@ def _site(transaction: Transaction, name: str, *, must_have_pages: bool) -> Targ
     if must_have_pages and not hosts:
         return None
     hostname = hostname_of(site)
-    domain, suffix = _split_domain(hostname)
+    domain, suffix = split_domain(hostname)
     is_a_host = any(hostname_of(host).removeprefix("www.") == hostname for host in hosts)
     if not is_a_host and (not domain or (hosts and "." not in hostname)):
         raise InputError(
@@ -120,11 +120,3 @@ def _site(transaction: Transaction, name: str, *, must_have_pages: bool) -> Targ
     if not (hosts or suffix or "://" in name or _NUMERIC_HOST.fullmatch(name.partition(":")[0])):
         return None  # More likely a mistyped file or id.
     return Target(f"the site {site}", transaction.pages.ids(hosts=hosts), site=site, hosts=hosts)
-
-
-def _split_domain(hostname: str) -> tuple[str, str]:
-    """By the copy of the Public Suffix List that comes with tldextract, which fetches nothing."""
-    from tldextract import TLDExtract
-
-    parts = TLDExtract(None, (), include_psl_private_domains=True)(hostname)
-    return parts.domain, parts.suffix

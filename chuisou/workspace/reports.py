@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from chuisou.errors import InputError, UnavailableError
 from chuisou.extract.document import visible
@@ -12,7 +11,7 @@ from chuisou.store.history import Version
 from chuisou.store.setbacks import Setback
 from chuisou.store.statistics import Bucket, HostCount, ReasonCount
 from chuisou.topic import Relevance
-from chuisou.urls import absolute, canonical, file_url, page_name
+from chuisou.urls import absolute, canonical, page_name, typed_file
 from chuisou.workspace.contents import Contents
 from chuisou.workspace.rules import Rules
 
@@ -163,7 +162,7 @@ def _known_url(transaction: Transaction, typed: str) -> str:
     """For a page or link that is named by its address, its file's path or its id."""
     name = visible(typed)
     web_address = absolute(name)
-    spellings = [page_name(name), canonical(web_address)] if web_address else [file_url(Path(name))]
+    spellings = [page_name(name), canonical(web_address)] if web_address else [typed_file(name)]
     for url in (name, *spellings):
         if transaction.pages.find(url) or transaction.frontier.trail(url, 1):
             return url

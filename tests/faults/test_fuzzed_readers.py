@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from chuisou.cli.collecting import _read_seeds
+from chuisou.crawler.seed_lists import read_seeds
 from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.dictionaries.wordlists import read_words
 from chuisou.errors import InputError
@@ -64,7 +64,7 @@ def test_any_topic(read, content):
 
 @given(FILES)
 def test_any_seeds_gold_text_or_settings(read, content):
-    assert all(url.isascii() for url in read(lambda path: list(_read_seeds(path)), content) or ())
+    assert all(url.isascii() for url in read(lambda path: read_seeds(path, print), content) or ())
     assert all(read(read_gold, content) or ())
     assert isinstance(read(read_settings, content), Settings | None)
 

@@ -4,7 +4,6 @@ from urllib.parse import quote
 
 import pytest
 
-from chuisou.cli.collecting import _read_seeds
 from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.dictionaries.wordlists import read_words
 from chuisou.errors import InputError
@@ -38,17 +37,6 @@ def test_a_word_that_could_be_a_title_stays_where_it_is_none(saved, tmp_path):
 def test_an_unknown_title_row_is_refused(saved):
     with pytest.raises(InputError, match=r"line 1: .*no titles"):
         read_words([saved("品名,出现几回\n夹头,3\n")])
-
-
-def test_empty_rows_and_columns_change_no_seed(saved):
-    seeds = saved(",http://a.cn/，\n,,\nhttp://b.cn/?k=a,b\u3000# 乙厂\n")
-    assert list(_read_seeds(seeds)) == ["http://a.cn/", "http://b.cn/?k=a,b"]
-
-
-@pytest.mark.parametrize("rest", ["\t甲厂", "\t3", ",甲厂", " 甲厂", '","甲厂', ",http://b.cn/"])
-def test_a_second_column_does_not_become_part_of_a_seed(saved, rest):
-    with pytest.raises(InputError, match="line 1: write one URL a line"):
-        list(_read_seeds(saved(f"http://a.cn/{rest}\n")))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "gbk"])

@@ -152,7 +152,7 @@ def test_chinese_after_a_long_ascii_start_is_intact(write):
 
 
 def test_an_oversized_line_or_file_fails_alone(workspace, write, jsonl, monkeypatch, found):
-    monkeypatch.setattr(sources, "LARGEST_PAGE", 100)
+    monkeypatch.setattr("chuisou.extract.formats.entries.LARGEST_PAGE", 100)
     monkeypatch.setattr("chuisou.extract.formats.json_lines.LARGEST_PAGE", 100)
     stats = workspace.add([write("a.txt", "车床" * 50), jsonl(big="车床" * 150, small="数控车床")])
     assert [verdict.reason for verdict in stats.failures.values()] == ["too large"] * 2

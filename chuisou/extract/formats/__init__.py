@@ -7,9 +7,10 @@ from importlib import import_module
 from types import ModuleType
 
 from chuisou.extract.directives import robots_directives
-from chuisou.extract.document import Document, NotReadable
+from chuisou.extract.document import Document, NotReadable, one_line
+from chuisou.extract.file_names import file_name, name_in, stem_of
 from chuisou.extract.formats.feeds import listed_links
-from chuisou.extract.formats.registry import Format, format_of_body, media_type_of
+from chuisou.extract.formats.registry import Format, format_of_body, format_of_file, media_type_of
 from chuisou.extract.response import Response
 from chuisou.reasons import Reason, http_reason
 
@@ -23,19 +24,27 @@ def read_response(response: Response) -> Document | NotReadable:
         return NotReadable(http_reason(response.status), broken=response.status // 100 != 3)
     robots = [*response.headers.get("x-robots-tag", ()), *(response.source and WITHOUT_LINKS)]
     try:
-        return extract(response.body, response.url, response.header("content-type"), robots)
+        content_type = response.header("content-type")
+        return extract(response.body, response.url, content_type, robots, file_name(response))
     except NotReadable as problem:
         return problem
 
 
-def extract(body: bytes, url: str, content_type: str = "", robots: Iterable[str] = ()) -> Document:
-    """`robots` holds the values of any X-Robots-Tag headers. Raises NotReadable."""
+def extract(
+    body: bytes, url: str, content_type: str = "", robots: Iterable[str] = (), name: str = ""
+) -> Document:
+    """`robots` holds the values of any X-Robots-Tag headers, and `name` is that of the file if the
+    URL does not end in it. Raises NotReadable."""
     try:
-        return _extract(body, url, content_type, robots_directives(robots))
+        return _extract(body, url, content_type, robots_directives(robots), name or name_in(url))
     except NotReadable:
         raise
     except Exception as error:  # Whatever a parser makes of one page, the run goes on.
         raise NotReadable(Reason.UNREADABLE_PAGE, f"{type(error).__name__}: {error}") from error
+
+
+def format_of_response(response: Response) -> Format | None:
+    return format_of_body(response.body, response.header("content-type"), file_name(response))
 
 
 @cache
@@ -43,12 +52,21 @@ def reader_of(kind: Format) -> ModuleType:
     return import_module(f"{__name__}.{kind.module}")
 
 
-def _extract(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
-    kind = format_of_body(body, content_type)
+def _extract(body: bytes, url: str, content_type: str, directives: set[str], name: str) -> Document:
+    kind = format_of_body(body, content_type, name)
     if (kind is None or kind.may_list_links) and (links := listed_links(body, url)):
         return Document("", "", () if "nofollow" in directives else links, lists_links=True)
     if kind is None:
-        detail = media_type_of(content_type) or "unknown type"
-        raise NotReadable(Reason.NOT_A_PAGE, detail, broken=False)
+        raise NotReadable(Reason.NOT_A_PAGE, _unread_kind(content_type, name), broken=False)
+    if kind.is_download and not body:
+        raise NotReadable(Reason.EMPTY_FILE)
     document: Document = reader_of(kind).read(body, url, content_type, directives)
+    if not document.title and (named := format_of_file(name)) and named.is_download:
+        document = replace(document, title=one_line(stem_of(name, url)))
     return replace(document, noindex=True) if "noindex" in directives else document
+
+
+def _unread_kind(content_type: str, name: str) -> str:
+    if (named := format_of_file(name)) and named.is_download:
+        return "it is in another format than its name says; open it and save it again"
+    return media_type_of(content_type) or "unknown type"

@@ -2,14 +2,23 @@
 
 from collections.abc import Iterable
 
-from chuisou.extract.blocks import Block, text_of
-from chuisou.extract.document import Document, one_line
+from msgspec.structs import replace
+
+from chuisou.extract.blocks import Block, Location, Paragraph, text_of
+from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
+from chuisou.extract.tidying import tidy
+from chuisou.reasons import Reason
+
+LONGEST_HEADING = 80
+"""A longer line is prose, and makes no title."""
 
 
 def assemble(title: str, blocks: Iterable[Block], url: str) -> Document:
     text = text_of(blocks := tuple(blocks))
+    if len(text) > LARGEST_PAGE:
+        raise NotReadable(Reason.TOO_LARGE, f"a text may have {LARGEST_PAGE:,} characters")
     return Document(
         one_line(title),
         text,
@@ -17,3 +26,14 @@ def assemble(title: str, blocks: Iterable[Block], url: str) -> Document:
         garbled=is_garbled(text),
         imprint=text_imprint(text, url),
     )
+
+
+def combine(parts: Iterable[tuple[str, Document]], url: str, title: str = "") -> Document:
+    """One document of several, each of which comes after the name of its file."""
+    blocks: list[Block] = []
+    for name, part in parts:
+        own = part.blocks or [*map(Paragraph, filter(None, map(tidy, part.text.split("\n"))))]
+        if own and not isinstance(own[0], Location):
+            blocks.append(Location(file=name))
+        blocks += (replace(it, file=name) if isinstance(it, Location) else it for it in own)
+    return assemble(title, blocks, url)
