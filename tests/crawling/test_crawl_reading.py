@@ -126,7 +126,7 @@ def test_compressed_pages_are_read(site, workspace):
 
 def test_pictures_and_downloads_are_not_asked_for_or_not_judged(site, workspace):
     unnamed = site.serve("/picture?id=1", b"\x89PNG", Content_Type="image/png")
-    workspace.crawl(site.product("/", "/a.JPG", "/b.zip", "/c.dwg", unnamed))
+    workspace.crawl(site.product("/", "/a.JPG", "/b.rar", "/c.dwg", unnamed))
     assert site.paths == ["/", "/picture?id=1"]
     assert workspace.outcome(unnamed) == ("skipped", "not a page")
 

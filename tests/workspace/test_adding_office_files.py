@@ -89,9 +89,10 @@ def test_a_file_that_takes_too_much_memory_costs_only_itself(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["车床.mhtml", "车床.doc"])
-def test_mhtml_is_its_page(write, texts, name):
+@pytest.mark.parametrize("line_end", [b"\r\n", b" \n"])
+def test_mhtml_is_its_page(write, texts, name, line_end):
     body = mhtml(f"<title>数控车床</title><p>{texts.lathe}</p>", "<p>广告</p>")
-    (entry,) = read_file(write(name, body))
+    (entry,) = read_file(write(name, body.replace(b"\n", line_end)))
     assert (entry.document.title, entry.document.text) == ("数控车床", texts.lathe)
 
 

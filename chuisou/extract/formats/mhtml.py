@@ -20,7 +20,9 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         page: Document = reader_of(HTML).read(_content(part), url, label, directives)
         return page
 
-    message = message_from_bytes(body.removeprefix(b"\xef\xbb\xbf").lstrip())
+    # RFC 2045 lets a line gain spaces in transport, which Python would take for content.
+    lines = map(bytes.rstrip, body.removeprefix(b"\xef\xbb\xbf").lstrip().splitlines())
+    message = message_from_bytes(b"\n".join(lines))
     pages = [part for part in message.walk() if part.get_content_type() in HTML.media_types]
     if not pages:
         raise NotReadable(Reason.UNREADABLE_FILE, "it has no HTML part, as MHTML must")

@@ -9,6 +9,7 @@ from chuisou.extract.formats.excel.appearance import Appearance
 from chuisou.extract.formats.runs import join_runs
 from chuisou.extract.formats.unpacking import needs_password
 
+_ENCRYPTED_PACKAGE = "EncryptedPackage".encode("utf-16-le")  # An .xlsx or .docx with a password.
 _ESCAPEMENTS = {1: "superscript", 2: "subscript"}
 
 
@@ -24,7 +25,8 @@ def appearances(body: bytes) -> dict[str, Appearance]:
         )
         return {sheet.name: _appearance(book, sheet) for sheet in book.sheets()}
     except Exception as error:
-        if "encrypted" in str(error):  # Calamine takes such a file for one of no known format.
+        # Calamine takes an encrypted file for one of no known format.
+        if "encrypted" in str(error) or _ENCRYPTED_PACKAGE in body:
             raise needs_password() from error
         return {}  # xlrd is stricter than Calamine, which will read the values or say why not.
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Literal
 
 import msgspec
 import office_oxide
@@ -13,12 +13,11 @@ from chuisou.extract.formats.assembly import LONGEST_HEADING, assemble
 from chuisou.extract.formats.registry import ZIP_SIGNATURES
 from chuisou.extract.formats.runs import join_runs
 from chuisou.extract.formats.unpacking import needs_password
+from chuisou.extract.formats.word.doc import Node, tree_of
 from chuisou.extract.formats.word.docx import simplified
 from chuisou.extract.formats.word.symbols import from_symbol_font
 from chuisou.extract.tidying import tidy
 from chuisou.reasons import Reason
-
-_Node: TypeAlias = dict[str, Any]
 
 _OPENING_LINES = 3
 _TITLE_HALF_POINTS = 30  # 小三, against 21 or 24 for body text.
@@ -37,14 +36,12 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     return assemble(_title(elements), blocks, url)
 
 
-def _tree(body: bytes) -> _Node:
+def _tree(body: bytes) -> Node:
     try:
         if body.startswith(ZIP_SIGNATURES):
-            document = office_oxide.Document.from_bytes(simplified(body), "docx")
+            tree = _parse(simplified(body), "docx")
         else:
-            document = office_oxide.Document.from_bytes(body, "doc")
-        with document:
-            tree: _Node = msgspec.json.decode(document.to_ir_json())
+            tree = tree_of(body, _parse)
     except office_oxide.OfficeOxideError as error:
         if "encrypted" in str(error).lower():
             raise needs_password() from error
@@ -55,7 +52,12 @@ def _tree(body: bytes) -> _Node:
     return tree
 
 
-def _blocks(nodes: Iterable[_Node]) -> Iterator[Paragraph | Table]:
+def _parse(body: bytes, kind: Literal["doc", "docx"] = "doc") -> Node:
+    with office_oxide.Document.from_bytes(body, kind) as document:
+        return msgspec.json.decode(document.to_ir_json(), type=Node)
+
+
+def _blocks(nodes: Iterable[Node]) -> Iterator[Paragraph | Table]:
     for node in nodes:
         if (kind := node.get("type")) == "table":
             yield from _tables(node)
@@ -68,8 +70,8 @@ def _blocks(nodes: Iterable[_Node]) -> Iterator[Paragraph | Table]:
             yield from _blocks([*content, *filter(None, [node.get("nested")])])
 
 
-def _text(paragraph: _Node) -> str:
-    def text(run: _Node) -> str:
+def _text(paragraph: Node) -> str:
+    def text(run: Node) -> str:
         if run["type"] == "line_break":
             return "\n"
         words: str = run.get("text", "")
@@ -79,7 +81,7 @@ def _text(paragraph: _Node) -> str:
     return join_runs(runs).replace("\u2011", "-")  # YE4-180L must be found with a plain hyphen.
 
 
-def _tables(table: _Node) -> Iterator[Table]:
+def _tables(table: Node) -> Iterator[Table]:
     """The table, and after it those in its cells, each with its own columns."""
     cells, nested = [], []
     covered: dict[int, int] = {}  # By column, the first row below a merged cell.
@@ -100,7 +102,7 @@ def _tables(table: _Node) -> Iterator[Table]:
     yield from nested
 
 
-def _title(elements: list[_Node]) -> str:
+def _title(elements: list[Node]) -> str:
     """Few people use heading styles: a title is more often just centred, bold or large."""
     lines = (
         (text, node)
