@@ -1,3 +1,6 @@
+import lzma
+from pathlib import Path
+
 import pytest
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import parse_xml
@@ -89,6 +92,17 @@ def test_header_rows_indented_rows_and_nested_tables():
     assert outer.grid() == [["功率", "电流"], ["", "22"], ["备件"]]
     assert [cell.text for cell in outer.cells if cell.is_header] == ["功率", "电流"]
     assert inner.grid() == [["甲", "乙"]]
+
+
+def test_merged_cells_of_an_old_document():
+    """The file is this table, saved as .doc by LibreOffice. No Python library writes the format."""
+    body = lzma.decompress(Path(__file__).with_name("merged-cells.doc.xz").read_bytes())
+    (table,) = extract(body, "file:///a.doc").blocks
+    assert table.grid() == [
+        ["型号", "尺寸", "", "重量", "载荷"],
+        ["型号", "d", "D", "重量", "Cr", "C0"],
+        ["6204", "20", "47", "0.1", "12.8", "6.65"],
+    ]
 
 
 def test_no_external_entity_is_followed(tmp_path):

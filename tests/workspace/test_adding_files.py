@@ -67,7 +67,8 @@ def test_a_file_named_in_two_ways_is_read_once(run, write, texts, tmp_path):
 def test_chinese_paths_with_spaces_work(chuisou, write, texts):
     path = write("产品 资料/车床 #1 100%.txt", texts.lathe)
     chuisou("add", "产品 资料", "-w", "我的 库 100%")
-    assert path.as_uri() in chuisou("search", "车床", "-w", "我的 库 100%").stdout
+    shown = f"{path.parents[1].as_uri()}/产品%20资料/车床%20%231%20100%25.txt"
+    assert shown in chuisou("search", "车床", "-w", "我的 库 100%").stdout
 
 
 def test_a_missing_file_stops_the_run_before_anything_is_made(run, write, texts, workspace):

@@ -122,7 +122,7 @@ def test_a_negative_limit_is_refused(stocked, method):
 def test_explain_finds_a_file_by_its_path(run, write, texts, name):
     path = write("资料/a b.txt", texts.lathe)
     run("add", name)
-    assert path.as_uri() in run("explain", name).stdout
+    assert f"{path.parents[1].as_uri()}/资料/a%20b.txt" in run("explain", name).stdout
 
 
 @pytest.mark.parametrize("name", ["http://a.example/", "", "http://[bad/", "\udcb3\udcb5.txt"])

@@ -54,7 +54,8 @@ def _tree(body: bytes) -> Node:
 
 def _parse(body: bytes, kind: Literal["doc", "docx"] = "doc") -> Node:
     with office_oxide.Document.from_bytes(body, kind) as document:
-        return msgspec.json.decode(document.to_ir_json(), type=Node)
+        tree = document.to_ir_json()
+    return msgspec.json.decode(tree, type=Node)
 
 
 def _blocks(nodes: Iterable[Node]) -> Iterator[Paragraph | Table]:
