@@ -31,6 +31,7 @@ class Recorder:
     ) -> Verdict | None:
         recorded = self._pipeline.record(transaction, success.response, success.document)
         self._stats.replaced += recorded.is_replacement
+        self._stats.warn(success.response.url, success.document)
         return recorded.verdict
 
     def record_problem(

@@ -80,6 +80,8 @@ class Document:
     kind: Kind = Kind.OTHER
     site: str = ""
     """Of a web page: the site, or the folder of a saved one, whose template it would have."""
+    warnings: tuple[str, ...] = ()
+    """What had to be left out, for the user to hear of."""
     packed_blocks: bytes = b""
     packed_locations: bytes = b""
 

@@ -56,7 +56,7 @@ def test_ambiguous_dates_are_named_up_to_a_limit_and_their_texts_kept(tmp_path):
     assert stats.notes[0].startswith(
         f'{path}, line 1: the date "01/02/2024" may be 2024-01-02 or 2024-02-01'
     )
-    assert stats.notes[10:] == ["There are such warnings for 3 more."]
+    assert stats.notes[10:] == ["There are more such warnings."]
 
 
 @pytest.mark.parametrize(

@@ -51,9 +51,7 @@ def _entry(line: str, origin: Origin, place: str, fragment: str) -> Entry:
         fields, url, document = {}, origin.url + fragment, problem
     response = Response(url, origin.time, NO_STATUS, _HEADERS, line.encode(), origin.url)
     label, group = (str(fields.get(name, "")).strip() for name in ("label", "group"))
-    is_undated = isinstance(document, Document) and not document.published
-    warning = record_date(fields.get("date")).problem if is_undated else ""
-    return Entry(url, document, place, response, fragment, label.lower(), group, warning=warning)
+    return Entry(url, document, place, response, fragment, label.lower(), group)
 
 
 def _fields(line: str) -> dict[str, Any]:
@@ -86,10 +84,12 @@ def _document(fields: dict[str, Any], url: str) -> Document:
     if not isinstance(text, str) or isinstance(title, dict | list):
         detail = 'it needs a "text", and that and any "title" must be strings'
         raise NotReadable(Reason.BAD_RECORD, detail)
+    date = record_date(fields.get("date"))
     return Document(
         one_line(str(title or "")),
         visible(text),
         garbled=is_garbled(text),
         imprint=text_imprint(text, url),
-        published=record_date(fields.get("date")).day,
+        published=date.day,
+        warnings=(date.problem,) if date.problem else (),
     )

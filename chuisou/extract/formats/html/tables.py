@@ -105,8 +105,10 @@ def _is_layout(row: list[_Placed]) -> bool:
 def _holds_values(rows: list[list[_Placed]]) -> bool:
     """As against one column of text, a menu, or a list of headlines and their dates."""
     cells = [placed for row in rows for placed in row]
-    if len({placed.cell.column for placed in cells}) < 2 or max(map(len, rows)) < 2:
+    if len({placed.cell.column for placed in cells}) < 2:
         return False
+    if max(map(len, rows)) < 2:  # Its other cells are blank values, or only a margin.
+        return all(not each.links and len(each.cell.text) <= _LONGEST_VALUE for each in cells)
     values = [each.cell.text for each in cells if not each.links]
     if len(values) < len(cells):
         values = [

@@ -3,10 +3,11 @@
 import re
 
 from chuisou.extract.radicals import AS_TYPED
+from chuisou.extract.symbol_font import from_symbol_font
 
 # Word sets these in Symbol and Wingdings, whose codes arrive in the Private Use Area.
-_SYMBOLS = {0x44: "Δ", 0x46: "Φ", 0x57: "Ω", 0x66: "φ", 0x6D: "μ", 0xA3: "≤", 0xB0: "°"}
-_SYMBOLS |= {0xB1: "±", 0xB3: "≥", 0xB4: "×"} | dict.fromkeys(b"\x6c\x6e\x75\xa7\xb7\xd8\xfc", "•")
+_SYMBOLS = {code: from_symbol_font(chr(code)) for code in b"DFWfm\xa3\xb0\xb1\xb3\xb4"}
+_SYMBOLS |= dict.fromkeys(b"\x6c\x6e\x75\xa7\xb7\xd8\xfc", "•")
 _TYPED = {
     **AS_TYPED,
     **{0xF000 + code: sign for code, sign in _SYMBOLS.items()},
