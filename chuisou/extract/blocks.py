@@ -1,11 +1,12 @@
 """The parts of a document in any format: paragraphs, tables, and where pages or sheets start."""
 
-import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct, msgpack
+
+from chuisou.zstandard import zstd
 
 _LONGEST_REPEATED = 100
 
@@ -116,11 +117,11 @@ def text_of(blocks: Iterable[Block]) -> str:
 
 def pack(blocks: Sequence[Block]) -> bytes:
     """As they pass between processes and lie in the store."""
-    return zlib.compress(msgpack.encode(blocks), 1)
+    return zstd.compress(msgpack.encode(blocks), 1)
 
 
 def unpack(packed: bytes) -> tuple[Block, ...]:
-    return _DECODER.decode(zlib.decompress(packed)) if packed else ()
+    return _DECODER.decode(zstd.decompress(packed)) if packed else ()
 
 
 def pack_locations(blocks: Iterable[Block]) -> bytes:

@@ -5,6 +5,7 @@ does, so it outlives no parent, however that dies.
 """
 
 import faulthandler
+import gc
 import math
 import os
 import pickle
@@ -31,6 +32,7 @@ MOST_MEMORY = 2 << 30
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 _PID_BYTES = 8
+_LARGEST_BATCH = 32  # So that the caller has one to work on while the next is read.
 
 
 class ReaderProcess:
@@ -71,8 +73,8 @@ class ReaderProcess:
         self._stop()
 
     def _read_waiting(self) -> None:
-        """All in one exchange, since waking a thread for each would slow a crawl."""
-        jobs = [self._waiting.popleft() for _ in range(len(self._waiting))]
+        """Several in one exchange, since waking a thread for each would slow a crawl."""
+        jobs = [self._waiting.popleft() for _ in range(min(len(self._waiting), _LARGEST_BATCH))]
         try:
             results = self._read([response for response, _ in jobs]) if jobs else []
         except Exception as error:
@@ -149,6 +151,7 @@ class _MemoryCap:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(50_000, 20, 100)
     jobs, results = sys.stdin.buffer, sys.stdout.buffer
     sys.stdout = sys.stderr  # Whatever a library prints must not pass for a result.
     # On Windows the process that was started may be only a launcher of this one.

@@ -82,5 +82,5 @@ class Kernel(Generic[Function]):
 
 
 def expect_much_text() -> None:
-    """Compile from the first call on."""
+    """Compile from the next call on."""
     Kernel._characters_left = 0

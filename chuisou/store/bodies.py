@@ -6,7 +6,6 @@ as the one before, so they are spread over the site and grow with the logarithm 
 """
 
 import hashlib
-import sys
 from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
@@ -15,11 +14,7 @@ import sqlalchemy as sa
 from chuisou.errors import WorkspaceError
 from chuisou.store.schema import bodies, responses
 from chuisou.store.session import Session, among
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from chuisou.zstandard import zstd
 
 _DIGEST_BYTES = (
     16  # Of SHA-256, since a site chooses its bodies and could make a weak hash collide.

@@ -20,7 +20,8 @@ from chuisou.settings import SETTINGS_FILE, read_settings
 from chuisou.workspace.contents import Contents
 
 _SECONDS_BETWEEN_COMMITS = 3.0
-_SHORT_RUN = 1.5  # In seconds. Starting the process would cost such a run more than it saves.
+_SHORT_RUN = 0.3  # In seconds. Such a run does not start the process.
+_START_UP = 1.5  # A run that ends sooner does not wait for it.
 _POLL = 0.05
 
 
@@ -33,17 +34,17 @@ def background_indexer(folder: Path, *, at_once: bool) -> Iterator[None]:
         lambda: started.append(Popen(command, 0, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL)),
     )
     timer.start()
-    is_done = False
+    is_worth_waiting, ready_at = False, time.monotonic() + _START_UP
     try:
         yield
-        is_done = True
+        is_worth_waiting = at_once or time.monotonic() > ready_at
     finally:
         timer.cancel()
         timer.join()
         for process in started:
             with process:
                 try:
-                    if is_done:
+                    if is_worth_waiting:
                         _finish(process)
                 finally:
                     process.kill()

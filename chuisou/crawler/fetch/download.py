@@ -22,6 +22,7 @@ from chuisou.crawler.fetch.messages import FetchError
 from chuisou.crawler.fetch.robots import LARGEST_FILE
 from chuisou.extract import LARGEST_PAGE, NotReadable
 from chuisou.extract.formats.registry import ACCEPT, is_unread_type
+from chuisou.extract.response import headers_of
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
@@ -64,9 +65,13 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                     or (not belongs_to(host, self._insecure) and self._context()),
                 ) as response:
                     body = await read(response)
-        return scrapy.http.Response(
-            request.url, response.status, scrapy.http.Headers(response.raw_headers), body
+        # Scrapy's own headers would only be converted there and back.
+        raw = (
+            (name.decode("latin-1"), value.decode("latin-1"))
+            for name, value in response.raw_headers
         )
+        request.cb_kwargs["headers"] = headers_of(raw)
+        return scrapy.http.Response(request.url, response.status, body=body)
 
     async def close(self) -> None:
         await self._open.close()

@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Self
 
 import scrapy
@@ -45,18 +46,15 @@ class FocusedSpider(scrapy.Spider):
         )
 
     async def parse(self, response: scrapy.http.Response, **context: Any) -> None:
-        headers = {
-            name.decode("latin-1").lower(): [value.decode("latin-1") for value in values]
-            for name, values in response.headers.items()
-        }
-        asked: Request = context["asked"]
+        asked, headers = context["asked"], context["headers"]
         came = Response(asked.link.url, time.time(), response.status, headers, response.body)
         result = interpret(asked, came)
         if isinstance(result, Success) and came.is_success and not asked.is_robots:
             if self.stop.done():
                 return
-            reading = asyncio.wrap_future(self.reader.submit(came))
-            await asyncio.wait([reading])
+            reading = self.reader.submit(came)
+            with suppress(Exception):  # The step raises it again, and so ends the crawl.
+                await asyncio.shield(asyncio.wrap_future(reading))
             self.step(lambda: self.crawl.finish(asked, Success(came, reading.result())))
         else:
             self.step(lambda: self.crawl.finish(asked, result))

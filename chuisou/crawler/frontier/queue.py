@@ -8,6 +8,7 @@ from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import is_worth_queueing
 from chuisou.crawler.frontier.url_patterns import PatternQueues
 from chuisou.extract import Link
+from chuisou.kernels import expect_much_text
 from chuisou.reasons import Reason
 from chuisou.settings import Strategy
 from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
@@ -25,6 +26,7 @@ ORDERS: dict[Strategy, Order] = {
 _PROMISING_LINK_REWARD = 0.3
 _NEW_HOST_REWARD = 0.1
 _REMEMBERED_LINKS = 100_000
+_LINKS_OF_A_LARGE_CRAWL = 100
 _WORTH_PROMOTING = 0.05
 
 
@@ -102,6 +104,8 @@ class Queue:
         if len(self._fetched) + len(self._offered) > _REMEMBERED_LINKS:
             self._fetched, self._offered = set(), {}
         wanted = [link for link in links if self._is_news(link, parent.depth, cosine)]
+        if len(self._offered) > _LINKS_OF_A_LARGE_CRAWL:
+            expect_much_text()
         known = frontier.known([link.url for link in wanted])
         new, better, reward = [], [], float(verdict.status is Status.KEPT)
         contact_page = self._contact_page(parent, wanted) if reward else None

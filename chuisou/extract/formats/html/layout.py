@@ -124,7 +124,7 @@ def lay_out(body: LexborNode) -> Layout:
                     tables.append(TableBuilder())
                 elif tag == "tr" and tables:
                     tables[-1].start_row()
-            elif tag == "a" and (node.attrs.get("href") or "#")[0] != "#":
+            elif tag == "a" and (node.attributes.get("href") or "#")[0] != "#":
                 tag = "link"
                 open_links += 1
             elif tag == "img" and open_links:

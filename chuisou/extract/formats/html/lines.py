@@ -12,7 +12,7 @@ BETWEEN_CRUMBS = re.compile(r"\s*(?:-*[»>›→]+|\s[-/]\s)\s*")
 _FIRST_CRUMB = re.compile(
     r"(?i)(?:[首主] ?[页頁]|home) ?(?:-*[»>›/→]|-)|位 ?置 ?[:：].{0,14}[»>›→]"
 )
-_NEIGHBOUR = re.compile(r"\W?[上下]一[篇条个页]|友情链接")
+_SIGNPOST = re.compile(rf"{_FIRST_CRUMB.pattern}|^\W?[上下]一[篇条个页]|^友情链接")
 _LONGEST_NOTICE = 200
 _LEGAL = re.compile(
     r"版[权權]所有|ICP[备備证]|公网安备|[Cc]opyright\W{0,3}(?:\(c\))?\W*\d|©|[Rr]ights [Rr]eserved"
@@ -38,7 +38,7 @@ def is_breadcrumb(text: str) -> bool:
 
 def is_signpost(text: str) -> bool:
     """If it holds a link too, it only leads elsewhere."""
-    return bool(_NEIGHBOUR.match(text)) or is_breadcrumb(text)
+    return bool(_SIGNPOST.search(text, 0, 28))
 
 
 def is_legal_notice(text: str) -> bool:

@@ -219,13 +219,11 @@ def _roles(layout: Layout) -> list[Role]:
         return is_part and within(prose, element) < max(0.6 * prose[-1], _ARTICLE)
 
     def is_card(element: Element) -> bool:
-        if element.end - element.start > _ENTRY_BLOCKS or not is_minor(element):
-            return False
-        if not headings.isdisjoint(range(element.start, element.end)):
-            return False
         entry = roles[element.start : element.end]
         is_teaser = element.tag == "li" and LINK in entry and PROSE in entry
-        return is_teaser or (element.pictures == 1 and (LINK in entry or PROSE not in entry))
+        if not (is_teaser or (element.pictures == 1 and (LINK in entry or PROSE not in entry))):
+            return False
+        return is_minor(element) and headings.isdisjoint(range(element.start, element.end))
 
     def is_boilerplate(element: Element) -> bool:
         is_linked = within(linked, element) >= _LINK_DENSITY * within(size, element)
@@ -234,6 +232,7 @@ def _roles(layout: Layout) -> list[Role]:
         return is_minor(element) and (is_linked or is_buttons or within(notices, element) > 0)
 
     headings = {element.start for element in elements if element.tag == "h1"}
-    assign(CARD, [e for e in elements if (e.pictures == 1 or e.tag == "li") and is_card(e)])
+    entries = [e for e in elements if e.pictures == 1 or (e.tag == "li" and e.end - e.start > 1)]
+    assign(CARD, [e for e in entries if e.end - e.start <= _ENTRY_BLOCKS and is_card(e)])
     assign(BOILERPLATE, [e for e in elements if e.is_named_boilerplate and is_boilerplate(e)])
     return roles

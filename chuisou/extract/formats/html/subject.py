@@ -2,12 +2,21 @@
 
 import re
 from collections import Counter
+from itertools import filterfalse, islice
 from urllib.parse import unquote
 
 from chuisou.extract.document import Kind
 from chuisou.extract.formats.html import lines
 from chuisou.extract.formats.html.layout import Layout
-from chuisou.extract.formats.html.main_text import CARD, DATA, LINK, MEASURE, PROSE, MainText
+from chuisou.extract.formats.html.main_text import (
+    BOILERPLATE,
+    CARD,
+    DATA,
+    LINK,
+    MEASURE,
+    PROSE,
+    MainText,
+)
 from chuisou.extract.headings import is_firm
 
 _HEADLINE = re.compile(
@@ -49,7 +58,7 @@ def headline(layout: Layout, main: MainText) -> str:
         first = next((i for i in range(at - 1, at - 5, -1) if i in short), first)
     if first is not None and not is_firm(blocks[first].text):
         return blocks[first].text
-    *above, last = lines.BETWEEN_CRUMBS.split(_breadcrumb(layout).rstrip(" >»›→-/"))
+    *above, last = lines.BETWEEN_CRUMBS.split(_breadcrumb(layout, main).rstrip(" >»›→-/"))
     return last if above else ""
 
 
@@ -70,34 +79,33 @@ def kind_of(layout: Layout, main: MainText, url: str, heading: str, published: s
     if _HOME.fullmatch(url):
         return Kind.ABOUT
     blocks, roles = layout.blocks, main.roles
-    sizes: Counter[object] = Counter()
-    for i in main.chosen:
-        sizes[roles[i]] += len(blocks[i].text)
-    values = sum(
-        roles[i] in (DATA, MEASURE) and not lines.is_contact(blocks[i].text) for i in main.chosen
-    )
-    entries = sum(roles[i] in (LINK, CARD) for i in main.chosen)
+    texts = [(roles[i], blocks[i].text) for i in main.chosen]
+    size = sum(len(text) for _, text in texts)
+    prose = sum(len(text) for role, text in texts if role is PROSE)
+    entries = [len(text) for role, text in texts if role is LINK or role is CARD]
+    data = (text for role, text in texts if role is DATA or role is MEASURE)
+    values = len(list(islice(filterfalse(lines.is_contact, data), _FEWEST_VALUES)))
     votes: Counter[Kind] = Counter()
     votes[Kind.PRODUCT] = 2 * (values >= _FEWEST_VALUES) + bool(_MODEL.search(heading))
-    votes[Kind.NEWS] = bool(published) + (sizes[PROSE] > 0.8 * sizes.total() and len(heading) > 12)
+    votes[Kind.NEWS] = bool(published) + (prose > 0.8 * size and len(heading) > 12)
     votes[Kind.ABOUT] = 3 * bool(len(heading) < 12 and _SECTIONS[Kind.ABOUT].search(heading))
-    for sign, weight in ((_breadcrumb(layout).removesuffix(heading), 3), (_path(url), 2)):
+    for sign, weight in ((_breadcrumb(layout, main).removesuffix(heading), 3), (_path(url), 2)):
         if found := [kind for kind, words in _SECTIONS.items() if words.search(sign)]:
             votes[found[0]] += weight
     is_one_thing = values >= _FEWEST_VALUES or _MODEL.search(heading)
-    if (
-        entries >= _FEWEST_ITEMS
-        and 2 * (sizes[LINK] + sizes[CARD]) > sizes.total()
-        and not is_one_thing
-    ):
+    if len(entries) >= _FEWEST_ITEMS and 2 * sum(entries) > size and not is_one_thing:
         return Kind.ABOUT if votes.most_common(1)[0][0] is Kind.ABOUT else Kind.LIST
     ((kind, count),) = votes.most_common(1)
     return kind if count else Kind.OTHER
 
 
-def _breadcrumb(layout: Layout) -> str:
-    trails = (each.text for each in layout.blocks if each.linked and lines.is_breadcrumb(each.text))
-    return next(trails, "")
+def _breadcrumb(layout: Layout, main: MainText) -> str:
+    signposts = (
+        each.text
+        for each, role in zip(layout.blocks, main.roles, strict=True)
+        if role is BOILERPLATE and each.linked
+    )
+    return next(filter(lines.is_breadcrumb, signposts), "")
 
 
 def _path(url: str) -> str:
