@@ -21,7 +21,7 @@ from chuisou.extract.side_files import (
     refuse_lock_file,
     skipped_folder,
 )
-from chuisou.extract.worker import ReaderProcess
+from chuisou.extract.worker_client import ReaderProcess
 from chuisou.files import open_bytes
 from chuisou.reasons import Reason
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE

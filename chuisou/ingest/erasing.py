@@ -4,7 +4,7 @@ from collections.abc import Sequence, Set
 from contextlib import closing
 
 from chuisou.extract import Document
-from chuisou.extract.worker import ReaderProcess
+from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.reasons import Reason
 from chuisou.store import Reading, Status, Transaction, Verdict

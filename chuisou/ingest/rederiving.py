@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from contextlib import closing
 
 from chuisou.extract import Document, NotReadable
-from chuisou.extract.worker import ReaderProcess
+from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.reader_version import note_all_reread
 from chuisou.ingest.stats import RunStats

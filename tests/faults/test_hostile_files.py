@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from chuisou import Workspace
-from chuisou.extract import extract, worker
+from chuisou.extract import extract, worker, worker_client
 from chuisou.extract.formats import feeds
 from chuisou.extract.sources import read_file, read_texts
 from chuisou.store import Status
@@ -26,7 +26,7 @@ runpy.run_module("chuisou.extract.worker", run_name="__main__")
 
 
 def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", FAULTY_WORKER))
+    monkeypatch.setattr(worker_client, "COMMAND", (sys.executable, "-c", FAULTY_WORKER))
     files = [tmp_path / "crash.pdf", tmp_path / "sound.pdf"]
     for file in files:
         file.write_text(f"%PDF-{file.stem}")
@@ -45,9 +45,11 @@ def test_a_pdf_that_crashes_its_library_costs_only_itself(tmp_path, monkeypatch)
 def test_a_stalled_worker_ends_itself():
     script = (
         "import time; from chuisou.extract import worker; worker.LONGEST_READ = 0.1; "
-        "worker.read_response = time.sleep; worker._read_in_time([60])"
+        "worker.read_response = time.sleep; worker.serve()"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=30)
+    done = subprocess.run(
+        [sys.executable, "-c", script], input=worker.frame(60), capture_output=True, timeout=30
+    )
     assert done.stderr.startswith(b"Timeout")
 
 

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from chuisou import ChuisouError
-from chuisou.extract import NotReadable, Response, worker
+from chuisou.extract import NotReadable, Response, worker, worker_client
 
 
 def response(text):
@@ -21,14 +21,13 @@ import os
 from chuisou.extract import worker
 read = worker.read_response
 worker.read_response = lambda it: os._exit(139) if it.body == "第二".encode() else read(it)
-worker._serve()
+worker.serve()
 """
 
 
 def test_a_page_that_breaks_the_reader_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", CRASHING, worker.__name__))
-    with closing(worker.ReaderProcess()) as reader:
-        reader.start()  # So that all three wait, and go in one exchange.
+    monkeypatch.setattr(worker_client, "COMMAND", (sys.executable, "-c", CRASHING, worker.__name__))
+    with closing(worker_client.ReaderProcess()) as reader:
         first, second, third = [reader.submit(response(text)) for text in ("第一", "第二", "第三")]
         assert (first.result().text, third.result().text) == ("第一", "第三")
         assert len(workers()) == 1
@@ -38,9 +37,16 @@ def test_a_page_that_breaks_the_reader_costs_only_itself(monkeypatch):
 
 
 def test_no_page_is_blamed_for_a_reader_that_cannot_start(monkeypatch):
-    monkeypatch.setattr(worker, "COMMAND", (sys.executable, "-c", "pass"))
+    monkeypatch.setattr(worker_client, "COMMAND", (sys.executable, "-c", "pass"))
     with (
-        closing(worker.ReaderProcess()) as reader,
+        closing(worker_client.ReaderProcess()) as reader,
         pytest.raises(ChuisouError, match="Cannot start"),
     ):
         reader.submit(response("第一")).result()
+
+
+def test_no_page_is_blamed_for_a_worker_that_ended_while_idle():
+    with closing(worker_client.ReaderProcess()) as reader:
+        reader.submit(response("第一")).result()
+        workers()[0].kill()
+        assert reader.submit(response("第二")).result().text == "第二"

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pytest
 from office_files import word, xlsx_of, zipped
 
-from chuisou.extract import Response, worker
+from chuisou.extract import Response
 from chuisou.extract.sources import read_file
 from chuisou.ingest.stats import LISTED_SKIPS
 from chuisou.store import Status
@@ -78,8 +78,8 @@ def test_zip_bombs_are_refused(write):
 
 
 def test_a_file_that_takes_too_much_memory_costs_only_itself(monkeypatch):
-    monkeypatch.setattr(worker, "MOST_MEMORY", 150 << 20)
-    with closing(worker.ReaderProcess()) as reader:
+    monkeypatch.setattr("chuisou.extract.worker_client.MOST_MEMORY", 150 << 20)
+    with closing(worker_client.ReaderProcess()) as reader:
         large, small = (
             reader.read(Response("file:///a.csv", 0, 0, {}, b"10,20\n" * rows))
             for rows in (1_400_000, 1)

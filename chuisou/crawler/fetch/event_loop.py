@@ -6,16 +6,16 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
+from chuisou.extract.worker_client import NEW_LOOP
+
 _POLL = 0.1  # On Windows, Ctrl-C does not end a longer wait.
-# On Windows, Jupyter makes the default a loop that cannot start processes.
-_NEW_LOOP = getattr(asyncio, "ProactorEventLoop", asyncio.new_event_loop)
 
 
 def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C cancels the work, and is raised once that has cleaned up."""
     if not _has_running_loop():
         return asyncio.run(work)
-    runner = asyncio.Runner(loop_factory=_NEW_LOOP)
+    runner = asyncio.Runner(loop_factory=NEW_LOOP)
     task = runner.get_loop().create_task(work)
 
     def run() -> None:

@@ -4,7 +4,6 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any, Self
 
 import scrapy
@@ -18,8 +17,9 @@ from chuisou.crawler.fetch.download import GuardedDownloadHandler
 from chuisou.crawler.fetch.event_loop import run_to_end
 from chuisou.crawler.fetch.messages import FetchError, Request
 from chuisou.crawler.fetch.results import Success, interpret, interpret_error
+from chuisou.errors import ChuisouError
 from chuisou.extract import LARGEST_PAGE, NotReadable, Response
-from chuisou.extract.worker import ReaderProcess
+from chuisou.extract.worker_client import WorkerClient
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 
@@ -29,7 +29,7 @@ class FocusedSpider(scrapy.Spider):
 
     name = "chuisou"
     crawl: Crawl
-    reader: ReaderProcess
+    reader: WorkerClient
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
@@ -49,15 +49,13 @@ class FocusedSpider(scrapy.Spider):
         asked, headers = context["asked"], context["headers"]
         came = Response(asked.link.url, time.time(), response.status, headers, response.body)
         result = interpret(asked, came)
-        if isinstance(result, Success) and came.is_success and not asked.is_robots:
-            if self.stop.done():
-                return
-            reading = self.reader.submit(came)
-            with suppress(Exception):  # The step raises it again, and so ends the crawl.
-                await asyncio.shield(asyncio.wrap_future(reading))
-            self.step(lambda: self.crawl.finish(asked, Success(came, reading.result())))
-        else:
-            self.step(lambda: self.crawl.finish(asked, result))
+        is_page = isinstance(result, Success) and came.is_success and not asked.is_robots
+        if is_page and not self.stop.done():
+            try:
+                result = Success(came, await self.reader.read(came))
+            except (ChuisouError, OSError) as error:
+                self._end(error)
+        self.step(lambda: self.crawl.finish(asked, result))
 
     def fail(self, failure: Failure) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]  # type: ignore[attr-defined]
@@ -75,8 +73,12 @@ class FocusedSpider(scrapy.Spider):
             try:
                 return action()
             except Exception as error:
-                self.stop.set_exception(error)
+                self._end(error)
         return None
+
+    def _end(self, error: Exception) -> None:
+        if not self.stop.done():
+            self.stop.set_exception(error)
 
 
 class FrontierScheduler(BaseScheduler):
@@ -154,7 +156,7 @@ def run(crawl: Crawl) -> None:
 
 
 async def _run(crawl: Crawl) -> None:
-    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), ReaderProcess()
+    runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), WorkerClient()
     reader.start()
     stop: asyncio.Future[None] = asyncio.Future()
     heartbeat = asyncio.create_task(_heartbeat(crawl))
@@ -166,7 +168,7 @@ async def _run(crawl: Crawl) -> None:
     finally:
         stop.cancel()  # From here on responses are ignored, and their links stay queued.
         heartbeat.cancel()
-        reader.close()
+        await reader.close()
         await asyncio.wait([heartbeat])
         await runner.stop(mode="fast")
         await asyncio.wait([finished])

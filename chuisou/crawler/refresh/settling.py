@@ -6,7 +6,7 @@ from contextlib import closing
 
 from chuisou.crawler.refresh.notices import Rewrite, find_notices
 from chuisou.extract import Document, Response
-from chuisou.extract.worker import ReaderProcess
+from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason

@@ -1,0 +1,160 @@
+"""Sending responses to the worker, where one that crashes or stalls a parser costs only itself."""
+
+import asyncio
+import pickle
+import sys
+import threading
+from asyncio.subprocess import DEVNULL, PIPE, Process
+from collections import deque
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from chuisou.errors import ChuisouError
+from chuisou.extract import worker
+from chuisou.extract.document import Document, NotReadable
+from chuisou.extract.formats import format_of_response, read_response
+from chuisou.extract.response import Response
+from chuisou.reasons import Reason
+
+COMMAND = (sys.executable, "-P", "-m", worker.__name__)
+MOST_MEMORY = 2 << 30
+"""In bytes."""
+# On Windows, Jupyter makes the default a loop that cannot start processes.
+NEW_LOOP = getattr(asyncio, "ProactorEventLoop", asyncio.new_event_loop)
+
+_SECONDS_BETWEEN_CHECKS = 0.05
+
+
+class WorkerClient:
+    """Reads responses in order, on another core. It starts a new worker whenever one has ended."""
+
+    def __init__(self) -> None:
+        self._jobs: deque[tuple[bytes, asyncio.Future[Document | NotReadable]]] = deque()
+        self._process: Process | None = None
+        self._serving: asyncio.Task[None] | None = None
+
+    def start(self) -> None:
+        """Call it early to save the first page a wait."""
+        if self._serving is None or self._serving.done():
+            self._serving = asyncio.create_task(self._serve())
+
+    async def read(self, response: Response) -> Document | NotReadable:
+        job, result = worker.frame(response), asyncio.Future[Document | NotReadable]()
+        self._jobs.append((job, result))
+        self._send(job)
+        self.start()
+        return await result
+
+    async def close(self) -> None:
+        if self._serving:
+            self._serving.cancel()
+            await asyncio.wait([self._serving])
+        self._fail_all(ChuisouError("The reading of pages was stopped."))
+
+    async def _serve(self) -> None:
+        try:
+            while True:
+                await self._serve_one_process()
+                if not self._jobs:
+                    return
+        except (ChuisouError, OSError) as error:
+            self._fail_all(error)
+
+    async def _serve_one_process(self) -> None:
+        """Only a new worker's first job is blamed for its end. An old one may end for idleness."""
+        self._process = process = await asyncio.create_subprocess_exec(
+            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20
+        )
+        capping, has_read = None, False
+        try:
+            self._send(b"".join(job for job, _ in self._jobs))
+            if (pid := await _receive(process)) is None:
+                raise ChuisouError(f"Cannot start `{' '.join(COMMAND)}` to read pages.")
+            capping = asyncio.create_task(_cap_memory(pid))
+            while (result := await _receive(process)) is not None:
+                self._resolve(result)
+                has_read = True
+            if self._jobs and not has_read:
+                self._resolve(_breakdown(is_too_large=capping.done() and capping.result()))
+        finally:
+            self._process = None
+            if capping:
+                capping.cancel()
+            with suppress(ProcessLookupError):
+                process.kill()
+            await process.communicate()
+
+    def _send(self, data: bytes) -> None:
+        if self._process and self._process.stdin:
+            self._process.stdin.write(data)
+
+    def _resolve(self, result: Document | NotReadable) -> None:
+        if not (waiting := self._jobs.popleft()[1]).done():
+            waiting.set_result(result)
+
+    def _fail_all(self, error: Exception) -> None:
+        while self._jobs:
+            if not (waiting := self._jobs.popleft()[1]).done():
+                waiting.set_exception(error)
+
+
+class ReaderProcess:
+    """A `WorkerClient` for callers with no event loop. It starts when it is first needed."""
+
+    def __init__(self) -> None:
+        self._client = WorkerClient()
+        self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
+
+    def submit(self, response: Response) -> Future[Document | NotReadable]:
+        """The caller can work meanwhile."""
+        if self._running is None:
+            loop = NEW_LOOP()
+            self._running = loop, threading.Thread(target=loop.run_forever, daemon=True)
+            self._running[1].start()
+        return asyncio.run_coroutine_threadsafe(self._client.read(response), self._running[0])
+
+    def read(self, response: Response) -> Document | NotReadable:
+        """For a caller that would only wait: formats that are safe are read in this process."""
+        kind = format_of_response(response)
+        return (
+            self.submit(response).result() if kind and kind.may_crash else read_response(response)
+        )
+
+    def close(self) -> None:
+        if self._running:
+            (loop, thread), self._running = self._running, None
+            asyncio.run_coroutine_threadsafe(self._client.close(), loop).result()
+            loop.call_soon_threadsafe(loop.stop)
+            thread.join()
+            loop.close()
+
+
+async def _receive(process: Process) -> Any:
+    """None once the process has ended."""
+    assert process.stdout is not None
+    with suppress(asyncio.IncompleteReadError):
+        (size,) = worker.HEADER.unpack(await process.stdout.readexactly(worker.HEADER.size))
+        return pickle.loads(await process.stdout.readexactly(size))
+    return None
+
+
+async def _cap_memory(pid: int) -> bool:
+    """Returns whether it had to kill the process. Windows has no `setrlimit`, so it watches."""
+    import psutil
+
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        while process.memory_info().rss <= MOST_MEMORY:
+            await asyncio.sleep(_SECONDS_BETWEEN_CHECKS)
+        process.kill()
+        return True
+    return False
+
+
+def _breakdown(*, is_too_large: bool) -> NotReadable:
+    if is_too_large:
+        return NotReadable(
+            Reason.TOO_LARGE, f"reading it takes over {MOST_MEMORY >> 20:,} MiB of memory"
+        )
+    return NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")
