@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlsplit
 
-from ada_url import URL
+from ada_url import join_url, normalize_url
 
 from chuisou.errors import InputError
 
@@ -35,7 +35,9 @@ def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str
         codec = "utf-8" if encoding.startswith("utf") else encoding
         query = _NON_ASCII.sub(lambda m: quote(m[0], "", codec, "xmlcharrefreplace"), query)
     try:
-        url: str = URL(path + mark + query, base).href
+        url: str = (
+            join_url(base, path + mark + query) if base else normalize_url(path + mark + query)
+        )
     except ValueError:
         return None
     if not url.startswith(("http://", "https://")) or len(url) > LONGEST_URL:

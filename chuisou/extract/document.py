@@ -100,7 +100,7 @@ def _decode_document(packed: bytes) -> Document:
 
 
 def visible(text: str) -> str:
-    return _INVISIBLE.sub("", text)
+    return text if text.isprintable() else _INVISIBLE.sub("", text)
 
 
 def one_line(text: str, limit: int = LONGEST_TITLE) -> str:

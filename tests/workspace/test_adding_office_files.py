@@ -11,7 +11,7 @@ from urllib.parse import quote
 import pytest
 from office_files import word, xlsx_of, zipped
 
-from chuisou.extract import Response
+from chuisou.extract import Response, worker_client
 from chuisou.extract.sources import read_file
 from chuisou.ingest.stats import LISTED_SKIPS
 from chuisou.store import Status

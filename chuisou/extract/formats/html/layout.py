@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborNode
 
+from chuisou.extract.formats.html.lines import is_contact
 from chuisou.extract.formats.html.tables import Grid, TableBuilder
 from chuisou.extract.tidying import scripts, tidy
 
@@ -21,6 +22,7 @@ BLOCKS = frozenset(
 )
 _TABLE_PARTS = frozenset("table caption tbody td tfoot th thead tr h1".split())
 _UNNAMED = frozenset("body caption h1 h2 h3 h4 li tbody tfoot th thead tr".split())
+_LONG_MENU, _LONGEST_ENTRY = 20, 30
 _NAMING = ("class", "id", "role")
 _BOILERPLATE_TAGS = frozenset(("aside", "footer", "menu", "nav"))
 _BOILERPLATE_NAMES = re.compile(
@@ -116,7 +118,7 @@ def lay_out(body: LexborNode) -> Layout:
         elif (tag := node.tag or "") in ("sup", "sub") and run:
             node, text = _scripts(node, "".join(run[-2:]))
             run.append(text)
-        elif tag not in _UNSEEN:
+        elif tag not in _UNSEEN and not (tag == "nav" and _is_long_menu(node)):
             if tag in BLOCKS:
                 if run:
                     end_block()
@@ -141,6 +143,14 @@ def lay_out(body: LexborNode) -> Layout:
 def _is_named(*names: str | None) -> bool:
     words = _WORD_START.sub(" ", " ".join(filter(None, names))).lower()
     return bool(_BOILERPLATE_NAMES.search(words))
+
+
+def _is_long_menu(nav: LexborNode) -> bool:
+    """Such a one is often most of a page's elements, and none of it would be kept."""
+    if (links := len(nav.css("a"))) < _LONG_MENU or nav.css_first("h1, p, table"):
+        return False
+    text = nav.text(strip=True)
+    return len(text) < _LONGEST_ENTRY * links and not is_contact(text)
 
 
 def _close_table_part(

@@ -23,6 +23,7 @@ _BYLINE_LABEL = re.compile(
 )
 _DATE_OR_COUNT = re.compile(r"20\d\d[-/.年]\d\d?[-/.月]\d|(?:浏览|点击|阅读|人气)\D{0,4}\d")
 _EDITOR = re.compile(r"\W*(?:责任编辑|编辑|责编)[:：] ?[一-鿿]{0,3}(?![一-鿿])")
+_MAY_BE_BYLINE = re.compile("[编浏点阅人]|20\\d\\d")
 _COUNTER = re.compile(r"\W*(?:浏览|点击|阅读)(?:次数|[量数])[:：]? ?\d")
 _TIMESTAMP = re.compile(r"20\d\d[-/.年]\d\d?[-/.月]\d\d?日? ?\d\d:\d\d")
 _LABELLED = re.compile(r"[^：:。，]{1,12}[：:] ?[^\s/]")
@@ -49,7 +50,7 @@ def is_legal_notice(text: str) -> bool:
 
 def is_byline(text: str) -> bool:
     """It takes a date, a visit count or an editor's name, since 来源：德国 may be a value."""
-    if len(text) >= 80 or "。" in text:
+    if len(text) >= 80 or not _MAY_BE_BYLINE.search(text) or "。" in text:
         return False
     if _COUNTER.match(text):
         return True

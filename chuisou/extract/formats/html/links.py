@@ -16,6 +16,7 @@ _VAGUE_ANCHOR = re.compile(
     r"\W*(?:(?:查看|了解|点击|阅读)?(?:详[情细]|更多|全文|进入|查看|下载)|(?:read )?more)?\W*",
     re.IGNORECASE,
 )
+_is_vague = lru_cache(maxsize=4096)(_VAGUE_ANCHOR.fullmatch)
 _MOST_CONTEXTS = 200  # Each reads a part of the tree again.
 _REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
 _LINKING = "a[href], area[href], frame[src], iframe[src]"
@@ -52,27 +53,29 @@ def _resolve(href: str, base: str, encoding: str) -> str | None:
     return target and canonical(target)
 
 
-def _references(tree: LexborHTMLParser, metas: list[dict[str, str | None]]) -> Iterator[Link]:
+def _references(
+    tree: LexborHTMLParser, metas: list[dict[str, str | None]]
+) -> Iterator[tuple[str, str, str]]:
     for meta in metas:
         is_refresh = (meta.get("http-equiv") or "").lower() == "refresh"
         if is_refresh and (refresh := _REFRESH.match(meta["content"] or "")):
-            yield Link(refresh[1])
+            yield refresh[1], "", ""
     contexts = 0
     for node in tree.css(f"{_LINKING}, {_FEEDS}"):
         attributes = node.attributes
         href = attributes.get("href") or attributes.get("src")
         if not href or href[0] == "#" or len(href) > LONGEST_URL:
             continue
-        if "nofollow" in (attributes.get("rel") or "").lower():
+        if "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower():
             continue
         anchor = one_line(
             node.text().strip() or attributes.get("title") or _alt(node), LONGEST_HINT
         )
         context = ""
-        if contexts < _MOST_CONTEXTS and len(anchor) < 12 and _VAGUE_ANCHOR.fullmatch(anchor):
+        if contexts < _MOST_CONTEXTS and len(anchor) < 12 and _is_vague(anchor):
             contexts += 1
             context = _context(node, anchor)
-        yield Link(href, anchor, context)
+        yield href, anchor, context
 
 
 def _alt(link: LexborNode) -> str:

@@ -169,7 +169,7 @@ def _heading(layout: Layout, roles: list[Role], title: str, before: int) -> int 
 def _own_role(block: TextBlock) -> Role:
     text = block.text
     if block.linked:
-        if lines.is_signpost(text):
+        if len(text) > _CAPTION and lines.is_signpost(text):
             return BOILERPLATE
         if block.is_link:
             return LINK
