@@ -7,6 +7,7 @@ the upgrade of a workspace which it has crawled.
 import json
 import os
 import random
+import shutil
 import sqlite3
 import statistics
 import subprocess
@@ -20,7 +21,6 @@ from common import CHUISOU, all_seeds, arguments, chuisou, crawl_line, exported,
 from chuisou import Workspace
 from chuisou.store import Status
 
-PAGES = 5000
 BREADTH_FIRST = ("--delay", 0, "--strategy", "breadth-first")
 WITH_NETWORK = ("--delay", 0, "--allow-network", "127.0.1.0/24")
 RELEASED = os.environ.get("CHUISOU_RELEASED")
@@ -57,29 +57,33 @@ def size(corpus: Path) -> None:
 
 
 def speed(corpus: Path) -> None:
-    rates: dict[str, list[float]] = {}
+    times: dict[str, list[float]] = {}
     with served_web(corpus) as web:
-        for run in range(4):  # The first only warms the caches.
-            ours, theirs = (
-                crawl_line(
-                    all_seeds(web), web / f"{name}{run}", *BREADTH_FIRST, "--max-pages", PAGES
-                )
-                for name in ("ours", "theirs")
-            )
-            lines = {
-                "crawl": [*CHUISOU, *ours],
-                "reindex --reread": [*CHUISOU, "reindex", "--reread", "-w", web / f"ours{run}"],
-                "refresh": [*CHUISOU, "refresh", *WITH_NETWORK, "-w", web / f"ours{run}"],
-            }
-            if RELEASED:
-                lines["crawl, released"] = released(*theirs)
-                lines["refresh, released"] = released(
-                    "refresh", *WITH_NETWORK, "-w", web / f"theirs{run}"
-                )
-            for name, line in lines.items():
-                rates.setdefault(name, []).append(watched(line)[0])
-    for name, (_, *times) in rates.items():
-        print(f"{name}: {statistics.median(times):.1f} s of", *(f"{each:.1f}" for each in times))
+        crawls = {
+            "5,000 focused": (all_seeds(web), "--delay", 0, "--max-pages", 5000),
+            "3,000 of real sites": (
+                web / "sites.txt",
+                *BREADTH_FIRST,
+                "--same-site",
+                "--max-pages",
+                3000,
+            ),
+            "5,000 breadth-first": (all_seeds(web), *BREADTH_FIRST, "--max-pages", 5000),
+        }
+        versions = {"": lambda *words: [*CHUISOU, *words]} | (
+            {", released": released} if RELEASED else {}
+        )
+        for _ in range(3):
+            for name, (seeds, *options) in crawls.items():
+                for version, command in versions.items():
+                    shutil.rmtree(folder := web / f"workspace{version}", ignore_errors=True)
+                    took = watched(command(*crawl_line(seeds, folder, *options)))[0]
+                    times.setdefault(f"crawl {name}{version}", []).append(took)
+            for words in (["reindex", "--reread"], ["refresh", *WITH_NETWORK]):
+                took = watched([*CHUISOU, *words, "-w", web / "workspace"])[0]
+                times.setdefault(f"{words[0]} of those", []).append(took)
+    for name, each in times.items():
+        print(f"{name}: {statistics.median(each):.2f} s of", *(f"{one:.1f}" for one in each))
 
 
 def holdings(folder: Path) -> tuple[dict[str, str], tuple[int, int]]:
