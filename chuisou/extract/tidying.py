@@ -18,11 +18,12 @@ _POWERS = {"2": "²", "3": "³"}  # Queries fold these two, so m3 finds m³.
 
 def tidy(text: str) -> str:
     """One line. Chinese is written without spaces, so a wrap or letter spacing leaves none."""
+    text = text.strip()
     if LOOKALIKE.search(text):
         text = text.translate(AS_TYPED)
-    if len(words := text.split()) == 1 and words[0].isprintable():
-        return words[0]
-    text = " ".join(_WRAP.sub("", text).split() if "\n" in text or "\r" in text else words)
+    if " " not in text and text.isprintable():
+        return text
+    text = " ".join((_WRAP.sub("", text) if "\n" in text or "\r" in text else text).split())
     if not text.isprintable():
         text = " ".join(visible(text).split())
     if " " in text and _SPACED.search(text):

@@ -23,7 +23,6 @@ BLOCKS = frozenset(
 _TABLE_PARTS = frozenset("table caption tbody td tfoot th thead tr h1".split())
 _UNNAMED = frozenset("body caption h1 h2 h3 h4 li tbody tfoot th thead tr".split())
 _LONG_MENU, _LONGEST_ENTRY = 20, 30
-_NAMING = ("class", "id", "role")
 _BOILERPLATE_TAGS = frozenset(("aside", "footer", "menu", "nav"))
 _BOILERPLATE_NAMES = re.compile(
     r"(?<![a-z])(?:(?:main|top|sub|left|side|site)?(?:nav|menu)(?:bar|box|list|igation)?|"
@@ -95,7 +94,8 @@ def lay_out(body: LexborNode) -> Layout:
                     end_block()
                 if len(blocks) > start:
                     is_named = tag in _BOILERPLATE_TAGS or (
-                        tag not in _UNNAMED and _is_named(*map(node.attributes.get, _NAMING))
+                        tag not in _UNNAMED
+                        and _is_named((get := node.attrs.get)("class"), node.id, get("role"))
                     )
                     elements.append(
                         Element(start, len(blocks), tag, is_named, pictures - pictures_before)
