@@ -159,7 +159,7 @@ def cost(corpus: Path, postgresql: PostgreSQL) -> None:
         print(f"Kept {len(kept):,} of {fetched:,}, {characters:.0f} characters each;", end=" ")
         print(f"index {workspace.overview().index_bytes / len(kept):,.0f} bytes each")
         with psycopg.connect(store) as connection:
-            for table in ("pages", "texts", "imprints", "links"):
+            for table in ("pages", "texts", "imprints", "bodies", "responses", "links"):
                 query = f"SELECT count(*), pg_total_relation_size('{table}') FROM {table}"
                 count, size = connection.execute(query).fetchone()
                 print(f"{table}: {count:,} rows, {size / count:,.0f} bytes each")

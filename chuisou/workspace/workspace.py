@@ -167,6 +167,7 @@ class Workspace(ReadableWorkspace):
     def _writing(
         self, changes: Mapping[str, Any], stats: RunStats, *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
+        from chuisou.ingest.own_texts import update_own_texts
         from chuisou.ingest.pipeline import Pipeline
 
         with (
@@ -176,7 +177,12 @@ class Workspace(ReadableWorkspace):
             pipeline = Pipeline(rules.judge(), settings.history, verdicts_stand=stand)
             with contents.store.writing() as transaction:
                 note_reader(transaction)
-            yield contents.store, settings, pipeline
+            try:
+                yield contents.store, settings, pipeline
+            except KeyboardInterrupt:  # It is how many a crawl is meant to end.
+                with contents.store.writing() as transaction:
+                    update_own_texts(transaction)
+                raise
             with contents.store.writing() as transaction:
                 pipeline.finish(transaction)
         contents.store.vacuum_if_due()

@@ -78,3 +78,13 @@ def test_text_that_looks_like_a_footer_is_the_pages_own_if_no_other_has_it(works
     assert found("钢丝绳") == []
     workspace.add(warc(rest))
     assert found("钢丝绳") == [responses[0].url]
+
+
+def test_an_interrupted_run_still_takes_the_template_out(workspace, warc, found, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("chuisou.store.Pages.forget_failures", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        workspace.add(warc(site("a.cn", "宏远诚信为本")))
+    assert found("诚信为本") == ["http://a.cn/"]
