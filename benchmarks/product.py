@@ -79,6 +79,7 @@ def jobs(corpus: Path, folder: Path, web: Path, size: int, store: str) -> Iterat
     yield Job("suppliers", ["suppliers", query, *added])
     yield Job("similar", ["similar", paper, *added])
     yield Job("explain", ["explain", records[0]["url"], *added])
+    yield Job("history", ["history", records[0]["url"], *added])
     for name in ("status", "export", "dict mine", "reindex"):
         yield Job(name, [*name.split(), *added])
     yield Job("report", ["report", "-o", folder / "report.html", *added])

@@ -87,7 +87,7 @@ def _index_until_told(folder: Path) -> None:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    getattr(os, "nice", int)(10)  # Its threads should not take the core of the command.
+    getattr(os, "nice", int)(4)  # It yields to the command, yet a busy server does not starve it.
     gc.set_threshold(50_000, 20, 100)
     expect_much_text()
     _index_until_told(Path(sys.argv[1]))
