@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
@@ -20,15 +21,24 @@ def write_csv(file: TextIO, header: Sequence[str], rows: Iterable[Iterable[Any]]
     """The file must not translate line ends."""
     file.write("\ufeff")  # Without it Excel reads the local code page.
     writer = csv.writer(file)
-    writer.writerow(header)
+    writer.writerow(map(_cell, header))
     writer.writerows(map(_cell, row) for row in rows)
+
+
+def cell_text(value: str) -> str:
+    """Excel spills a longer cell into the rows below, where a piece could start a formula."""
+    text = plain(value)
+    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
+        return units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
+    return text
+
+
+def width_of(text: str) -> int:
+    """In a terminal's or a sheet's columns."""
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    text = plain(value)
-    # Excel spills a longer cell into the rows below, where a piece could start a formula.
-    if len(units := text.encode("utf-16-le")) > 2 * _LONGEST_CELL:
-        text = units[: 2 * _LONGEST_CELL].decode("utf-16-le", "ignore") + "…"
-    return f"'{text}" if _NOT_TAKEN_AS_TEXT.match(text) else text
+    return f"'{text}" if _NOT_TAKEN_AS_TEXT.match(text := cell_text(value)) else text

@@ -16,6 +16,7 @@ from chuisou.cli import (
     demo,
     duplicates,
     inspecting,
+    products,
     searching,
     segmenting,
     serving,
@@ -59,7 +60,17 @@ def chuisou() -> None:
     """
 
 
-for _module in (collecting, demo, duplicates, inspecting, searching, segmenting, serving, topics):
+for _module in (
+    collecting,
+    demo,
+    duplicates,
+    inspecting,
+    products,
+    searching,
+    segmenting,
+    serving,
+    topics,
+):
     for _command in _module.COMMANDS:
         chuisou.add_command(_command)
 

@@ -9,14 +9,12 @@ import click
 
 from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import (
-    FILE,
     format_option,
     open_workspace,
-    refuse_overwriting,
     workspace_option,
 )
-from chuisou.cli.output import Figure, results_to, say, show, show_csv, show_json, show_table
-from chuisou.settings import SETTINGS_FILE, STORE_FILE
+from chuisou.cli.output import Figure, say, show, show_json, show_table
+from chuisou.cli.result_files import Destination, result_options
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -40,43 +38,40 @@ _UNARCHIVED = "{:,} pages were stored before the archive. They enter it at the n
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="Every URL and file, whatever its verdict.")
-@click.option(
-    "--format",
-    "style",
-    type=click.Choice(["jsonl", "csv", "warc"], case_sensitive=False),
-    help="`warc` is the whole archive.  [default: by the suffix of -o, else jsonl]",
-)
-@click.option("-o", "--output", type=FILE, metavar="FILE", help="In place of standard output.")
+@click.option("--products", is_flag=True, help="The kept pages' products, one a row.")
+@result_options("jsonl", "csv", "xlsx", "warc")
 @workspace_option
-def export(everything: bool, style: str | None, output: Path | None, folder: Path) -> None:
-    """Write the kept pages in order of first fetch, or the archive as WARC.
+def export(everything: bool, products: bool, destination: Destination, folder: Path) -> None:
+    """Write the kept pages in order of first fetch, their products, or the archive as WARC.
 
     \b
-    Example:
-      chuisou export --all --format csv -o pages.csv -w parts
+    Examples:
+      chuisou export --all -o pages.csv -w parts
+      chuisou export --products -o products.xlsx -w parts
       chuisou export -o parts.warc.gz -w parts
     """
+    from chuisou.search.products.results import product_table
     from chuisou.store import Status
 
-    workspace, name = open_workspace(folder), output.name.lower() if output else ""
-    style = style or name.removesuffix(".gz").rpartition(".")[2]
-    if style == "warc" and not output and sys.stdout.isatty():
-        raise click.UsageError("A WARC file is not text. Name one with -o FILE.warc.gz.")
-    if style != "warc" and name.endswith(".gz"):
-        raise click.UsageError("Only a WARC file can be compressed, as in -o FILE.warc.gz.")
-    if output:
-        refuse_overwriting(output, [folder / SETTINGS_FILE, folder / STORE_FILE])
-    with results_to(output):
+    workspace, (style, output) = open_workspace(folder), destination
+    if products and (everything or style == "warc"):
+        raise click.UsageError("--products goes with neither --all nor WARC.")
+    rows = map(_row, workspace.pages(Status if everything else [Status.KEPT]))
+    with destination.opened():
         if style == "warc":
-            if missing := workspace.export_warc(sys.stdout.buffer, gzip=name.endswith(".gz")):
+            gzip = str(output).lower().endswith(".gz")
+            if missing := workspace.export_warc(sys.stdout.buffer, gzip=gzip):
                 say(_UNARCHIVED.format(missing))
-            return
-        rows = map(_row, workspace.pages(Status if everything else [Status.KEPT]))
-        if style == "csv":
-            show_csv(_EXPORTED, rows)
-        else:
+        elif style == "jsonl" and products:
+            for product in workspace.all_products():
+                show_json(product.as_record())
+        elif style == "jsonl":
             for row in rows:
                 show_json(dict(zip(_EXPORTED, row, strict=True)))
+        elif products:
+            destination.write_table(*product_table(workspace.all_products()))
+        else:
+            destination.write_table(_EXPORTED, rows)
 
 
 def _row(page: "Page") -> tuple[Any, ...]:

@@ -3,7 +3,6 @@
 import io
 import json
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Any
 import click
 
 from chuisou.files import replacing
-from chuisou.sanitize import CONTROLS, plain, write_csv
+from chuisou.sanitize import CONTROLS, plain, width_of, write_csv
 
 
 @contextmanager
@@ -59,9 +58,11 @@ def show_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         header,
         *([f"{cell:,}" if type(cell) is int else plain(str(cell)) for cell in row] for row in body),
     ]
-    widths = [max(_width(line[i]) for line in lines) for i in range(len(header))]
+    widths = [max(width_of(line[i]) for line in lines) for i in range(len(header))]
     for line in lines:
-        paddings = (" " * (width - _width(cell)) for cell, width in zip(line, widths, strict=True))
+        paddings = (
+            " " * (width - width_of(cell)) for cell, width in zip(line, widths, strict=True)
+        )
         cells = (
             pad + cell if right else cell + pad
             for cell, pad, right in zip(line, paddings, is_right, strict=True)
@@ -77,7 +78,3 @@ class Figure:
 
     def __str__(self) -> str:
         return self._text
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)

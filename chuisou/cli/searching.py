@@ -11,21 +11,25 @@ import click
 
 from chuisou.cli.hits import show_hits, show_sites, show_suppliers
 from chuisou.cli.notices import advise_reindex
-from chuisou.cli.options import FILE, format_option, open_workspace, workspace_option
-from chuisou.cli.output import say, show, show_csv, show_json
+from chuisou.cli.options import FILE, open_workspace, workspace_option
+from chuisou.cli.output import say, show
+from chuisou.cli.result_files import Destination, result_options
 from chuisou.errors import InputError
 from chuisou.files import line_error, numbered_lines
 
 if TYPE_CHECKING:
     from chuisou.index.engine import Order
+    from chuisou.search.query.understanding import Understanding
 
 _QUOTED_CELL = re.compile('"(?:[^"]|"")*"')
 
 
-class _Search(click.Command):
+class QueryCommand(click.Command):
+    """Its words may start with a minus."""
+
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         # Behind a space, the excluded word `-wood` is not taken for `-w ood`.
-        shielded = [re.sub(r"^(?=-[^-])(?!-[wh]$)", " ", each) for each in arguments]
+        shielded = [re.sub(r"^(?=-[^-])(?!-[who]$)", " ", each) for each in arguments]
         return super().parse_args(context, shielded)
 
 
@@ -39,7 +43,7 @@ _sort_option = click.option(
 )
 
 
-@click.command(cls=_Search)
+@click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, metavar="QUERY")
 @click.option(
     "--queries", type=FILE, metavar="FILE", help="One `id<TAB>query` a line, for --format trec."
@@ -52,83 +56,98 @@ _sort_option = click.option(
 @_sort_option
 @click.option("--one-per-site", is_flag=True, help="Only the best hit of each supplier's site.")
 @click.option("--count-sites", is_flag=True, help="Also count the matches of each site.")
-@format_option("text", "json", "csv", "trec")
+@result_options("text", "json", "csv", "xlsx", "trec")
 @workspace_option
 def search(
     words: Sequence[str],
     queries: Path | None,
     limit: int,
     page: int,
-    style: str,
+    destination: Destination,
     folder: Path,
     **options: Any,
 ) -> None:
-    """Search a workspace. A query may use "phrases", OR, -word, site: and title:.
+    """Search a workspace. A query may use "phrases", OR, -word, site:, title: and conditions.
 
     \b
     Examples:
       chuisou search 不锈钢轴承 -w parts
       chuisou search 车床 OR 铣床 site:example.com --sort date -w parts
-      chuisou search '"数控车床" -二手' --format csv -w parts > lathes.csv
+      chuisou search '"数控车床" -二手' -o lathes.xlsx -w parts
     """
+    style = destination.style
     if bool(words) == bool(queries) or bool(queries) != (style == "trec"):
         raise click.UsageError("Give a QUERY, or else --queries FILE with --format trec.")
     workspace, offset = open_workspace(folder), (page - 1) * limit
     options |= {"limit": limit, "offset": offset}
     if queries:
-        for name, query in dict(_read_queries(queries)).items():
-            for rank, hit in enumerate(
-                workspace.search(query, suggest=False, **options).hits, offset + 1
-            ):
-                document = re.sub(r"\s", lambda space: quote(space[0]), hit.url)
-                show(f"{name} Q0 {document} {rank} {hit.score!r} chuisou")
+        with destination.opened():
+            for name, query in dict(_read_queries(queries)).items():
+                hits = workspace.search(query, suggest=False, **options).hits
+                for rank, hit in enumerate(hits, offset + 1):
+                    document = re.sub(r"\s", lambda space: quote(space[0]), hit.url)
+                    show(f"{name} Q0 {document} {rank} {hit.score!r} chuisou")
     else:
         results = workspace.search(" ".join(words), **options)
-        if style == "json":
-            show_json(results.as_record(), indent=2)
-        elif style == "csv":
-            show_csv(*results.as_table())
-        else:
-            show_hits(results, offset, one_per_site=options["one_per_site"])
-            show_sites(results.sites if options["count_sites"] else {})
-        _suggest(results.suggestion)
+        say_understood(results.understood)
+        with destination.opened():
+            if style == "json":
+                destination.write_json(results.as_record())
+            elif style != "text":
+                destination.write_table(*results.as_table())
+            else:
+                show_hits(results, offset, one_per_site=options["one_per_site"])
+                show_sites(results.sites if options["count_sites"] else {})
+        suggest(results.suggestion)
     advise_reindex(workspace)
 
 
-@click.command(cls=_Search)
+@click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
 @click.option("--limit", type=click.IntRange(0), metavar="N", help="Sites.  [default: all]")
 @_sort_option
-@format_option("text", "csv", "json")
+@result_options("text", "csv", "xlsx", "json")
 @workspace_option
 def suppliers(
-    words: Sequence[str], limit: int | None, order: "Order", style: str, folder: Path
+    words: Sequence[str], limit: int | None, order: "Order", destination: Destination, folder: Path
 ) -> None:
     """List the sites that match, with the contact details that each publishes.
 
     \b
     Example:
-      chuisou suppliers 回转支承 --format csv -w parts > suppliers.csv
+      chuisou suppliers 回转支承 -o suppliers.xlsx -w parts
     """
     workspace = open_workspace(folder)
     found = workspace.suppliers(" ".join(words), limit, order=order)
-    if style == "json":
-        show_json(found.as_record(), indent=2)
-    elif style == "csv":
-        show_csv(*found.as_table())
-    elif found.suppliers:
-        show_suppliers(found)
-    else:
-        show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
+    say_understood(found.understood)
+    with destination.opened():
+        if destination.style == "json":
+            destination.write_json(found.as_record())
+        elif destination.style != "text":
+            destination.write_table(*found.as_table())
+        elif found.suppliers:
+            show_suppliers(found)
+        else:
+            show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
     if 0 < len(found.suppliers) < found.total:
         say(f"These are {len(found.suppliers):,} of {found.total:,} sites.")
     if found.siteless_pages:
         say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
-    _suggest(found.suggestion)
+    suggest(found.suggestion)
     advise_reindex(workspace)
 
 
-def _suggest(suggestion: str | None) -> None:
+def say_understood(understood: "Understanding") -> None:
+    if meanings := [each.meaning for each in understood.conditions if each.meaning]:
+        say(f"Understood as: {'; '.join(filter(None, [understood.words, *meanings]))}")
+    for each in understood.conditions:
+        if each.problem == "unclear":
+            say(f"Not understood as a condition: {each.text}. Write it like 功率≤30kW.")
+        elif each.problem:
+            say(f"No product states anything to compare with {each.text}.")
+
+
+def suggest(suggestion: str | None) -> None:
     if suggestion:
         sys.stdout.flush()
         say(f"Did you mean: {suggestion}")

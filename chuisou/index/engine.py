@@ -55,7 +55,14 @@ class AllOf:
     unwanted: tuple["Condition", ...] = ()
 
 
-Condition: TypeAlias = Phrase | AnyOf | AllOf
+@dataclass(frozen=True, slots=True)
+class Keys:
+    """These very pages, chosen by what the store knows of them."""
+
+    keys: tuple[int, ...]
+
+
+Condition: TypeAlias = Phrase | AnyOf | AllOf | Keys
 Ranking: TypeAlias = Mapping[Phrase, float]
 """The weight of each phrase's BM25 score. As in Lucene, its IDF is the sum of its terms'."""
 

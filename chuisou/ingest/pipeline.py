@@ -9,9 +9,12 @@ from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.changes import has_changed
 from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
+from chuisou.ingest.products import update_products
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Body, Page, Pages, Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT, SETBACK
+
+_SECONDS_WITHOUT_PRODUCTS = 30
 
 
 class Recorded(NamedTuple):
@@ -37,6 +40,7 @@ class Pipeline:
         self.judge = judge
         self.history = history
         self._verdicts_stand = verdicts_stand
+        self._products_due = time.monotonic() + _SECONDS_WITHOUT_PRODUCTS
 
     def refusal(self, document: Document | NotReadable) -> Verdict | None:
         """The verdict on what has no text to judge."""
@@ -60,6 +64,9 @@ class Pipeline:
         document: Document | NotReadable,
         appraisal: Appraisal | None = None,
     ) -> Recorded:
+        if time.monotonic() > self._products_due:  # A long run's can be searched meanwhile.
+            update_products(transaction)
+            self._products_due = time.monotonic() + _SECONDS_WITHOUT_PRODUCTS
         if refusal := self.refusal(document):
             if refusal.reason == Reason.NOINDEX:
                 return Recorded(self.withdraw(transaction, response.url, refusal, response))
@@ -155,7 +162,12 @@ class Pipeline:
     def finish(self, transaction: Transaction) -> None:
         """What depends on all the pages together. After a kill, the next run does it."""
         self.judge_copies(transaction.pages)
+        self.derive(transaction)
+
+    def derive(self, transaction: Transaction) -> None:
+        """What rests on a page's own text."""
         update_own_texts(transaction)
+        update_products(transaction)
 
     def _record_again(
         self,

@@ -1,9 +1,10 @@
 """What a search gives back. The API sends these as they are, and OpenAPI quotes their notes."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from chuisou.contacts import Contacts, Sourced
+from chuisou.search.query.understanding import Understanding
 from chuisou.search.snippets import Span
 
 if TYPE_CHECKING:
@@ -68,6 +69,7 @@ class Results:
     """If asked for: the full matches of each, or failing any, the partial ones. Most first."""
     suggestion: str | None = None
     """What the query may have meant."""
+    understood: Understanding = field(default_factory=Understanding)
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"hits": [hit.as_record() for hit in self.hits]}
@@ -92,7 +94,7 @@ class Supplier:
 
     def as_record(self) -> dict[str, Any]:
         hits = [hit.as_record() for hit in self.hits]
-        return _record(self) | {"contacts": asdict(self.contacts), "hits": hits}
+        return _record(self) | {"hits": hits}
 
 
 @dataclass(slots=True)
@@ -104,6 +106,7 @@ class Suppliers:
     siteless_pages: int
     """Matches that are files or bare records, and so belong to no supplier."""
     suggestion: str | None = None
+    understood: Understanding = field(default_factory=Understanding)
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"suppliers": [each.as_record() for each in self.suppliers]}
@@ -122,4 +125,5 @@ class Suppliers:
 
 
 def _record(result: "DataclassInstance") -> dict[str, Any]:
-    return {each.name: getattr(result, each.name) for each in fields(result)}
+    record = {each.name: getattr(result, each.name) for each in fields(result)}
+    return {name: asdict(it) if is_dataclass(it) else it for name, it in record.items()}  # type: ignore[arg-type]

@@ -1,25 +1,33 @@
 """From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
-from chuisou.index.engine import Condition, Match, Order, Phrase, Snapshot
+from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.planner import Query, all_of, any_of, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
+from chuisou.search.query.understanding import Understanding
 from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Results, Supplier, Suppliers
 from chuisou.search.snippets import Highlighter
 from chuisou.store import Page, Status, Transaction
 from chuisou.urls import host_of, site_of
 
+if TYPE_CHECKING:
+    from chuisou.search.products.spec_index import SpecIndex
+
 ORDERS: tuple[Order, ...] = get_args(Order)
 
 _IMPRINTS_READ = 200
 _FEWEST_GROUPED = 200
+_MAY_HOLD_A_NUMBER = re.compile(
+    r"[\d≥≤<>]|[一二两三四五六七八九十][百千]?[吨噸米公千毫厘升立马伏兆]"
+)
 
 
 class Searcher:
@@ -31,6 +39,7 @@ class Searcher:
         analyser: Analyser,
         transaction: Transaction,
         synonyms: Synonyms,
+        specs: Callable[[], "SpecIndex"],
         text: str,
         order: Order,
         site: str | None = None,
@@ -42,8 +51,8 @@ class Searcher:
         self._snapshot, self._analyser, self._transaction = snapshot, analyser, transaction
         self._synonyms, self._text, self._order = synonyms, text, order
         self._site = None if site is None else own_site(site)
-        self._suggest = suggest
-        self._query = self._plan(text)
+        self._specs, self._suggest = specs, suggest
+        self._query, self._understood = self._plan(text)
         self._highlighter = Highlighter(self._query.marks)
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
@@ -59,7 +68,7 @@ class Searcher:
             partial = [match for match in near if match.key not in known][: end - full]
         hits = self._hits(best, partial, offset)
         sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
-        return Results(total, full, hits, sites, self._suggestion(full))
+        return Results(total, full, hits, sites, self._suggestion(full), self._understood)
 
     def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
         query, end = self._query, offset + limit
@@ -70,9 +79,8 @@ class Searcher:
             elsewhere = all_of([query.near], [_on_sites(full)])
             partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
         hits = self._hits([*chain(*best.values())], [*chain(*partial.values())], offset)
-        return Results(
-            len(near), len(full), hits, full or near, self._suggestion(sum(full.values()))
-        )
+        suggestion = self._suggestion(sum(full.values()))
+        return Results(len(near), len(full), hits, full or near, suggestion, self._understood)
 
     def suppliers(self, offset: int, limit: int | None) -> Suppliers:
         """The sites with full matches, in the order of their best ones."""
@@ -88,15 +96,27 @@ class Searcher:
             imprints = self._transaction.statistics.imprints(site, _IMPRINTS_READ)
             contacts = identify(list(map(Imprint._make, imprints)))
             found.append(Supplier(site, counts[site], contacts, self._hits(matches)))
-        return Suppliers(len(counts), found, siteless, suggestion)
+        return Suppliers(len(counts), found, siteless, suggestion, self._understood)
 
     def related(self, page: Page, limit: int) -> list[Hit]:
         query = more_like_this(page, self._snapshot, self._analyser)
         _, best = self._snapshot.best(query.full, query.ranking, "relevance", limit + 1)
         return self._hits([match for match in best if match.key != page.id][:limit])
 
-    def _plan(self, text: str) -> Query:
-        return plan(text, self._analyser, self._synonyms, self._site)
+    def _plan(self, text: str) -> tuple[Query, Understanding]:
+        def plan_among(words: str, keys: Keys | None) -> Query:
+            return plan(words, self._analyser, self._synonyms, self._site, keys)
+
+        literal = plan_among(text, None)
+        if not (_MAY_HOLD_A_NUMBER.search(text) and self._transaction.products.any()):
+            return literal, Understanding(text)
+        from chuisou.search.products.page_conditions import with_conditions
+        from chuisou.search.query.conditions import read_conditions
+
+        conditions = read_conditions(text, specs := self._specs(), self._analyser.segmenter)
+        if not conditions.numbers:
+            return literal, Understanding(text, conditions.understood.conditions)
+        return with_conditions(literal, conditions, specs, plan_among), conditions.understood
 
     def _sites(self, condition: Condition) -> dict[str, int]:
         counts = self._snapshot.count_by_site(condition)
@@ -134,7 +154,7 @@ class Searcher:
         if not (self._suggest and (self._query.has_stray_characters or not full_matches)):
             return None
         return Suggester(self._snapshot, self._analyser).correct(
-            self._text, full_matches, lambda text: self._snapshot.count(self._plan(text).full)
+            self._text, full_matches, lambda text: self._snapshot.count(self._plan(text)[0].full)
         )
 
     def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:

@@ -41,7 +41,7 @@ def _ligatures() -> dict[str, str]:
     return {normalize(each): each for each in LIGATURES}
 
 
-def _code_pattern(atoms: Sequence[str]) -> str:
+def code_pattern(atoms: Sequence[str]) -> str:
     """Matches a Latin word or model number wherever the index would."""
     gap = _JOINT if len(atoms) > 1 or (is_model_number(atoms[0]) and atoms[0][0].isdigit()) else ""
     spellings = []
@@ -67,7 +67,7 @@ class Highlighter:
         self._lone = [each for each in marks.chinese if len(each) == 1]
         self._characters = marks.characters
         longest_first = sorted(marks.codes, key=lambda atoms: -len("".join(atoms)))
-        self._codes = marks.codes and re.compile("|".join(map(_code_pattern, longest_first)))
+        self._codes = marks.codes and re.compile("|".join(map(code_pattern, longest_first)))
 
     def highlights(self, text: str, *, or_characters: bool = False) -> list[Span]:
         """Ascending and apart. A lone character counts only where no word of the query has it."""

@@ -15,6 +15,7 @@ from chuisou.store.history import History
 from chuisou.store.migrating import create, upgrade
 from chuisou.store.own_texts import OwnTexts
 from chuisou.store.pages import Pages
+from chuisou.store.products import Products
 from chuisou.store.schema import FIRST_FORMAT, FORMAT, metadata
 from chuisou.store.session import Session
 from chuisou.store.setbacks import Setbacks
@@ -33,6 +34,7 @@ class Transaction:
         self.pages = Pages(session)
         self.history = History(session, self.archive)
         self.own_texts = OwnTexts(session)
+        self.products = Products(session)
         self.setbacks = Setbacks(session)
         self.frontier = Frontier(session)
         self.statistics = Statistics(session)

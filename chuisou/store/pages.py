@@ -33,6 +33,7 @@ _NO_BODY, _NO_OWN_TEXT = Body(), OwnText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
+_URLS = sa.select(pages.c.id, pages.c.url).where(among(pages.c.id, "ids"))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
 _CHANGES = (
     sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
@@ -104,6 +105,9 @@ class Pages:
 
     def sites(self, ids: Sequence[int]) -> dict[int, str]:
         return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}
+
+    def urls(self, ids: Sequence[int]) -> dict[int, str]:
+        return dict(self._sql.rows(_URLS, {"ids": list(ids)}))
 
     def ids(
         self, statuses: Iterable[Status] = Status, hosts: Iterable[str] | None = None
@@ -194,7 +198,7 @@ class Pages:
         if own != page.own:
             self._sql.run(_DELETE_OWN, {"id": page.id})
             self._sql.run(_INSERT_OWN, own._asdict() | {"page": page.id})
-            if own.text != page.own.text:
+            if (own.text, own.heading or page.heading) != (page.own.text, page.heading):
                 self._sql.run(_UPDATE, self._revise() | {"page": page.id})
 
     def set_checked(self, page: Page, time: float, *, has_changed: bool = False) -> None:

@@ -18,7 +18,7 @@ FIRST_FORMAT, FORMAT = 3, 4
 
 tables = MetaData()
 
-_LINK_ID = BigInteger().with_variant(Integer, "sqlite")
+_LARGE_ID = BigInteger().with_variant(Integer, "sqlite")
 
 metadata = Table(
     "metadata",
@@ -105,6 +105,39 @@ template_lines = Table(
     Column("line", BigInteger, primary_key=True, autoincrement=False, index=True),
 )
 
+# A product's id is its page's and its place there. See `products.py`.
+products = Table(
+    "products",
+    tables,
+    Column("id", _LARGE_ID, primary_key=True, autoincrement=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+product_texts = Table(
+    "product_texts",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("lines", Text, nullable=False),
+)
+
+spec_names = Table(
+    "spec_names",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("unit", Text, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+specs = Table(
+    "specs",
+    tables,
+    Column("name", Text, primary_key=True),
+    Column("unit", Text, primary_key=True),
+    Column("page", Integer, primary_key=True, autoincrement=False, index=True),
+    Column("ranges", LargeBinary, nullable=False),
+    sqlite_with_rowid=False,
+)
+
 versions = Table(
     "versions",
     tables,
@@ -144,7 +177,7 @@ imprints = Table(
 links = Table(
     "links",
     tables,
-    Column("id", _LINK_ID, primary_key=True),
+    Column("id", _LARGE_ID, primary_key=True),
     Column("url", Text, nullable=False, unique=True),
     Column("host", Text, nullable=False),
     Column("pattern", Text, nullable=False),
@@ -155,7 +188,7 @@ links = Table(
     Column("depth", Integer, nullable=False),
     Column("redirects", SmallInteger, nullable=False),
     Column("idle", Integer, nullable=False),
-    Column("parent", _LINK_ID),  # The link whose page first led here; none for a seed.
+    Column("parent", _LARGE_ID),  # The link whose page first led here; none for a seed.
     Column("anchor", Text, nullable=False),
     Column("reward", Double),
 )

@@ -30,10 +30,16 @@ from chuisou.workspace.rules import Rules, RulesSummary
 from chuisou.workspace.writing import sync_if_idle
 
 if TYPE_CHECKING:
+    from chuisou.products.attributes import Attributes
+    from chuisou.search.products.comparison import Comparison
+    from chuisou.search.products.results import ProductHit, ProductResults
+    from chuisou.search.products.spec_index import SpecIndex, SpecMemory
     from chuisou.segmenter.mining import Proposal
     from chuisou.workspace.similar import Resemblance
 
 _Result = TypeVar("_Result")
+
+ATTRIBUTES_FILE = "attributes.txt"
 
 _LARGEST_SQL_INTEGER = 2**63 - 1
 
@@ -47,6 +53,8 @@ class ReadableWorkspace:
         self._settings_file = self.folder / SETTINGS_FILE
         self._settings = Watched(self._settings_file, _settings_if_any)
         self._synonyms = Watched(self.folder / SYNONYMS_FILE, read_synonyms)
+        self._attributes = Watched(self.folder / ATTRIBUTES_FILE, _read_attributes)
+        self._spec_memory: SpecMemory | None = None
         self._contents: Contents | None = None
         self._opening = threading.Lock()
         if not create and not self._settings_file.is_file():
@@ -109,6 +117,45 @@ class ReadableWorkspace:
         """Each site that has a full match, with the contact details that it publishes."""
         _check_range(offset, limit or 0)
         return self._searching(lambda searcher: searcher.suppliers(offset, limit), query, order)
+
+    def products(
+        self,
+        query: str = "",
+        limit: int | None = 20,
+        *,
+        offset: int = 0,
+        sort: str = "",
+        filters: bool = False,
+    ) -> "ProductResults":
+        """Those that have the query's words and meet all its conditions, such as 功率30kW以下.
+
+        `sort` is an attribute, after a minus for the largest first.
+        """
+        from chuisou.search.products.searcher import search_products
+
+        _check_range(offset, limit or 0)
+        contents, synonyms = self._synced(), self._synonyms.value()
+        shown = slice(offset, None if limit is None else offset + limit)
+        with contents.store.reading(for_hits=True) as transaction:
+            parts = transaction, synonyms, self._specs(transaction), query, shown, sort, filters
+            return contents.index.read(
+                lambda snapshot, analyser: search_products(snapshot, analyser, *parts)
+            )
+
+    def all_products(self) -> Iterator["ProductHit"]:
+        """In the order of their pages."""
+        from chuisou.search.products.searcher import all_products
+
+        with self._reading() as transaction:
+            yield from all_products(transaction)
+
+    def compare(self, products: Iterable["int | ProductHit"]) -> "Comparison":
+        """Products, or their ids, with their specifications in common columns."""
+        from chuisou.search.products.comparison import Comparison
+        from chuisou.search.products.searcher import look_up
+
+        with self._reading() as transaction:
+            return Comparison(look_up(transaction, list(products)), self._attributes.value())
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """The text with its last word finished, from the words of the kept pages."""
@@ -211,8 +258,9 @@ class ReadableWorkspace:
         """Whether any stored text or verdict, or the index, predates today's reader or settings."""
         with self._reading() as transaction:
             has_pages, applied = transaction.pages.revision() > 0, transaction.metadata("rules")
+            lacks_products = transaction.products.is_outdated()
         rules = self._summary()
-        is_stale = applied != rules.digest or self.needs_reread()
+        is_stale = applied != rules.digest or self.needs_reread() or lacks_products
         with suppress(UnavailableError):  # Advice is no reason for a command to fail.
             is_stale = is_stale or self._open().is_outdated(self.settings, rules)
         return has_pages and is_stale
@@ -232,11 +280,20 @@ class ReadableWorkspace:
         contents, synonyms = self._synced(), self._synonyms.value()
 
         def run(transaction: Transaction, snapshot: Snapshot, analyser: Analyser) -> _Result:
-            parts = snapshot, analyser, transaction, synonyms
+            parts = snapshot, analyser, transaction, synonyms, partial(self._specs, transaction)
             return work(Searcher(*parts, query, order, site, suggest=suggest))
 
         with contents.store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))
+
+    def _specs(self, transaction: Transaction) -> "SpecIndex":
+        from chuisou.search.products.spec_index import SpecIndex, SpecMemory
+
+        attributes, memory = self._attributes.value(), self._spec_memory
+        state = transaction.metadata("identity"), transaction.metadata("products"), attributes
+        if memory is None or memory.state != state:
+            memory = self._spec_memory = SpecMemory(state)
+        return SpecIndex(transaction.products, attributes, memory)
 
     def _synced(self) -> Contents:
         contents = self._open()
@@ -267,6 +324,12 @@ class ReadableWorkspace:
 
 def _settings_if_any(path: Path) -> Settings | None:
     return read_settings(path) if path.exists() else None
+
+
+def _read_attributes(path: Path) -> "Attributes":
+    from chuisou.products.attributes import read_attributes
+
+    return read_attributes(path)
 
 
 def _check_range(offset: int, limit: int) -> None:

@@ -102,6 +102,7 @@ class Workspace(ReadableWorkspace):
                     else:
                         judge_all(transaction, pipeline, stats)
                 transaction.pages.take_stale_copies()  # All have just been judged.
+                transaction.products.clear()
                 pipeline.finish(transaction)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
@@ -167,8 +168,8 @@ class Workspace(ReadableWorkspace):
     def _writing(
         self, changes: Mapping[str, Any], stats: RunStats, *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
-        from chuisou.ingest.own_texts import update_own_texts
         from chuisou.ingest.pipeline import Pipeline
+        from chuisou.ingest.products import update_products
 
         with (
             self._configured(changes, stats, adopt=True) as (contents, settings, rules, stand),
@@ -177,11 +178,12 @@ class Workspace(ReadableWorkspace):
             pipeline = Pipeline(rules.judge(), settings.history, verdicts_stand=stand)
             with contents.store.writing() as transaction:
                 note_reader(transaction)
+                update_products(transaction)  # After a kill or an upgrade.
             try:
                 yield contents.store, settings, pipeline
             except KeyboardInterrupt:  # It is how many a crawl is meant to end.
                 with contents.store.writing() as transaction:
-                    update_own_texts(transaction)
+                    pipeline.derive(transaction)
                 raise
             with contents.store.writing() as transaction:
                 pipeline.finish(transaction)

@@ -19,6 +19,7 @@ from chuisou.index.engine import (
     Change,
     Condition,
     IndexedPage,
+    Keys,
     Loader,
     Match,
     Matches,
@@ -195,6 +196,8 @@ class _Snapshot:
                 return Query.term_query(self._schema, field, term, "freq")
             case Phrase(field, terms):
                 return Query.phrase_query(self._schema, field, list(terms))
+            case Keys(keys):
+                return Query.term_set_query(self._schema, "key", list(keys))
             case AnyOf(parts):
                 return Query.boolean_query([(Occur.Should, self._query(part)) for part in parts])
             case AllOf(parts, unwanted):

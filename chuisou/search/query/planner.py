@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, is_bare_model, is_han, is_model_number
-from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Phrase
+from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Keys, Phrase
 from chuisou.index.terms import BREAK, LONGEST_TERM
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.syntax import Part, parse
@@ -60,11 +60,17 @@ def all_of(parts: Iterable[Condition], unwanted: Sequence[Condition] = ()) -> Co
     return AllOf(distinct, tuple(unwanted)) if distinct else NOTHING
 
 
-def plan(text: str, analyser: Analyser, synonyms: Synonyms, site: str | None = None) -> Query:
-    """`site` is a term of the field `sites` that every match must have."""
-    parsed, planner = parse(text), _Planner(analyser, synonyms)
+def plan(
+    text: str,
+    analyser: Analyser,
+    synonyms: Synonyms,
+    site: str | None = None,
+    among: Keys | None = None,
+) -> Query:
+    """Every match must have the term `site` in the field `sites`, and be `among` these pages."""
+    parsed, planner = parse(text, is_whole=among is None), _Planner(analyser, synonyms)
     required: list[Condition] = []
-    limits: list[Condition] = []
+    limits: list[Condition] = [among] if among else []
     for group in parsed.groups:
         options = [each for part in group if (each := planner.wanted(part))]
         if options and all(part.field for part in group):

@@ -37,7 +37,8 @@ class Parsed(NamedTuple):
     excluded: list[Part]
 
 
-def parse(query: str) -> Parsed:
+def parse(query: str, *, is_whole: bool = True) -> Parsed:
+    """Not `is_whole` if its conditions have been taken out."""
     if len(query) > LONGEST_QUERY:
         raise InputError(f"A query may have {LONGEST_QUERY:,} characters; this has {len(query):,}.")
     found = [
@@ -45,7 +46,7 @@ def parse(query: str) -> Parsed:
         for match in _PART.finditer(fold(query))
         if any(map(str.isalnum, match[0]))
     ]
-    if len(found) == 1 and not found[0][1].field:
+    if is_whole and len(found) == 1 and not found[0][1].field:
         # With nothing to leave it out of, -132M or -质谱法 is copied text that starts at a dash.
         return Parsed([[found[0][1]]], [])
     parsed, is_alternative = Parsed([], []), False

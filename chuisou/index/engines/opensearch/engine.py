@@ -40,7 +40,7 @@ _MAPPINGS = {
         },
         "site": {"type": "keyword", "index": False, "ignore_above": _LONGEST_TERM},
         "vocabulary": {"type": "keyword", "index": False, "ignore_above": _LONGEST_TERM},
-        "key": {"type": "long", "index": False},
+        "key": {"type": "long"},
         "topic": {"type": "double", "index": False},
         "date": {"type": "double", "index": False},
     },

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 
-from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Phrase, Ranking
+from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Keys, Phrase, Ranking
 from chuisou.index.engines.opensearch.server import Json
+
+_MOST_TERMS = 65_536
 
 
 def ranked(condition: Condition, ranking: Ranking) -> Json:
@@ -16,6 +18,13 @@ def _query(condition: Condition) -> Json:
     match condition:
         case Phrase():
             return _phrase(condition)
+        case Keys(keys):
+            starts = range(0, max(len(keys), 1), _MOST_TERMS)
+            return {
+                "bool": {
+                    "should": [{"terms": {"key": keys[at : at + _MOST_TERMS]}} for at in starts]
+                }
+            }
         case AnyOf(parts):
             options = _options(parts)
             return {"bool": {"should": options}} if options else {"match_none": {}}

@@ -17,6 +17,7 @@ from chuisou.index.engine import (
     B,
     Condition,
     Field,
+    Keys,
     Match,
     Matches,
     Order,
@@ -94,6 +95,9 @@ class WhooshSnapshot:
         match condition:
             case Phrase():
                 found[self._frequencies(condition)[0]] = True
+                return found
+            case Keys(keys):
+                found[np.isin(self._commit.directory["key"], keys) & self._commit.live] = True
                 return found
             case AnyOf(parts):
                 return reduce(np.logical_or, map(self._matching, parts), found)

@@ -1,4 +1,4 @@
-"""The archive, versions, setbacks and blocks; three times for each page; one spelling for URLs."""
+"""The archive, versions, setbacks, blocks and products; three times a page; URLs respelt."""
 
 from typing import Any
 
@@ -31,6 +31,7 @@ def upgrade() -> None:
     _add_blocks()
     _split_times()
     _create_tables()
+    _create_products()
     _respell_urls()
 
 
@@ -109,6 +110,28 @@ def _create_tables() -> None:
         *_required(sa.SmallInteger, "stage"),
     )
     op.create_table("stale_originals", sa.Column("url", sa.Text, primary_key=True))
+
+
+def _create_products() -> None:
+    def names() -> list[sa.Column[str]]:
+        return [sa.Column(name, sa.Text, primary_key=True) for name in ("name", "unit")]
+
+    large = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+    op.create_table(
+        "products",
+        sa.Column("id", large, primary_key=True, autoincrement=False),
+        *_required(sa.LargeBinary, "data"),
+    )
+    op.create_table("product_texts", _key("page"), *_required(sa.Text, "lines"))
+    op.create_table("spec_names", *names(), sqlite_with_rowid=False)
+    op.create_table(
+        "specs",
+        *names(),
+        _key("page"),
+        *_required(sa.LargeBinary, "ranges"),
+        sqlite_with_rowid=False,
+    )
+    op.create_index("ix_specs_page", "specs", ["page"])
 
 
 def _respell_urls() -> None:

@@ -1,0 +1,123 @@
+"""The `products` command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from chuisou.cli.notices import advise_reindex
+from chuisou.cli.options import open_workspace, workspace_option
+from chuisou.cli.output import say, show, show_table
+from chuisou.cli.result_files import Destination, result_options
+from chuisou.cli.searching import QueryCommand, say_understood, suggest
+from chuisou.urls import readable
+
+if TYPE_CHECKING:
+    from chuisou.search.products.comparison import Comparison
+
+_SHOWN = 20
+_COLUMNS_SHOWN = 5
+_WIDEST_CELL = 24
+
+
+@click.command(cls=QueryCommand)
+@click.argument("words", nargs=-1, required=True, metavar="QUERY")
+@click.option(
+    "--limit",
+    type=click.IntRange(0),
+    metavar="N",
+    help=f"[default: {_SHOWN}, or all in a table file]",
+)
+@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Of --limit each.")
+@click.option(
+    "--sort", default="", metavar="ATTRIBUTE", help="Smallest first; -ATTRIBUTE for largest first."
+)
+@click.option("--compare", is_flag=True, help="Side by side, with the differences marked.")
+@result_options("text", "json", "csv", "xlsx")
+@workspace_option
+def products(
+    words: Sequence[str],
+    limit: int | None,
+    page: int,
+    sort: str,
+    compare: bool,
+    destination: Destination,
+    folder: Path,
+) -> None:
+    """Find products by their specifications.
+
+    \b
+    Examples:
+      chuisou products 空压机 功率30kW以下 排气量3m3/min以上 -w parts
+      chuisou products 轴承 内径25 --sort 重量 -o bearings.xlsx -w parts
+      chuisou products CK6140 OR CK6150 --compare -w parts
+    """
+    workspace, style = open_workspace(folder), destination.style
+    if limit is None and (compare or style not in ("csv", "xlsx")):
+        limit = _SHOWN
+    offset = (page - 1) * (limit or 0)
+    found = workspace.products(" ".join(words), limit, offset=offset, sort=sort)
+    say_understood(found.understood)
+    with destination.opened():
+        if style == "json":
+            destination.write_json(found.as_record())
+        elif style != "text":
+            table = workspace.compare(found.products)
+            destination.write_table(*(table.side_by_side() if compare else table.as_table()))
+        elif not found.products:
+            show(f"{found.total:,} products match." if found.total else "No product matches.")
+        elif compare:
+            header, rows = workspace.compare(found.products).side_by_side()
+            show_table(
+                header, ([_short(str(cell)) for cell in row] for row in rows if row[0] != "url")
+            )
+            _show_sources(workspace.compare(found.products), offset)
+        else:
+            show(f"{found.total:,} product{'s' * (found.total != 1)}\n")
+            _show_products(workspace.compare(found.products), offset)
+    if 0 < len(found.products) < found.total:
+        say(f"These are {len(found.products):,} of {found.total:,} products.")
+    suggest(found.suggestion)
+    advise_reindex(workspace)
+
+
+def _show_products(table: "Comparison", offset: int) -> None:
+    columns = table.shared_columns(_COLUMNS_SHOWN)
+    show_table(
+        ("#", "Model", "Name", *(_short(column.name) for column in columns)),
+        (
+            (
+                offset + at + 1,
+                _short(product.model),
+                _short(product.name) + " *" * (product.match == "page"),
+                *(_short(column.values[at].text) for column in columns),
+            )
+            for at, product in enumerate(table.products)
+        ),
+    )
+    if any(product.match == "page" for product in table.products):
+        show("* Its page has your words, but its name does not.")
+    _show_sources(table, offset)
+
+
+def _show_sources(table: "Comparison", offset: int) -> None:
+    ranks: dict[str, list[str]] = {}
+    for rank, it in enumerate(table.products, offset + 1):
+        places = (
+            readable(it.url),
+            it.file,
+            it.sheet and f"sheet {it.sheet}",
+            it.page and f"page {it.page}",
+        )
+        ranks.setdefault("  ".join(map(str, filter(None, places))), []).append(str(rank))
+    show()
+    for source, numbers in ranks.items():
+        show(f"{','.join(numbers)}: {source}")
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
+
+
+COMMANDS = (products,)

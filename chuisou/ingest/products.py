@@ -1,0 +1,93 @@
+"""Deriving the products of the pages that have changed, and arranging them for searches."""
+
+import math
+import re
+from array import array
+from collections import defaultdict
+from functools import lru_cache
+from itertools import groupby
+from operator import attrgetter
+
+from chuisou.dictionaries.characters import fold
+from chuisou.extract.blocks import Paragraph
+from chuisou.products.attributes import SIDES, built_in
+from chuisou.products.reader import may_have_products, read_products
+from chuisou.products.records import Product
+from chuisou.products.units import clean
+from chuisou.store import Page, Transaction
+from chuisou.store.products import PLACE_BITS, PageProducts, SpecName
+
+_PAGES_AT_ONCE = 200
+_SIDE_OF = dict(zip("lwbhd", "长宽宽高深", strict=True))
+
+
+def update_products(transaction: Transaction) -> None:
+    pages, products = transaction.pages, transaction.products
+    if (revision := products.revision()) == pages.revision() and not products.is_outdated():
+        return
+    while changes := pages.changes(revision, _PAGES_AT_ONCE):
+        kept = pages.get([key for _, key, is_kept in changes if is_kept])
+        products.replace([key for _, key, _ in changes], list(filter(None, map(_derive, kept))))
+        revision = changes[-1][0]
+    products.set_revision(revision)
+
+
+def _derive(page: Page) -> PageProducts | None:
+    if not may_have_products(page.text, page.body.kind):
+        return None
+    # The tabs of a plain text may not be in their columns, so they make no table.
+    blocks = page.blocks or [Paragraph(line) for line in page.text.split("\n") if "\t" not in line]
+    heading = page.heading
+    products = read_products(blocks, heading, page.title, page.body.kind)[: 1 << PLACE_BITS]
+    if not products:
+        return None
+    ranges: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
+    for key, product in enumerate(products, page.id << PLACE_BITS):
+        _add_ranges(ranges, key, product)
+    is_one_kind = len({product.name for product in products}) == 1
+    lines = "\n".join(_words(product, heading * is_one_kind) for product in products)
+    packed: dict[SpecName, bytes] = defaultdict(bytes)
+    for (name, unit), numbers in ranges.items():
+        packed[SpecName(clean(name).lower(), unit)] += numbers.tobytes()
+    return PageProducts(page.id, products, fold(lines), packed)
+
+
+def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product: Product) -> None:
+    for (name, text), run in groupby(product.specs, attrgetter("name", "text")):
+        numbers = [
+            (
+                spec.unit,
+                (
+                    key,
+                    -math.inf if spec.min is None else spec.min,
+                    math.inf if spec.max is None else spec.max,
+                ),
+            )
+            for spec in run
+            if spec.is_numeric
+        ]
+        for unit, ends in numbers:
+            ranges[name, unit].extend(ends)
+        if 1 < len(numbers) == len(re.split("[×xX*]", text)):
+            for side, (unit, ends) in zip(_sides(name, len(numbers)), numbers, strict=False):
+                ranges[side, unit].extend(ends)
+
+
+@lru_cache(maxsize=1 << 10)
+def _sides(name: str, count: int) -> list[str]:
+    """The names under which a size's numbers are found as a length, a width and a height."""
+    text = clean(name).lower()
+    if stated := SIDES.search(text):
+        order = [_SIDE_OF.get(side, side) for side in re.sub("[×x* 度]", "", stated[0])]
+    else:
+        is_box = count == 3 and built_in().parse(text).head.endswith("尺寸") and "(" not in text
+        order = list("长宽高") * is_box
+    whole = re.sub(r"\(.*", "", SIDES.sub("", text))
+    return [f"{whole} {side}" for side in order] if len(order) == count else []
+
+
+def _words(product: Product, heading: str) -> str:
+    values = (f"{spec.name}={spec.text}" for spec in product.specs if not spec.is_numeric)
+    return "\t".join(
+        [f"{product.model} {product.name} {heading * (heading != product.name)}", *values]
+    )

@@ -1,0 +1,67 @@
+"""From a label and its value to specifications. A value is numbers only if it is little else."""
+
+import re
+from functools import lru_cache
+
+from chuisou.products.labels import Label
+from chuisou.products.quantities import Phrase, Quantity, find_phrases
+from chuisou.products.records import Spec
+from chuisou.products.units import COUNT, NO_UNIT, UNIT, Unit, as_meant, clean
+
+LONGEST_VALUE = 200
+
+_PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d{0,6})(?:\.\d{1,6})?")
+_NOTHING = re.compile(r"[\W_]*|无|暂无|N/?A", re.IGNORECASE)
+_UNIT_IN_BRACKETS = re.compile(rf"(?<=\d) ?\(({UNIT})\)")
+_REMARK = re.compile(r"(?<!dB)(?<!db)(?<!°)(?<!degree)[(\[【][^()\[\]【】]*[)\]】]?")
+_WORD = r"[一-鿿]"
+# What may stand before a number: a separator, then a few words such as 单线: or 左.
+_LEAD = re.compile(rf"[\s,;、/。-]*(?:{_WORD}{{1,6}} ?: ?|[XYZxyz]轴? ?: ?|{_WORD}{{1,3}} ?)?")
+_CLAUSE_END = re.compile(r"\s*(?:$|[,;、。/*])|\s+\D")
+_EXCEPTION = re.compile("[可选配加改另至到达为于]")
+
+
+def specs_of(label: Label, text: str, *, has_decimal_commas: bool = False) -> list[Spec]:
+    """None for a blank value or a long one."""
+    is_simple = label.is_quantity and not (label.bound or has_decimal_commas)
+    if is_simple and _PLAIN_NUMBER.fullmatch(text):  # As most cells are.
+        return [Spec(label.name, text, value := float(text), value, label.unit.symbol)]
+    if len(text) > LONGEST_VALUE or _NOTHING.fullmatch(text):
+        return []
+    found = quantities_of(text, label.units, has_decimal_commas) if label.is_quantity else ()
+    specs = []
+    for low, high, unit in found:
+        if label.bound and low == high:
+            low, high = (None, high) if label.bound == "max" else (low, None)
+        specs.append(Spec(label.name, text, low, high, as_meant(unit, label.usual).symbol))
+    return specs or [Spec(label.name, text)]
+
+
+@lru_cache(maxsize=1 << 14)
+def quantities_of(
+    text: str, units: tuple[Unit, ...] = (), has_decimal_commas: bool = False
+) -> tuple[Quantity, ...]:
+    """Those that the value starts with. What is in brackets is a remark, or the same again."""
+    bare = _REMARK.sub(" ", _UNIT_IN_BRACKETS.sub(r"\1", clean(text))).strip()
+    found: list[Quantity] = []
+    phrases, done = find_phrases(bare, units, has_decimal_commas=has_decimal_commas), 0
+    for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
+        lead = bare[done : phrase.start]
+        if not (phrase.quantities and _LEAD.fullmatch(lead)) or _EXCEPTION.search(lead):
+            break
+        if not _stands_alone(bare, phrase, following, has_lead=bool(lead.strip(" ,;、/") or done)):
+            break
+        found += phrase.quantities
+        done = phrase.end
+    if len(found) > 1 and found[-1].unit != NO_UNIT:  # 10, 20, 30 mm.
+        found = [it._replace(unit=found[-1].unit) if it.unit == NO_UNIT else it for it in found]
+    return tuple(found)
+
+
+def _stands_alone(text: str, phrase: Phrase, following: Phrase | None, *, has_lead: bool) -> bool:
+    """A number with words around it needs a unit: 304不锈钢 and 5个轮子 are no quantities."""
+    is_measured = all(each.unit not in (NO_UNIT, COUNT) for each in phrase.quantities)
+    rest = text[phrase.end : following.start if following else None]
+    if not rest.strip(" ,;、/。*") and not (has_lead and phrase.start and text[0] > "\u4dff"):
+        return True
+    return is_measured and (phrase.has_unit or bool(_CLAUSE_END.match(rest)))

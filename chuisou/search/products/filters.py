@@ -1,0 +1,48 @@
+"""Ways to narrow a list of products, each with the number that it would leave."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from chuisou.search.products.comparison import Column, Comparison
+from chuisou.search.products.results import Choice, Filter
+
+PRODUCTS_SAMPLED = 300
+"""Choices come from about so many. Their counts are of all."""
+
+_MOST_FILTERS = 8
+_MOST_CHOICES = 6
+_LONGEST_CHOICE = 16
+_NOT_IN_A_NAME = re.compile(r"[(（].*?[)）]|[\W_]")
+
+
+def filters_of(sample: Comparison, total: int, count: Callable[[str], int]) -> list[Filter]:
+    """`count` gives the products that are left when a condition is added."""
+    filters = []
+    for column in sample.shared_columns(2 * _MOST_FILTERS):
+        name = _NOT_IN_A_NAME.sub("", column.name)
+        texts = _numbers(column) if column.is_numeric else _words(column)
+        choices = [Choice(text, it := f"{name}={text}", count(it)) for text in texts]
+        if name and (useful := [choice for choice in choices if 0 < choice.products < total]):
+            filters.append(Filter(column.name, useful))
+        if len(filters) == _MOST_FILTERS:
+            break
+    return filters
+
+
+def _numbers(column: Column) -> Iterator[str]:
+    """Each value, or if there are many, ranges that hold about as many each."""
+    if any(len(value.ranges) > 1 and re.search("[×xX*]", value.text) for value in column.values):
+        return
+    ends = (end for value in column.values for span in value.ranges for end in span)
+    numbers = sorted({end for end in ends if end is not None})
+    size = -(-len(numbers) // _MOST_CHOICES)
+    for start in range(0, len(numbers), size):
+        span = dict.fromkeys((numbers[start], numbers[start : start + size][-1]))
+        yield "~".join(f"{end:.12g}" for end in span) + column.unit
+
+
+def _words(column: Column) -> list[str]:
+    counts = Counter(value.text for value in column.values)
+    fitting = (text for text, _ in counts.most_common() if re.fullmatch(r"[^\s,，;；=<>]+", text))
+    return [text for text in fitting if len(text) <= _LONGEST_CHOICE][:_MOST_CHOICES]

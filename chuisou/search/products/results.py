@@ -1,0 +1,104 @@
+"""What a search for products gives back. The API sends these as they are."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from msgspec import to_builtins
+
+from chuisou.search.query.understanding import Understanding
+
+
+@dataclass(slots=True)
+class Specification:
+    """A size, or a choice of values, is several of these under one name."""
+
+    name: str
+    text: str
+    """The whole value, as printed."""
+    min: float | None
+    max: float | None
+    """As printed, and not converted. An open end is null, and both are for a text value."""
+    unit: str
+    """The standard symbol, such as kW or m3/h, or empty."""
+
+    @property
+    def shown(self) -> str:
+        """The text, with the unit that its label gave."""
+        return (
+            f"{self.text} {self.unit}"
+            if self.unit
+            and self.text[-1].isdigit()
+            and not (self.text.lower().endswith(self.unit.lower()) or self.text[-1] in "²³")
+            else self.text
+        )
+
+
+@dataclass(slots=True)
+class ProductHit:
+    """One product, and where it is described."""
+
+    url: str
+    site: str
+    name: str
+    model: str
+    """As printed, or empty."""
+    specs: list[Specification]
+    id: int
+    """For comparing. It holds while the page is unchanged."""
+    page: int
+    """The page of a PDF, counting from 1. Otherwise 0."""
+    sheet: str
+    file: str
+    """The file in a crawled zip."""
+    match: Literal["product", "page"] = "product"
+    """`page` if a word of the query is on its page, but not in its name, model or values."""
+
+    def as_record(self) -> dict[str, Any]:
+        return to_builtins(self)  # type: ignore[no-any-return]
+
+
+def product_table(products: Iterable[ProductHit]) -> tuple[list[str], Iterator[list[Any]]]:
+    """For products of any kinds, which share no columns: all of one's values are in one cell."""
+    header = ["name", "model", "site", "specs", "url", "page", "sheet", "file"]
+
+    def row(product: ProductHit) -> list[Any]:
+        specs = dict.fromkeys(f"{spec.name}: {spec.shown}" for spec in product.specs)
+        return ["; ".join(specs) if it == "specs" else getattr(product, it) or "" for it in header]
+
+    return header, map(row, products)
+
+
+@dataclass(slots=True)
+class Choice:
+    """One way to narrow the results."""
+
+    text: str
+    condition: str
+    """What to add to the query."""
+    products: int
+    """How many would be left."""
+
+
+@dataclass(slots=True)
+class Filter:
+    """An attribute in which the results differ."""
+
+    name: str
+    choices: list[Choice]
+
+
+@dataclass(slots=True)
+class ProductResults:
+    """One page of products, with the total of the whole search."""
+
+    total: int
+    products: list[ProductHit]
+    understood: Understanding
+    filters: list[Filter] = field(default_factory=list)
+    """If asked for."""
+    suggestion: str | None = None
+    """What the query may have meant."""
+
+    def as_record(self) -> dict[str, Any]:
+        return to_builtins(self)  # type: ignore[no-any-return]

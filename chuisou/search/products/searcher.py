@@ -1,0 +1,89 @@
+"""Products as callers get them: a page of results, all of them, or some by id."""
+
+from collections.abc import Iterator, Sequence
+
+from chuisou.errors import InputError
+from chuisou.index.analysis import Analyser
+from chuisou.index.engine import Snapshot
+from chuisou.search.products.comparison import Comparison, plain_number
+from chuisou.search.products.filters import PRODUCTS_SAMPLED, filters_of
+from chuisou.search.products.finder import ProductFinder
+from chuisou.search.products.results import ProductHit, ProductResults, Specification
+from chuisou.search.products.spec_index import SpecIndex
+from chuisou.search.query.planner import plan
+from chuisou.search.query.suggestions import Suggester
+from chuisou.search.query.synonyms import Synonyms
+from chuisou.store import Transaction
+from chuisou.store.products import PLACE_BITS
+from chuisou.urls import host_of, site_of
+
+_LARGEST_ID = 2**51 - 1
+
+
+def search_products(
+    snapshot: Snapshot,
+    analyser: Analyser,
+    transaction: Transaction,
+    synonyms: Synonyms,
+    specs: SpecIndex,
+    query: str,
+    shown: slice,
+    sort: str,
+    wants_filters: bool,
+) -> ProductResults:
+    finder = ProductFinder(snapshot, analyser, synonyms, specs)
+    found = finder.find(query, sort)
+    results = ProductResults(len(found.ids), [], found.understood)
+    results.products = list(_hits(transaction, found.ids[shown].tolist()))
+    for hit, is_named in zip(results.products, found.are_named[shown], strict=True):
+        hit.match = "product" if is_named else "page"
+    if wants_filters:
+        step = max(len(found.ids) // PRODUCTS_SAMPLED, 1)
+        sample = list(_hits(transaction, sorted(found.ids.tolist())[::step]))
+        results.filters = filters_of(
+            Comparison(sample, specs.attributes),
+            results.total,
+            lambda condition: finder.count(found, condition),
+        )
+    if not results.total and (words := found.understood.words):
+
+        def count(text: str) -> int:
+            return snapshot.count(plan(text, analyser, synonyms).full)
+
+        if not count(words) and (better := Suggester(snapshot, analyser).correct(words, 0, count)):
+            results.suggestion = " ".join(
+                [better, *(it.text for it in found.understood.conditions)]
+            )
+    return results
+
+
+def all_products(transaction: Transaction) -> Iterator[ProductHit]:
+    return _hits(transaction, transaction.products.ids())
+
+
+def look_up(transaction: Transaction, products: Sequence[int | ProductHit]) -> list[ProductHit]:
+    ids = [each for each in products if isinstance(each, int)]
+    found = {hit.id: hit for hit in _hits(transaction, [it for it in ids if 0 < it <= _LARGEST_ID])}
+    if missing := [key for key in ids if key not in found]:
+        raise InputError(f"There is no product {missing[0]}. Its page may have changed or gone.")
+    return [found[each] if isinstance(each, int) else each for each in products]
+
+
+def _hits(transaction: Transaction, ids: Sequence[int]) -> Iterator[ProductHit]:
+    urls = transaction.pages.urls(list({key >> PLACE_BITS for key in ids}))
+    for key, product in transaction.products.get(ids):
+        url, where = urls[key >> PLACE_BITS], product.location
+        specs = [
+            Specification(
+                it.name,
+                it.text,
+                it.min and plain_number(it.min),
+                it.max and plain_number(it.max),
+                it.unit,
+            )
+            for it in product.specs
+        ]
+        site = site_of(host_of(url))
+        yield ProductHit(
+            url, site, product.name, product.model, specs, key, where.page, where.sheet, where.file
+        )

@@ -1,0 +1,67 @@
+"""How a query was understood."""
+
+import math
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
+
+if TYPE_CHECKING:
+    from chuisou.products.units import Unit
+
+Problem: TypeAlias = Literal["", "unclear", "unstated"]
+
+
+@dataclass(slots=True)
+class Interpretation:
+    """One condition of the query."""
+
+    text: str
+    """As it was typed."""
+    meaning: str
+    """Such as `功率 ≤ 30 kW`. Empty if it is unclear."""
+    problem: Problem = ""
+    """`unclear` if it was left out. `unstated` if no product has that attribute in such a unit."""
+
+
+@dataclass(slots=True)
+class Understanding:
+    """A query as words and conditions."""
+
+    words: str = ""
+    conditions: list[Interpretation] = field(default_factory=list)
+
+
+class SpecCondition(NamedTuple):
+    """A number that one product must have."""
+
+    attribute: str
+    """Empty if only the unit says what is meant."""
+    ranges: tuple[tuple[float, float], ...]
+    """Any one will do. An open end is infinite."""
+    unit: "Unit"
+    is_strict: bool = False
+    """The ends themselves are out."""
+    typed: str = ""
+    """Its numbers, with their unit and bounds, as they were typed."""
+
+    @property
+    def is_point(self) -> bool:
+        return all(least == most for least, most in self.ranges)
+
+    @property
+    def meaning(self) -> str:
+        def shown(least: float, most: float) -> str:
+            if math.isinf(least):
+                return f"{'<' if self.is_strict else '≤'} {most:.12g}"
+            if math.isinf(most):
+                return f"{'>' if self.is_strict else '≥'} {least:.12g}"
+            return f"{least:.12g}" if least == most else f"{least:.12g}–{most:.12g}"
+
+        values = " / ".join(shown(*ends) for ends in self.ranges)
+        return " ".join(filter(None, (self.attribute, values, self.unit.symbol)))
+
+
+class TextCondition(NamedTuple):
+    """A word that one product must have under an attribute, as in 材质=不锈钢."""
+
+    attribute: str
+    value: str
