@@ -17,7 +17,7 @@ BUILT_IN = Path(__file__).with_name("attributes.txt")
 TEXT = Unit("", "text", 1)
 """Stands for the unit of an attribute whose values are words, such as 材质."""
 
-SIDES = re.compile(r"(?<![a-z])(?:[长宽高厚深lwhdb]度? ?[×x*] ?){1,2}[长宽高厚深lwhdb]度?(?![a-z])")
+SIDES = re.compile(r"(?<![a-z])(?:[长宽高厚深lwhdb]度? ?[×x*] ?){1,2}[长宽高厚深lwhdb]度?(?![a-z\d-])")
 """As in 长×宽×高 and W*H*D."""
 
 _LONGEST_NAME = 40
