@@ -1,4 +1,7 @@
-"""The built-in topic on the test web, and topics learned from 20 examples."""
+"""The built-in topic on the test web, and topics learned from 20 examples.
+
+If a folder `makers` lies beside the corpus, its specification pages are judged too.
+"""
 
 import random
 import re
@@ -53,6 +56,11 @@ for side in ("on", "off"):
     print(f"Kept of the real sites' `{side}` pages: {share:.2%}")
 catalogue = [keeps(file.read_bytes()) for file in (corpus / "catalogue").iterdir()]
 print(f"Kept of the catalogue: {statistics.mean(catalogue):.1%}")
+if (specs := corpus.parent / "makers" / "specs").is_dir():
+    labelled = {specs / "pages" / each["page"] for each in json_lines(specs / "products.jsonl")}
+    for name, files in (("with products", labelled), ("unlabelled", specs.glob("more/*/*.html"))):
+        share = statistics.mean(keeps(file.read_bytes()) for file in files)
+        print(f"Kept of the makers' specification pages, {name}: {share:.1%}")
 
 
 def learned_f1(name: str, texts: Sequence[dict[str, str]], wanted: Sequence[bool]) -> None:

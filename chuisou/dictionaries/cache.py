@@ -21,7 +21,7 @@ _CHECKSUM_BYTES = 8
 def _recipe() -> bytes:
     """The code and built-in lists that tables are made from."""
     package = Path(__file__).parent
-    sources = sorted([*package.glob("*.py"), *package.glob("manufacturing/*.txt")])
+    sources = sorted([*package.glob("*.py"), *package.rglob("*.txt")])
     platform = f"{sys.byteorder} {unicodedata.unidata_version}".encode()
     return xxh3_64_digest(b"\0".join([platform, *(path.read_bytes() for path in sources)]))
 

@@ -10,8 +10,9 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from chuisou.dictionaries.cache import cached
+from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.general import general_words
-from chuisou.dictionaries.wordlists import domain_terms
+from chuisou.dictionaries.glossary import glossary
 
 LONGEST_SOUNDED_WORD = 8
 TRADE_COUNT = 10**6
@@ -114,7 +115,8 @@ class Sounds:
     def _lines(self) -> _SortedLines:
         def build() -> bytes:
             counts = general_words()
-            for term in (*domain_terms(), *self._own_words):
+            names = (name for kind in glossary() for name in kind.chinese if not name.is_ambiguous)
+            for term in (*(fold(name.text) for name in names), *self._own_words):
                 counts[term] = counts.get(term, 0) + TRADE_COUNT
             return _table(
                 f"{blurred(pinyin)} {pinyin} {word} {count}"

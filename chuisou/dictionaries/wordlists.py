@@ -5,7 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.characters import fold
+from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.files import line_error, numbered_lines
 
@@ -39,25 +41,32 @@ _LONE_TITLE = re.compile(rf'"?(?:{_WORD_TITLE})[,;"]*')
 _EMPTY_ROW = re.compile(",+|;;+")
 
 
-def _built_in(paths: Iterable[Path]) -> frozenset[str]:
-    lines = (line for path in paths for line in path.read_text(encoding="utf-8").splitlines())
+def _built_in(name: str) -> frozenset[str]:
+    lines = (_PACKAGE / name).read_text(encoding="utf-8").splitlines()
     return frozenset(fold(line) for line in lines if line and not line.startswith("#"))
 
 
 @cache
 def domain_terms() -> frozenset[str]:
-    return _built_in(_PACKAGE.glob("manufacturing/*.txt"))
+    """The words among the glossary's names, folded: no phrases, English or ambiguous names."""
+
+    def build() -> bytes:
+        names = (name for kind in glossary() for name in kind.names if not name.is_ambiguous)
+        words = (name.text for name in names if name.is_used_in_chinese and len(name.words) == 1)
+        return fold("\n".join(word for word in words if len(word) > 1)).encode()
+
+    return frozenset(str(cached("terms", b"", build), "utf-8").split("\n"))
 
 
 @cache
 def stop_words() -> frozenset[str]:
-    return _built_in([_PACKAGE / "stopwords.txt"])
+    return _built_in("stopwords.txt")
 
 
 @cache
 def subjectless_words() -> frozenset[str]:
     """What a topic ignores: stop words, and the words that any site has."""
-    return stop_words() | _built_in([_PACKAGE / "pagewords.txt"])
+    return stop_words() | _built_in("pagewords.txt")
 
 
 def checked_word(word: str, path: Path, number: int) -> str:

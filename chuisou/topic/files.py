@@ -5,17 +5,25 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from chuisou.dictionaries.characters import normalize
+from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.wordlists import checked_word, domain_terms, entry_lines, split_number
 from chuisou.errors import InputError
 from chuisou.files import line_error, replace_file
 from chuisou.segmenter import is_word
-from chuisou.topic.relevance import Topic, usual_threshold
+from chuisou.topic.kinds import terms_of_kinds
+from chuisou.topic.relevance import TITLE_REPEATS, Topic, usual_threshold
 
 BUILT_IN_TOPICS = {"manufacturing": Path(__file__).with_name("manufacturing.txt")}
 
 _SETTING = re.compile(r"([\w-]+)\s*[=＝]\s*(.*?)(?:\s*#.*)?")
-_SETTING_NAMES = {"threshold": "threshold", "r": "threshold", "domain-terms": "domain-terms"}
-_IDF_HEADING = "[idf]"
+_SHARE = re.compile(r"0?\.\d+|0|1(?:\.0*)?"), "a number from 0 to 1"
+_VALUES = {
+    "threshold": _SHARE,
+    "domain-terms": _SHARE,
+    "title-repeats": (re.compile("[1-9][0-9]?"), "a whole number from 1 to 99"),
+}
+_SETTING_NAMES = {"r": "threshold"} | {name: name for name in _VALUES}
+_IDF_HEADING, _KINDS_HEADING = "[idf]", "[kinds]"
 
 
 def topic_path(name: str, folder: Path) -> Path:
@@ -29,17 +37,21 @@ def topic_path(name: str, folder: Path) -> Path:
 def read_topic(path: Path) -> Topic:
     weights: dict[str, float] = {}
     idf: dict[str, float] = {}
+    kinds: dict[str, float] = {}
     settings: dict[str, float] = {}
     table = weights
     for number, line in entry_lines(path):
         if line.lower() == _IDF_HEADING:
             table = idf
+        elif line.lower() == _KINDS_HEADING:
+            table = kinds
         elif setting := _SETTING.fullmatch(line):
             if not (name := _SETTING_NAMES.get(setting[1].lower())):
-                problem = f"unknown setting {setting[1]!r}; there are threshold and domain-terms"
+                problem = f"unknown setting {setting[1]!r}; there are {', '.join(_VALUES)}"
                 raise line_error(path, number, problem)
-            if not re.fullmatch(r"0?\.\d+|0|1(?:\.0*)?", setting[2]):
-                raise line_error(path, number, f"{name} must be a number from 0 to 1")
+            form, description = _VALUES[name]
+            if not form.fullmatch(setting[2]):
+                raise line_error(path, number, f"{name} must be {description}")
             settings[name] = float(setting[2])
         else:
             term, value = split_number(line)
@@ -49,11 +61,14 @@ def read_topic(path: Path) -> Topic:
                 raise line_error(path, number, f"write the setting as `{name} = NUMBER`")
             if table is idf and (value or 0) <= 0:
                 raise line_error(path, number, "each term under [idf] needs a number above 0")
+            if table is kinds and not glossary().kind(term):
+                raise line_error(path, number, f"the glossary has no kind {term}")
             table[normalize(checked_word(term, path, number))] = 1.0 if value is None else value
-    weights = with_domain_terms(weights, settings.get("domain-terms", 0))
+    weights = with_domain_terms(terms_of_kinds(kinds) | weights, settings.get("domain-terms", 0))
     if not (positive := sum(weight > 0 for weight in weights.values())):
         raise InputError(f"{path} has no term with a positive weight. Write one term a line.")
-    return Topic(weights, settings.get("threshold", usual_threshold(positive)), idf)
+    threshold = settings.get("threshold", usual_threshold(positive))
+    return Topic(weights, threshold, idf, int(settings.get("title-repeats", TITLE_REPEATS)))
 
 
 def with_domain_terms(weights: Mapping[str, float], weight: float) -> dict[str, float]:
@@ -64,6 +79,8 @@ def with_domain_terms(weights: Mapping[str, float], weight: float) -> dict[str, 
 def write_topic(path: Path, topic: Topic, domain_weight: float, comment: str) -> None:
     lines = [f"# {comment}", "# Edit freely: a term and its weight on each line."]
     lines += "", f"threshold = {topic.threshold:.4f}"
+    if topic.title_repeats != TITLE_REPEATS:
+        lines.append(f"title-repeats = {topic.title_repeats}")
     if domain_weight:
         lines += "", "# The weight of every manufacturing term that is not listed below."
         lines.append(f"domain-terms = {domain_weight:.4f}")

@@ -1,10 +1,12 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+
+import msgspec
 
 from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.characters import character_table, fold
@@ -19,7 +21,10 @@ from chuisou.topic.vectors import counts, spans, term_table, weigh
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
 
+TITLE_REPEATS = 3
+
 _WORK_PER_CHARACTER = 2  # As against segmenting.
+_WORTH_CACHING = 10_000  # Terms, whose table would take some 30 ms to build.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +33,8 @@ class Topic:
     threshold: float
     idf: Mapping[str, float] = field(default_factory=dict)
     """If empty, the general table is used."""
+    title_repeats: int = TITLE_REPEATS
+    """An occurrence in the title counts as this many in the text."""
 
 
 def missing_words(terms: Iterable[str]) -> dict[str, int]:
@@ -66,9 +73,10 @@ class Scorer:
             character_table(),
             segmenter.dictionary.reverse_layers,
             term_table(dict.fromkeys(stop_words, 1)),
-            term_table({term: weight / length for term, weight in topic.weights.items()}),
-            term_table(topic.idf) if topic.idf else _general_idf_table(),
+            _table({term: weight / length for term, weight in topic.weights.items()}),
+            _table(topic.idf) if topic.idf else _general_idf_table(),
             float(max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF),
+            topic.title_repeats,
         )
 
     def cosine(self, title: str, text: str) -> float:
@@ -100,9 +108,17 @@ def _terms(title: str, text: str, features: Ints) -> list[str]:
     return [folded[start:end] for start, end in spans(features)]
 
 
+def _table(values: Mapping[str, float]) -> Floats:
+    if len(values) < _WORTH_CACHING:
+        return term_table(values)
+    return _cached_table("weights", msgspec.msgpack.encode(values), lambda: values)
+
+
 @cache
 def _general_idf_table() -> Floats:
-    def build() -> bytes:
-        return bytes(term_table(general_idf()))
+    return _cached_table("idf", b"", general_idf)
 
-    return memoryview(cached("idf", Path(vectors.__file__).read_bytes(), build)).cast("d")
+
+def _cached_table(name: str, source: bytes, values: Callable[[], Mapping[str, float]]) -> Floats:
+    source += Path(vectors.__file__).read_bytes()
+    return memoryview(cached(name, source, lambda: bytes(term_table(values())))).cast("d")

@@ -4,16 +4,17 @@ import math
 from array import array
 from collections.abc import Mapping
 
-from chuisou.dictionaries.characters import CODE_MASK, KIND_SHIFT, LETTER
+from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, LETTER
 from chuisou.dictionaries.layers import LONGEST_WORD, span_cost
 from chuisou.kernels import Floats, Ints, Kernel, as_ints, new_floats, new_ints, step, utf32
-from chuisou.segmenter.atoms import classify
+from chuisou.segmenter.atoms import classify, code_at, kind_at
 
 _LONGEST_INNER_WORD = 8
-_TITLE_REPEATS = 3  # A product page may say little beyond its title.
 _KEY_MASK = 2**42 - 1  # A float holds such a key exactly.
 
-# A feature is a word or a part of one. Once they are tallied, it stands for all of its term.
+_BLANK, _E, _S = map(ord, " es")
+
+# A feature is a word, a part of one, or two. Once they are tallied, it stands for all of its term.
 _START, _END, _WORD, _COUNT = range(4)
 _INTS = 4
 
@@ -73,11 +74,39 @@ def _note(features: Ints, size: int, start: int, end: int, word: int) -> int:
 
 
 @step
+def _singular_end(codes: Ints, start: int, end: int, key: int, direction: Floats) -> int:
+    """Where the topic's term ends, if this is one or its English plural. Otherwise 0."""
+    if _value(direction, key):
+        return end
+    if end - start > 3 and code_at(codes, end - 1) == _S:
+        if _value(direction, _key(codes, start, end - 1)):
+            return end - 1
+        if code_at(codes, end - 2) == _E and _value(direction, _key(codes, start, end - 2)):
+            return end - 2
+    return 0
+
+
+@step
+def _note_unit(
+    codes: Ints, start: int, end: int, word: int, direction: Floats, features: Ints, size: int
+) -> int:
+    """A term of the topic that follows a number, as in 37kW and 10m3/h."""
+    for at in range(max(start + 1, end - _LONGEST_INNER_WORD), end):
+        follows_number = kind_at(codes, at - 1) == DIGIT != kind_at(codes, at)
+        if follows_number and _value(direction, _key(codes, at, end)):
+            return _note(features, size, at, end, word)
+    return size
+
+
+@step
 def _find_features(
     codes: Ints, offsets: Ints, layers: Ints, stops: Floats, direction: Floats, features: Ints
 ) -> int:
-    """Each word and the words inside it: a page on 深沟球轴承 is a page on 轴承."""
-    size = 0
+    """Each word and the words inside it: a page on 深沟球轴承 is a page on 轴承.
+
+    Units and two-word phrases are features only if the topic has them.
+    """
+    size, phrase_start = 0, -1
     for word in range(1, len(offsets)):
         start, end = offsets[word - 1], offsets[word]
         key, length, kind, highest = _key(codes, start, end), end - start, 0, 0
@@ -85,8 +114,18 @@ def _find_features(
             kind, highest = max(kind, codes[i] >> KIND_SHIFT), max(highest, codes[i] & CODE_MASK)
         # Numbers and lone characters would only lengthen the vector.
         is_wordlike = kind <= LETTER and 1 < length <= LONGEST_WORD
-        if (is_wordlike and not _value(stops, key)) or _value(direction, key):
-            size = _note(features, size, start, end, word)
+        term_end = _singular_end(codes, start, end, key, direction)
+        if term_end or (is_wordlike and not _value(stops, key)):
+            size = _note(features, size, start, term_end or end, word)
+        elif kind > LETTER:
+            size = _note_unit(codes, start, end, word, direction, features, size)
+        if length > 1 and phrase_start >= 0:
+            key = _key(codes, phrase_start, end)
+            term_end = _singular_end(codes, phrase_start, end, key, direction)
+            if term_end:  # Numba cannot compile := here.
+                size = _note(features, size, phrase_start, term_end, word)
+        if highest != _BLANK:
+            phrase_start = start if length > 1 else -1
         if is_wordlike and highest > 127 and length <= _LONGEST_INNER_WORD:
             for part in range(2, length):
                 for at in range(start, end - part + 1):
@@ -99,7 +138,9 @@ def _find_features(
 
 
 @step
-def _tally(codes: Ints, features: Ints, title_length: int, places: Floats, keys: Floats) -> int:
+def _tally(
+    codes: Ints, features: Ints, title_length: int, title_repeats: int, places: Floats, keys: Floats
+) -> int:
     """Move the first feature of each term to the front, and count the words that have it."""
     for i in range(len(places)):
         places[i] = 0
@@ -116,7 +157,7 @@ def _tally(codes: Ints, features: Ints, title_length: int, places: Floats, keys:
         first = int(places[slot + 1])
         if features[first + _WORD] != word:
             features[first + _WORD] = word
-            features[first + _COUNT] += _TITLE_REPEATS if start < title_length else 1
+            features[first + _COUNT] += title_repeats if start < title_length else 1
     return terms
 
 
@@ -152,13 +193,14 @@ def weigh(
     direction: Floats,
     idf: Floats,
     unseen_idf: float,
+    title_repeats: int,
 ) -> tuple[float, Ints, Floats, Floats]:
     """The cosine, and for each term its feature, its weight and its share of the cosine."""
     codes = classify(as_ints(data), characters)
     features = new_ints(_INTS * (_LONGEST_INNER_WORD // 2) * len(codes))
     most = _find_features(codes, offsets, layers, stops, direction, features) // _INTS
     places, keys = new_floats(_table_size(2 * most)), new_floats(most)
-    terms = _tally(codes, features[: most * _INTS], title_length, places, keys)
+    terms = _tally(codes, features[: most * _INTS], title_length, title_repeats, places, keys)
     weights, shares = new_floats(terms), keys[:terms]
     cosine = _weigh_terms(features, idf, unseen_idf, direction, weights, shares)
     return cosine, features[: terms * _INTS], weights, shares

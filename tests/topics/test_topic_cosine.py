@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chuisou.dictionaries.general import general_idf
-from chuisou.dictionaries.stack import Dictionary
+from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.wordlists import subjectless_words
 from chuisou.segmenter import Segmenter
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic
@@ -77,11 +77,73 @@ def test_only_terms_that_would_never_be_cut_out_join_the_dictionary():
     assert list(missing_words(terms)) == ["澜砚盘", "ball nut"]
 
 
-def test_every_chinese_term_of_the_built_in_topic_is_in_the_dictionary(built_in):
-    dictionary = Dictionary()
-    chinese = [term for term in built_in.topic.weights if not term.isascii()]
-    assert len(chinese) > 3000
-    assert [term for term in chinese if term not in dictionary] == []
+@pytest.mark.parametrize(
+    ("term", "text", "scores"),
+    [
+        ("kw", "功率37kW", True),
+        ("m3/h", "流量 12.5m³/h", True),
+        ("mm", "4210×1800×2000mm", True),
+        ("r/min", "转速 r/min", True),
+        ("mm", "comm 3 mmol", False),
+        ("valve", "Valves", True),
+        ("gearbox", "two gearboxes", True),
+        ("valve", "valved", False),
+        ("wheel loader", "Used Wheel Loaders for sale", True),
+        ("wheel loader", "a wheel, loader", False),
+        ("外形尺寸", "外形尺寸（mm）", True),
+        ("外形尺寸", "外形，尺寸", False),
+    ],
+)
+def test_units_plurals_and_phrases_score_as_the_topics_term(term, text, scores):
+    assert list(scorer_of({term: 1}).read("", text).shares) == [term] * scores
+
+
+@given(st.lists(st.sampled_from(["轴承", "深沟球轴承", "数控加工中心", "kw", "3", "s", " ", "/"])))
+def test_the_shares_of_any_text_add_up_to_its_cosine(built_in, parts):
+    found = built_in.read("", "".join(parts))
+    assert sum(found.shares.values()) == pytest.approx(found.cosine)
+
+
+def test_a_topic_says_how_often_the_title_counts():
+    scorer = Scorer(Topic({"轴承": 1}, 0.1, title_repeats=7), Segmenter(), ())
+    assert scorer.cosine("轴承", "天气") == pytest.approx(scorer.cosine("", "轴承，" * 7 + "天气"))
+
+
+def test_every_sure_name_of_a_product_scores_in_the_built_in_topic(built_in):
+    kinds = [kind for root in ("机械设备", "零部件") for kind in glossary().branch(root)]
+    names = [name.text for kind in kinds for name in kind.names if not name.is_ambiguous]
+    assert len(names) > 5000
+    assert [name for name in names if not built_in.cosine("", name)] == []
+
+
+COMPANY = (
+    "欢迎来电洽谈，我们将竭诚为您服务。本公司秉承诚信为本的理念，深受广大客户好评。"
+    "地址：云岭市经济开发区兴业路十八号。在线留言，人才招聘，网站地图。"
+)
+ENGLISH_COMPANY = (
+    "Welcome to contact us for a quotation. Our company was founded in 1998 and exports to "
+    "forty countries. We believe that quality comes first."
+)
+
+
+@pytest.mark.parametrize(
+    ("title", "is_kept"),
+    [
+        *[(name, True) for name in ("岚山T9推土机", "QX-200降膜蒸发器", "DZ-4真空包装机")],
+        *[(name, True) for name in ("油浸式变压器", "玉米脱粒机", "电磁流量计", "喷气织机")],
+        *[(name, True) for name in ("Wheel Loaders", "Falling Film Evaporator", "Hex Bolts")],
+        *[(name, False) for name in ("桂花绿豆糕", "婚礼摄影套餐", "Wedding Photography")],
+    ],
+)
+def test_a_page_that_only_names_a_product_is_kept(built_in, title, is_kept):
+    text = f"{title}\n{ENGLISH_COMPANY if title.isascii() else COMPANY}"
+    assert (built_in.cosine(title, text) >= built_in.topic.threshold) == is_kept
+
+
+def test_a_specification_table_keeps_a_product_that_the_glossary_lacks(built_in):
+    table = "外形尺寸\t1200×800×950mm\n工作压力\t0.6MPa\n装机功率\t5.5kW\n处理量\t2t/h"
+    without, with_it = (built_in.cosine("澜砚盘", f"{COMPANY}\n{rest}") for rest in ("", table))
+    assert without < built_in.topic.threshold <= with_it
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.errors import InputError
-from chuisou.topic import Topic, read_topic, topic_path
+from chuisou.topic import BUILT_IN_TOPICS, Topic, read_topic, topic_path
 from chuisou.topic.files import with_domain_terms, write_topic
 
 TOPIC = "# 纺织\nthreshold = 0.05  # 试过的值\n\n面料 2\n紗線\n股价 -1\n[IDF]\n面料 3.5\n"
@@ -50,6 +51,29 @@ def test_r_goes_by_either_name(read, line):
 
 def test_without_r_a_longer_list_gets_a_lower_one(read):
     assert 0 < read("面料\n纱线\n印染\n织造").threshold < read("面料").threshold < 1
+
+
+def test_a_kind_brings_its_names_and_narrower_kinds_and_the_nearest_line_decides(read):
+    weights = read("挖机 5\n钩机 0\n[kinds]\n推土机 3\nearthmoving machinery\n装载机 0").weights
+    assert [weights[term] for term in ("挖掘机", "excavator", "挖机")] == [1, 1, 5]
+    assert [weights[term] for term in ("推土机", "crawler dozer")] == [3, 3]
+    assert 0 < weights["怪手"] < 1
+    assert not weights.keys() & {"钩机", "装载机", "wheel loader", "工程机械", "轴承"}
+
+
+@pytest.mark.parametrize(
+    "line", ["[kinds]\n澜砚盘", "\ntitle-repeats = 0", "\ntitle-repeats = 2.5"]
+)
+def test_an_unknown_kind_or_a_bad_title_count_is_named_by_line(read, line):
+    with pytest.raises(InputError, match="line 3"):
+        read(f"面料\n{line}")
+
+
+def test_the_built_in_topic_lists_a_term_once_and_a_name_only_to_reweigh_it():
+    own, _ = BUILT_IN_TOPICS["manufacturing"].read_text(encoding="utf-8").split("[kinds]")
+    lines = [line.split() for line in own.splitlines() if line[:1] not in "#" and "=" not in line]
+    assert len({term for term, _ in lines}) == len(lines) > 100
+    assert {weight for term, weight in lines if glossary().kind(term)} == {"3", "-1"}
 
 
 def test_the_manufacturing_terms_can_be_included_and_overruled(read):

@@ -67,7 +67,8 @@ def test_two_processes_can_fill_an_empty_cache_at_once(folder, chuisou):
     both = [subprocess.Popen(line, stdout=subprocess.PIPE, encoding="utf-8") for _ in range(2)]
     assert [each.communicate(timeout=120)[0] for each in both] == ["供应 数控车床\n"] * 2
     written = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
-    assert [path.suffix for path in written] == [".table"] * 2
+    names = sorted(path.name.partition("-")[0] + path.suffix for path in written)
+    assert names == ["characters.table", "glossary.table", "layers.table", "terms.table"]
     assert chuisou("segment", "in.txt").stdout == "供应 数控车床\n"
     assert {path: path.stat().st_mtime_ns for path in folder.iterdir()} == written
 

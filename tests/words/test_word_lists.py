@@ -1,12 +1,8 @@
-from collections import Counter
-from pathlib import Path
-
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from chuisou import dictionaries
-from chuisou.dictionaries.characters import fold, normalize
+from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import (
     DEFAULT_COUNT,
@@ -134,16 +130,6 @@ def test_a_users_list_adds_words_and_removes_those_with_count_zero(tmp_path, seg
 def test_a_dictionary_holds_its_words_and_no_others(words, asked):
     dictionary = Dictionary(dict.fromkeys(words, 5), general=False, domain=False)
     assert (asked in dictionary) == (asked in words)
-
-
-def test_the_built_in_dictionary_has_over_3000_terms_and_none_twice():
-    files = list(Path(dictionaries.__file__).parent.glob("manufacturing/*.txt"))
-    texts = [file.read_text(encoding="utf-8") for file in files]
-    terms = [fold(line) for text in texts for line in text.splitlines() if line[:1] not in "#"]
-    assert len(files) >= 15
-    assert all("Model-written" in text.partition("\n")[0] for text in texts)
-    assert [term for term, count in Counter(terms).items() if count > 1] == []
-    assert len(terms) == len(domain_terms()) > 3000
 
 
 def test_every_built_in_term_is_cut_whole_and_can_score(segmenter):

@@ -57,6 +57,18 @@ def test_its_fingerprints_still_find_copies(released, jsonl):
         assert workspace.page("copy").verdict.duplicate_of == original.url
 
 
+@pytest.mark.parametrize("released", ARCHIVES[:1], indirect=True)
+def test_it_gains_the_glossary_at_once_and_the_topic_by_reindex(released, chuisou):
+    found = chuisou("search", "lathes", "-w", released)
+    assert "车床" in found.stdout
+    assert "chuisou reindex" in found.stderr
+    with Workspace(released) as workspace:
+        before = {page.url: page.verdict.fingerprint for page in workspace.pages()}
+        workspace.reindex()
+        assert not workspace.needs_reindex()
+        assert before.items() <= {(p.url, p.verdict.fingerprint) for p in workspace.pages()}
+
+
 def test_it_opens_whole_on_postgresql(released, database, chuisou):
     """Its tables, as its own migrations make them there, are filled with its rows."""
     address = database.replace("postgresql:", "postgresql+psycopg:")
