@@ -8,6 +8,7 @@ class Reason(StrEnum):
 
     # Judging a text
     BELOW_THRESHOLD = "cosine below r"
+    KEPT_SITE = "site kept whatever its cosine"
     NEAR_DUPLICATE = "near-duplicate"
     REPEATS_LIST = "repeats a list"
 

@@ -82,6 +82,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     topic: str = "manufacturing"
     threshold: Annotated[float, Meta(ge=0, le=1)] | None = None
+    keep_sites: tuple[str, ...] = ()
     dedup: bool = True
     history: _Count = 10
     engine: Engine = "whoosh"
@@ -102,7 +103,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             )
         if not _SERVER.fullmatch(self.opensearch):
             raise InputError(f"write `opensearch` as https://user@host:port. {_ESCAPE_HINT}.")
-        for site in self.removed_sites:
+        for site in (*self.keep_sites, *self.removed_sites):
             typed_site(site)
         for name in (
             self.topic,

@@ -25,6 +25,7 @@ from chuisou.urls import typed_site, typed_url
 
 if TYPE_CHECKING:
     from chuisou.ingest.stats import RunStats
+    from chuisou.workspace import Workspace
 
 _COUNT = click.IntRange(0)
 _SITES_NAMED = 10
@@ -58,6 +59,14 @@ _fetching_options = group(
     click.option(
         "--proxy", metavar="URL", envvar="CHUISOU_PROXY", help="An HTTP proxy for every request."
     ),
+)
+
+_keep_site_option = click.option(
+    "--keep-site",
+    "keep_sites",
+    multiple=True,
+    metavar="HOST",
+    help="Keep this site's pages whatever their cosine, from now on. Repeatable.",
 )
 
 _scope_options = group(
@@ -112,6 +121,7 @@ def _headers(lines: Sequence[str], cookie: str | None) -> dict[str, str]:
 @click.option("--seeds", type=FILE, metavar="FILE", help="More URLs: text, CSV or Excel.")
 @workspace_option
 @verdict_options
+@_keep_site_option
 @_scope_options
 @_fetching_options
 @_login_options("the given URLs' sites")
@@ -146,9 +156,15 @@ def crawl(
         raise click.UsageError("Give a URL to start from, or a file of them with --seeds.")
     workspace = open_workspace(folder, create=True)
     with watching("fetched") as stats:
-        workspace.crawl(addresses, stats=stats, **settings)
+        workspace.crawl(addresses, stats=stats, **_with_saved_sites(settings, workspace))
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
+
+
+def _with_saved_sites(settings: dict[str, Any], workspace: "Workspace") -> dict[str, Any]:
+    """`--keep-site` adds to the saved sites, where other options replace what was saved."""
+    sites = [*workspace.settings.keep_sites, *map(typed_site, settings.get("keep_sites", ()))]
+    return settings | {"keep_sites": list(dict.fromkeys(sites))}
 
 
 def _fail_if_nothing_was_read(stats: "RunStats") -> None:
@@ -160,6 +176,7 @@ def _fail_if_nothing_was_read(stats: "RunStats") -> None:
 
 @click.command()
 @workspace_option
+@_keep_site_option
 @_fetching_options
 @_login_options("the site that `crawl` logged in to")
 @click.option(
@@ -194,7 +211,7 @@ def refresh(
         options["headers"] = workspace.settings.crawl.headers | dict.fromkeys(login_sites, headers)
     settings = given(options)
     with watching("fetched") as stats:
-        workspace.refresh(stats=stats, **settings)
+        workspace.refresh(stats=stats, **_with_saved_sites(settings, workspace))
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -203,6 +220,7 @@ def refresh(
 @click.argument("paths", nargs=-1, required=True, type=FILE, metavar="PATH...")
 @workspace_option
 @verdict_options
+@_keep_site_option
 def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     """Index files, and folders and zip files of them.
 
@@ -214,7 +232,7 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     """
     settings, workspace = given(options), open_workspace(folder, create=True)
     with watching("read") as stats:
-        workspace.add(paths, stats=stats, **settings)
+        workspace.add(paths, stats=stats, **_with_saved_sites(settings, workspace))
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -222,6 +240,7 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
 @click.command()
 @workspace_option
 @verdict_options
+@_keep_site_option
 @click.option("--reread", is_flag=True, help="Read the archive again, even if that is not due.")
 def reindex(folder: Path, reread: bool, **options: Any) -> None:
     """Apply a changed threshold, topic, dictionary, engine or reader to the stored pages.
@@ -232,7 +251,7 @@ def reindex(folder: Path, reread: bool, **options: Any) -> None:
     """
     settings, workspace = given(options), open_workspace(folder)
     with watching("judged") as stats:
-        workspace.reindex(reread=reread, stats=stats, **settings)
+        workspace.reindex(reread=reread, stats=stats, **_with_saved_sites(settings, workspace))
 
 
 @click.command()

@@ -68,10 +68,18 @@ def watching(verb: str) -> Iterator["RunStats"]:
 
 
 def _sum_up(stats: "RunStats", line: str) -> None:
+    from chuisou.store import Status
+
     say(line)
     _list(stats.failures, stats.failed)
     if stats.skips:
         _list(stats.skips, stats.skipped)
+    if stats.off_topic:
+        _list(stats.off_topic, stats.statuses[Status.OFF_TOPIC])
+        say(
+            "Off-topic pages are stored, but not searched. `chuisou reindex --threshold 0` keeps "
+            "them all, and `chuisou reindex --keep-site HOST` those of one site."
+        )
     if stats.replaced:
         say(f"{stats.replaced:,} replaced. `chuisou history URL` shows a page's earlier texts.")
     for note in stats.notes:

@@ -1,7 +1,7 @@
 """The two questions asked of every text: does its cosine reach r, and is it a copy?"""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from chuisou.dedup import BITS, Originals, Sample, site_of_page
@@ -11,6 +11,7 @@ from chuisou.extract import Document
 from chuisou.reasons import Reason
 from chuisou.store import Body, Page, Pages, Status, Verdict
 from chuisou.topic import Scorer
+from chuisou.urls import host_of, sites_above
 
 _CHANGES_AT_ONCE = 10_000
 _USUAL_R = 0.01
@@ -21,7 +22,7 @@ class Appraisal(NamedTuple):
 
     cosine: float
     sample: Sample | None
-    """None if the cosine is below r."""
+    """None if the page is off the topic."""
 
 
 class Judgement(NamedTuple):
@@ -57,17 +58,25 @@ class _KeptPages:
 class Judge:
     """Gives verdicts, and writes nothing. Of two copies, the one that was judged first is kept."""
 
-    def __init__(self, scorer: Scorer, threshold: float, *, dedup: bool) -> None:
+    def __init__(
+        self, scorer: Scorer, threshold: float, *, dedup: bool, keep_sites: Set[str] = frozenset()
+    ) -> None:
         self.scorer, self.segmenter, self.threshold = scorer, scorer.segmenter, threshold
         self.topical_cosine = threshold or scorer.topic.threshold or _USUAL_R
         """With an r of 0 every page is kept, yet some texts are still on the topic and some not."""
         self._dedup = dedup
+        self._keep_sites = keep_sites
         self._kept: _KeptPages | None = None
         self._terms = {
             *domain_terms(),
             *self.segmenter.dictionary.words,
             *(term for term in scorer.topic.weights if len(term) > 1),
         }
+
+    def kept_site(self, url: str) -> str | None:
+        """The site, of those that are kept whatever their cosine, that a URL lies under."""
+        above = sites_above(host_of(url)) if self._keep_sites else ()
+        return next((site for site in above if site in self._keep_sites), None)
 
     def recall(self, pages: Pages) -> None:
         """Read the kept pages afresh, forgetting any of a transaction that was rolled back."""
@@ -82,8 +91,11 @@ class Judge:
         """Of URLs with their texts. A stage at a time keeps the processor's caches warm."""
         cosines = [self.scorer.cosine(page.title, page.text) for _, page in texts]
         return [
-            Appraisal(cosine, _sample(*text) if cosine >= self.threshold else None)
-            for text, cosine in zip(texts, cosines, strict=True)
+            Appraisal(
+                cosine,
+                _sample(url, page) if cosine >= self.threshold or self.kept_site(url) else None,
+            )
+            for (url, page), cosine in zip(texts, cosines, strict=True)
         ]
 
     def judge(
@@ -101,9 +113,10 @@ class Judge:
             return Judgement(
                 Verdict(Status.DUPLICATE, reason, detail, cosine, original.url, sample.fingerprint)
             )
-        return Judgement(
-            Verdict(Status.KEPT, cosine=cosine, fingerprint=sample.fingerprint), sample
-        )
+        verdict = Verdict(Status.KEPT, cosine=cosine, fingerprint=sample.fingerprint)
+        if cosine < self.threshold and (site := self.kept_site(url)):
+            verdict = replace(verdict, reason=Reason.KEPT_SITE, detail=site)
+        return Judgement(verdict, sample)
 
     def remember(self, pages: Pages, key: int, body: Body, judgement: Judgement) -> None:
         assert self._kept is not None

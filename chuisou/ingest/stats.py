@@ -28,6 +28,8 @@ class RunStats:
     """The first few, by where they happened."""
     skips: dict[str, Verdict] = field(default_factory=dict)
     """The first few of the files or records that were added and skipped."""
+    off_topic: dict[str, Verdict] = field(default_factory=dict)
+    """The first few of those that were added and left out for their cosine."""
     notes: list[str] = field(default_factory=list)
     """What the user should know when the run ends."""
     announce: Callable[[str], object] = field(default=_LOG.warning, repr=False)
@@ -47,8 +49,9 @@ class RunStats:
     def count_added(self, verdict: Verdict, place: str) -> None:
         """A crawl skips much as a matter of course, but whoever adds a file expects to find it."""
         self.count_read(verdict, place)
-        if verdict.status is Status.SKIPPED and len(self.skips) < LISTED_SKIPS:
-            self.skips[place] = verdict
+        listed = {Status.SKIPPED: self.skips, Status.OFF_TOPIC: self.off_topic}.get(verdict.status)
+        if listed is not None and len(listed) < LISTED_SKIPS:
+            listed[place] = verdict
 
     def warn(self, place: str, document: Document | NotReadable) -> None:
         """Pass on what a reader had to leave out of a page."""

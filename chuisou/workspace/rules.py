@@ -5,17 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.dictionaries.wordlists import read_words, subjectless_words
+from chuisou.dictionaries.wordlists import domain_terms, read_words, subjectless_words
 from chuisou.segmenter import Segmenter
 from chuisou.settings import Settings
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
+from chuisou.urls import typed_site
 
 if TYPE_CHECKING:
     from chuisou.ingest.judge import Judge
@@ -34,6 +35,7 @@ class Rules:
     domain_only: bool
     words: dict[str, int]
     stop_words: frozenset[str]
+    keep_sites: frozenset[str]
 
     @classmethod
     def read(cls, settings: Settings, folder: Path) -> "Rules":
@@ -45,19 +47,15 @@ class Rules:
         if settings.topic not in BUILT_IN_TOPICS:
             words = missing_words(topic.weights) | words
         threshold = topic.threshold if settings.threshold is None else settings.threshold
-        return cls(topic, threshold, settings.dedup, settings.domain_only, words, frozenset(stops))
+        switches = threshold, settings.dedup, settings.domain_only
+        sites = frozenset(map(typed_site, settings.keep_sites))
+        return cls(topic, *switches, words, frozenset(stops), sites)
 
     @cached_property
     def digest(self) -> str:
         """The same for any rules that give the same verdicts and index terms."""
-        parts: tuple[Iterable[Any], ...] = (
-            self.topic.weights.items(),
-            self.topic.idf.items(),
-            self.words.items(),
-            self.stop_words,
-        )
-        switches = self.threshold, self.dedup, self.domain_only
-        return xxh3_64_hexdigest(ascii([*switches, *map(sorted, parts)]).encode())
+        built_in = domain_terms(), subjectless_words()
+        return xxh3_64_hexdigest(msgspec.msgpack.encode([self, *built_in], order="sorted"))
 
     def scorer(self) -> Scorer:
         segmenter = Segmenter(dictionary=Dictionary(self.words))
@@ -66,7 +64,7 @@ class Rules:
     def judge(self) -> "Judge":
         from chuisou.ingest.judge import Judge
 
-        return Judge(self.scorer(), self.threshold, dedup=self.dedup)
+        return Judge(self.scorer(), self.threshold, dedup=self.dedup, keep_sites=self.keep_sites)
 
 
 class RulesSummary(NamedTuple):
@@ -90,7 +88,7 @@ class RulesSummary(NamedTuple):
             *_paths((*settings.dictionaries, *settings.stop_words), folder),
             *_CODE,
         ]
-        names = settings.topic, settings.dictionaries, settings.stop_words
+        names = settings.topic, settings.dictionaries, settings.stop_words, settings.keep_sites
         switches = settings.threshold, settings.dedup, settings.domain_only
         source = ascii([names, switches, *map(_checksum, files)]).encode()
         return msgspec.json.decode(cached("rules", source, build), type=cls)

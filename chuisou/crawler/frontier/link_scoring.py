@@ -13,9 +13,11 @@ PROMISING = 0.5
 """From here up, a link is followed even on an exhausted host."""
 
 _BEST = 0.9
+_BEST_PRIOR = PROMISING - 0.01  # Only an anchor makes a link promising, or no trap would end.
 # A short anchor such as 下一页 says nothing; a headline that names nothing of the topic says no.
 _SILENT, _SILENT_ON_TOPIC_PARENT = 0.2, 0.35
 _AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.03, 0.12
+_TYPICAL_PAGE = 3  # Times r. A page that barely clears r says less for its links.
 _HEADLINE_WORDS = 5
 _WORD_PRIOR = 4
 _MOST_WORDS = 100_000
@@ -32,6 +34,7 @@ class LinkScorer:
 
     def __init__(self, judge: Judge, frontier: Frontier) -> None:
         self._topic_scorer = judge.scorer
+        self._kept_site = judge.kept_site
         self._scale = judge.topical_cosine
         self._read = lru_cache(maxsize=1 << 16)(self._read_hint)
         self._rewards: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
@@ -49,8 +52,10 @@ class LinkScorer:
             if is_headline
             else (_SILENT, _SILENT_ON_TOPIC_PARENT)
         )
-        prior = low + (high - low) * min(parent_cosine / self._scale, 1)
-        prior = min(prior * self._learned_factor(words), PROMISING - 0.01)
+        prior = low + (high - low) * min(parent_cosine / self._scale / _TYPICAL_PAGE, 1)
+        prior = min(prior * self._learned_factor(words), _BEST_PRIOR)
+        if self._kept_site(link.url):
+            prior = _BEST_PRIOR
         return prior + (_BEST - prior) * evidence
 
     def learn(self, anchor: str, reward: float) -> None:
