@@ -1,56 +1,136 @@
-"""The province that an address, a licence or a firm's name points to. All take folded text."""
+"""The place that an address, a licence or a firm's name points to. All take folded text."""
 
 import re
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-_LONGEST_PLACE = 5
+_LONGEST_NAME = 5
 _COUNTRY = re.compile(r"[\W\d]*(?:中国|中华人民共和国|中华民国)?[\W\d]*")
+_RANK = re.compile(
+    r"省|(?:[壮回]族|维吾尔)?自治区|特别行政区|[一-鿿]{0,7}?自治州|地区|市(?!场)|[县州盟]|"
+)
+_GAP = re.compile(r"[ ·.,•-]*")
 # 南京路 is in Shanghai, and 河北区 in Tianjin.
 _NAMESAKE = re.compile("[东西南北中一二三四五]?(?:路|街|大[道街厦])|[道区镇乡村巷]")
-_LATIN = re.compile(r"\b(hong kong|[a-z]+)\b(?! (?:\w+ )?(?:road|rd|street|st|ave|avenue)\b)")
+_BRACKETED = re.compile(r"\(([一-鿿]{2,6})\)")
+_LATIN = re.compile(r"\b(hong kong|[a-z']+)\b(?! (?:\w+ )?(?:road|rd|street|st|ave|avenue)\b)")
 
 
-class _Table(NamedTuple):
-    places: dict[str, str]
-    latin: dict[str, str]
-    letters: dict[str, str]
+class Place(NamedTuple):
+    """Short Chinese names, such as 江苏, 苏州 and 昆山. What is not known is empty."""
+
+    province: str = ""
+    city: str = ""
+    """The prefecture."""
+    county: str = ""
+
+    def holds(self, other: "Place") -> bool:
+        return all(mine in ("", theirs) for mine, theirs in zip(self, other, strict=True))
+
+    def agrees_with(self, other: "Place") -> bool:
+        return self.holds(other) or other.holds(self)
+
+    @property
+    def name(self) -> str:
+        return self.county or self.city or self.province
+
+
+NOWHERE = Place()
+
+
+class _Gazetteer(NamedTuple):
+    certain: dict[str, Place]
+    every: dict[str, Place]
+    """With the names that mean a place only after a larger one."""
+    latin: dict[str, Place]
+    letters: dict[str, Place]
 
 
 @cache
-def _table() -> _Table:
-    table = _Table({}, {}, {})
+def _gazetteer() -> _Gazetteer:
+    table = _Gazetteer({}, {}, {}, {})
+
+    def short(listed: str) -> str:
+        return re.sub("(?<=..)(?:地区|[市县区州])$", "", listed)
+
+    def add(listed: str, place: Place) -> None:
+        table.certain.setdefault(listed, place)
+        table.every.setdefault(listed, place)
+        table.every.setdefault(short(listed), place)
+
     for line in Path(__file__).with_suffix(".txt").read_text("utf-8").splitlines():
-        if not line.startswith("#"):
-            province, latin, letters, *cities = line.split()
-            table.places.update(dict.fromkeys([province, *cities], province))
-            table.latin[latin] = province
-            table.letters.update(dict.fromkeys(letters.strip("-"), province))
+        if line.startswith("#"):
+            continue
+        province, latin, letters, *prefectures = line.split()
+        is_city = all(each.startswith(f"{province}:") for each in prefectures)
+        table.latin[latin] = whole = Place(province, province if is_city else "")
+        table.letters.update(dict.fromkeys(letters.strip("-"), whole))
+        add(province, whole)
+        for city, _, counties in (each.partition(":") for each in prefectures):
+            add(city, Place(province, short(city)))
+            for county in filter(None, counties.split(",")):
+                add(county, Place(province, short(city), short(county)))
     return table
 
 
-def leading_place(text: str) -> str:
-    places = _table().places
-    return next((text[:n] for n in range(_LONGEST_PLACE, 1, -1) if text[:n] in places), "")
+def place_at(text: str, start: int = 0) -> tuple[Place, int]:
+    """The place that is named there, from the largest down, and where its names end."""
+    table, place, end = _gazetteer(), NOWHERE, start
+    at, names = start, table.certain
+    while True:
+        heads = (text[at : at + n] for n in range(min(_LONGEST_NAME, len(text) - at), 1, -1))
+        name = next((it for it in heads if it in names and place.holds(names[it])), "")
+        if not name:
+            return place, end
+        after = _skip(_RANK, text, at + len(name))
+        is_bare = after == at + len(name) and (len(name) == 2 or name[-1] not in "市县区州")
+        if is_bare and (namesake := _NAMESAKE.match(text, after)):
+            if not (namesake[0] == "区" and names[name].county):
+                return place, end
+            after += 1
+        place, end = names[name], after
+        at, names = _skip(_GAP, text, end), table.every
 
 
-def province_of_name(text: str) -> str:
-    place = leading_place(text)
-    if not place or (not place.endswith("市") and _NAMESAKE.match(text, len(place))):
-        return ""
-    return _table().places[place]
+def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    return found.end() if (found := pattern.match(text, start)) else start
 
 
-def province_of_address(address: str) -> str:
+def place_of_name(name: str) -> Place:
+    """A registered name has its place first or in brackets."""
+    bracketed = _BRACKETED.search(name)
+    inner = place_at(bracketed[1])[0] if bracketed else NOWHERE
+    return inner if inner.province else place_at(name.removeprefix("中国"))[0]
+
+
+def place_of_address(address: str) -> Place:
     """Chinese addresses start with the largest place, so a later one is a street or building."""
-    if province := province_of_name(_COUNTRY.sub("", address, count=1)):
-        return province
-    latin = _table().latin
-    words = (word.replace(" ", "") for word in _LATIN.findall(address))
-    named = {latin[word] for word in words if word in latin}
-    return named.pop() if len(named) == 1 else ""
+    place, _ = place_at(address, _skip(_COUNTRY, address, 0))
+    return place if place.province else _place_in_latin(address)
 
 
-def province_of_licence(letter: str) -> str:
-    return _table().letters.get(letter, "")
+def _place_in_latin(address: str) -> Place:
+    words = {re.sub("[ ']", "", word) for word in _LATIN.findall(address)}
+    provinces = {_gazetteer().latin[word] for word in words & _gazetteer().latin.keys()}
+    if len(provinces) > 1 or not (provinces or "china" in words):
+        return NOWHERE
+    whole = next(iter(provinces), NOWHERE)
+    named = [it for word in words for it in _by_pinyin().get(word, ()) if whole.holds(it)]
+    smallest = max(named, key=lambda place: sum(map(bool, place)), default=whole)
+    return smallest if all(place.holds(smallest) for place in named) else whole
+
+
+@cache
+def _by_pinyin() -> dict[str, list[Place]]:
+    """Suzhou and Taizhou are each in two provinces."""
+    from pypinyin import lazy_pinyin
+
+    found: dict[str, list[Place]] = {}
+    for place in set(_gazetteer().every.values()):
+        found.setdefault("".join(lazy_pinyin(place.name)), []).append(place)
+    return found
+
+
+def place_of_licence(letter: str) -> Place:
+    return _gazetteer().letters.get(letter, NOWHERE)

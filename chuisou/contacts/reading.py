@@ -1,206 +1,245 @@
-"""What one line of an imprint states, whoever it is about.
-
-Patterns match the folded line, and values are cut from the original at the same offsets.
-"""
+"""One line of an imprint, as the parties and details that it mentions."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple, TypeAlias
 
-from chuisou.contacts.places import province_of_address, province_of_licence
+from chuisou.contacts import details
+from chuisou.contacts.details import EMAIL, LICENCE, PHONE, Detail
+from chuisou.contacts.names import FILLER, NO_NAME, NOT_A_NAME, Name, blank
+from chuisou.contacts.parties import (
+    NOBODY,
+    OTHER,
+    UNCLEAR,
+    Party,
+    Role,
+    is_sentence,
+    may_be_person,
+    parties_in,
+    party_of,
+)
+from chuisou.contacts.places import place_at
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.imprint import LONGEST_LINE, SITE_NAME, STREET_ADDRESS
 
-Kind = Literal["owner", "firm", "phone", "email", "address", "licence"]
+
+class Aside(NamedTuple):
+    """A party that has the rest of its line only, as in 投诉电话：…."""
+
+    party: Party
 
 
-class Claim(NamedTuple):
-    kind: Kind
-    key: str
-    """The same for every spelling of the value."""
-    value: str
+Mention: TypeAlias = Party | Aside | Detail
+_Placed: TypeAlias = list[tuple[int, Mention]]
 
-
-class Line(NamedTuple):
-    claims: tuple[Claim, ...] = ()
-    is_notice: bool = False
-    """A copyright or licence line, in which the site speaks for itself."""
-    is_link: bool = False
-    opens_aside: bool = False
-    """What follows is a branch's, a dealer's or the web designer's."""
-    names_portal: bool = False
-    credit: str = ""
-    """The part that thanks the web designer, folded."""
-
-
-_NOTICE = re.compile(r"©|copyright|版权 ?[所归属]|icp ?[备证]")
-_BORROWED = re.compile("本文|图片|转载|原作者|来源")
+_NOTICE = re.compile(r"©|copy(?:all)?right|版权 ?[所归属]|all rights? reserved")
+# The copyright in something else than the site: SKF 商标版权归……所有.
+_BORROWED = re.compile(
+    "(?<=[一-鿿])(?<!本站)(?<!网站)(?<!内容)(?<!所有)版权 ?[归属]|商标|本文|图片|转载|原作者|来源"
+)
 _CREDIT = re.compile(
     r"(?:(?<![^ |])[^ |©]{0,30} ?(?:提供技术支持|制作维护|设计制作|设计维护)(?! ?:)|"
-    r"技术支持|技术支援|制作维护|网[站页](?:建设|设计|制作|维护)|(?:设计)?制作 ?:|建站|承建|"
-    r"(?:powered|designed|design|supported|theme) by|友情链接|合作伙伴)"
+    r"(?:本?网?站|系统)由|技术支[持援](?![电热邮])|制作维护|网[站页](?:建设|设计|制作|维护)|"
+    r"(?:设计)?制作 ?:|建站|承建|(?:power(?:ed)?|design(?:ed)?|supported|theme|template) by)"
     r".*?(?=©|copyright|版权所有|.icp|$)"
 )
-_BRANCH = re.compile("办事处|分公司|分厂|子公司|经销商|代理|服务站")
-_FILLER = re.compile(
-    r"(?:本网?站)?(?:所有)?(?:内容)?版权 ?(?:所有|[归属]于?)|copyright|all rights? reserved|\(c\)|"
-    r"(?:19|20)\d\d年?|og:site_name|欢迎(?:您?来到|访问|光临)|联系我们|关于我们|"
-    # Advertising that runs into the name: 买车床就到……有限公司.
-    r"(?<![一-鿿])[一-鿿]{0,20}(?:[到找]|[首就请]选|认准|厂家)(?=[一-鿿()]{4,24}公司)"
-)
-_CHINESE_NAME = re.compile(
-    r"(?<![一-鿿a-z])[一-鿿a-z][一-鿿a-z()]{1,28}?"
-    r"(?:(?:有限|责任|股份|总)公司|(?:集团|公司|厂|研究[所院]|合作社)(?=所有|官网|[^一-鿿()]|$))"
-)
-_LATIN_NAME = re.compile(
-    r"(?<![a-z.])[a-z][a-z&()-]*(?: [a-z&()-]+){0,7}?,? "
-    r"(?:co\b[., ]*(?:ltd|limited)|ltd|limited|inc|corp|corporation)\b\.?"
-)
-_NOT_A_NAME = re.compile(
-    "某|xx|^.{0,2}(?:公司|工厂)$|^(?:有限|股份|本|我|该|贵)|的|是|[您你]|公司名称|示例|演示|模板|"
-    r"\b(?:your|example|company name)\b"
-)
-_NAME_LABEL = re.compile(r"(?:(?:公司|企业|单位)名称|主办单位) ?: ?")
-_PORTAL = re.compile("[一-鿿](?<!官)(?<!公)(?<!本)(?:网|商城|平台|黄页)(?![一-鿿])|[一-鿿]网版权")
+_POLICE_RECORD = re.compile(r"[一-鿿]公网安备 ?\d*号?|号(?:-\d+)?(?![^ |])")
 _LABEL = re.compile(
     r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|"
-    r"电 ?话|手 ?机|[座总]机|[热专]线|"
-    r"(?<![a-z])(?:tel(?:ephone)?|phone|mob(?:ile)?)(?![a-z@]))|"
+    r"(?:电 ?话|手 ?机|[座总]机|[热专]线|固话)+|"
+    r"(?<![a-z])(?:tel(?:ephone)?|phone|mob(?:ile)?|hotline)(?![a-z@]))|"
     r"(?P<email>(?:[邮信] ?箱|邮 ?件|电邮|(?<![a-z@#.])e?-?mail(?![a-z@#.]))(?:地址)?)|"
     r"(?P<address>[地厂] ?址|(?<![a-z])add(?:ress)?(?![a-z@]))|"
-    r"传 ?真(?:电话|[热专]线)?|(?<![a-z])fax|(?<![a-z@\d.])qq(?![.@邮])|"
-    r"微信(?![同:]?号?\))|邮 ?编|网 ?址|备案|联系人"
-)
-_NOT_OURS = re.compile(
-    "举报|投诉|监督|违法|不良信息|维权|纠纷|报警|[展参]会|会议|报名|招标|采购人|客户(?![服咨热])|"
-    f"网站建设|下载|链接|原文|本文|项目|{_BRANCH.pattern}"
-)
-_PHONE = re.compile(
-    r"(?<![\d-])(?:"
-    r"(?:\(?(?:\+ ?|00)?86\)?[ .-]{0,2})?(?:1[3-9]\d(?:[ -]?\d){8}|[48]00(?:[ .-]?\d){7})|"
-    r"(?:\(?(?:\+ ?|00)?(?:886|85[23]|86)\)?[ .-]{0,2}(?:\(0\))?\(?\d{1,4}|\(?0\d{1,3})"
-    r"\)?[ .-]{0,3}\d{3,4}[ .-]?\d{3,4}|"
-    r"\(?\+?85[23]\)?[ -]?\d{4}[ -]?\d{4}|[2-9]\d{2,3}[ -]?\d{4}"
-    r")(?![\dx*])(?P<extension> ?(?:转|分机:?|ext\.?|#|-) ?\d{1,5}(?!\d))?"
+    r"(?P<unwanted>传 ?真(?:电话|[热专]线)?|(?<![a-z])fax|(?<![a-z@\d.])qq(?![.@邮])|"
+    r"微信(?![同:]?号?\))号?(?= ?:))|"
+    rf"(?P<bare_email>{EMAIL.pattern})|"
+    r"(?P<bare_phone>(?<![\d-])(?:\(?\+86|1[3-9]\d[ -]?\d{4}|[48]00[ -]\d|\(?0\d{1,3}[) -]))"
 )
 _PHONE_GAP = re.compile(r"(?:号码?)?(?: ?\([^()\d]{1,10}\))?[\W_]{0,5}?(?:[一-鿿]{1,4}[ :]{0,2})?")
-_FAKE_PHONE = re.compile(r"(\d)\1{6}|0{6}|1234567|13800138000")
-_EMAIL = re.compile(r"(?<![a-z\d._+*-])[a-z\d][a-z\d._+-]*@(?:[a-z\d-]+\.)+[a-z]{2,10}(?![a-z\d])")
-_DISGUISED_AT = re.compile(r" ?(?:#|\[at\]|\(at\)|@) ?")
-_FAKE_EMAIL = re.compile(
-    r"@(?:www\.|mail\.)?(?:example|(?:your|my)?(?:domain|site|company)|test|demo|sample)\.|xxx|"
-    r"^(?:your|example|no-?reply|jubao|123456@)|\.(?:png|jpg|gif|webp|invalid|test|example)$"
+_NUMBERS = re.compile(r"(?:[\d ()+/,、;.x*:-]*[\dx*])?")
+_ADDRESS = re.compile(r"[ :.】\]]*(?:[ -~]{8,}(?![一-鿿])|(?:[^ |]{1,4} ){0,3}[^ |]*)")
+_AFTERWORD = re.compile(r" ?\(([^()]{1,20})\)")
+_QUALIFIER = re.compile(r"(?<![一-鿿a-z])[一-鿿a-z]+[ :]?$")
+_FOR_SALE = re.compile("(?:销售|订[购货])$")
+_TRADE_NAME = re.compile(r"[一-鿿]{2,12}|[a-z][a-z&-]+(?: [a-z&-]+){0,4}(?![a-z.]*\.[a-z])")
+_SELLER = re.compile(
+    "(?:供[应货]商|卖家|商家|店铺|商铺) ?: ?([^ |]{2,30})$|(.{2,24}(?:旗舰|专[营卖])店)$"
 )
-_LICENCE = re.compile("([一-鿿]) ?icp ?[备证](?![ :]*(?:x|0{6}|8{6}|123456))")
 
 
-@lru_cache(maxsize=8192)
-def read_line(line: str) -> Line:
+@lru_cache(maxsize=16384)
+def read_line(line: str) -> tuple[Mention, ...]:
     line = line[: 2 * LONGEST_LINE].replace("︰", ":")
-    whole = fold(line)
-    text = _CREDIT.sub(_blank, whole)
-    if text.startswith(("<tel:", "<mailto:")):
-        is_ours = text == whole and not _NOT_OURS.search(text) and not re.search("传真|fax", text)
-        start, end = text.index(":") + 1, text.find(">")
-        found = _email(text[start:end], line[start:end]) or _phone(text, line, start, end)
-        return Line((found,) if found and is_ours else (), is_link=True)
-    is_notice = bool(_NOTICE.search(text)) and not _BORROWED.search(text)
-    claims = [*_names(text, line, is_notice), *_details(text, line)]
-    if (licence := _LICENCE.search(text)) and (province := province_of_licence(licence[1])):
-        claims.append(Claim("licence", province, province))
-    is_branch = not is_notice and bool(_BRANCH.search(text)) and not _LABEL.search(text)
-    return Line(
-        tuple(claims),
-        is_notice,
-        opens_aside=is_branch or (text != whole and not is_notice),
-        names_portal=is_notice and bool(_PORTAL.search(text)),
-        credit="".join(_CREDIT.findall(whole)) if text != whole else "",
+    text = fold(line)
+    if seller := _SELLER.match(text):
+        name = Name.of(line[slice(*seller.span(seller.lastindex or 0))])
+        return (Party(Role.NAMED, name, True, "seller"),)
+    mentions: _Placed = []
+    for found in LICENCE.finditer(text):
+        mentions += [(found.start(), each) for each in [details.licence(found)] if each]
+    if credits := list(_CREDIT.finditer(text)):
+        mentions += [(found.start(), OTHER) for found in credits]
+    is_notice = bool(_NOTICE.search(text) or text.startswith(SITE_NAME))
+    is_borrowed = is_notice and bool(_BORROWED.search(text))
+    text = _CREDIT.sub(blank, text)
+    if "icp" in text or "公网安备" in text:
+        text = _POLICE_RECORD.sub(blank, LICENCE.sub(blank, text))
+    mentions = sorted([*mentions, *_mentions(text, line)], key=itemgetter(0))
+    if is_notice and not is_borrowed:
+        mentions = _with_holder(mentions, text, line)
+    ordered = (mention for _, mention in sorted(mentions, key=itemgetter(0)))
+    return tuple(_told_of(each) if is_borrowed else each for each in ordered)
+
+
+def read_link(line: str) -> Detail | None:
+    """What a tel: or mailto: link leads to, unless its text is about another party."""
+    target, _, anchor = line.partition(":")[2].partition(">")
+    text, anchor = fold(target), fold(anchor.strip())
+    if party_of(EMAIL.sub("", anchor)):
+        return None
+    if found := EMAIL.search(text):
+        return details.email(found, target)
+    found = PHONE.match(text.strip())
+    return details.phone(found, target.strip()) if found else None
+
+
+def _told_of(mention: Mention) -> Mention:
+    return mention._replace(label="other") if isinstance(mention, Party) else mention
+
+
+def _with_holder(mentions: _Placed, text: str, line: str) -> _Placed:
+    """The first firm of a notice holds the copyright. Other words there are keywords and menus."""
+    holder = next(
+        (it for _, it in mentions if isinstance(it, Party) and it.is_firm and it.label != "other"),
+        None,
+    )
+    name = holder.name if holder else _trade_name(text, line)
+    start = notice.start() if (notice := _NOTICE.search(text)) else 0
+    follows_credit = any(at < start and each == OTHER for at, each in mentions)
+    label = "credit" if follows_credit else ""
+    signed = Party(Role.NAMED if name.key else Role.WE, name, bool(holder), label, is_notice=True)
+    kept: _Placed = [] if holder else [(start, signed)]
+    for (at, each), (_, following) in pairwise([*mentions, (0, NOBODY)]):
+        if each is holder:
+            kept.append((at, signed))
+        elif not isinstance(each, Party):
+            kept.append((at, each))
+        elif not (name.key and "" != each.name.key in name.key) and _counts(each, following):
+            kept.append((at, each))
+    return kept
+
+
+def _counts(party: Party, following: Mention) -> bool:
+    heads_detail = isinstance(following, Detail) and following.kind != "licence"
+    return heads_detail or party.role in (Role.NAMED, Role.OTHER)
+
+
+def _trade_name(text: str, line: str) -> Name:
+    """What holds the copyright, if not a registered name: © 2024 岚岳机械."""
+    label = _LABEL.search(text)
+    text = re.sub(
+        r"(?:https?://|www\.)[!-~]+|[a-z\d-]+\.[a-z]{2,}", blank, text[: label and label.start()]
+    )
+    found = _TRADE_NAME.search(FILLER.sub(blank, text))
+    if not found or NOT_A_NAME.search(found[0]) or not party_of(found[0]):
+        return NO_NAME
+    return Name.of(line[found.start() : found.end()])
+
+
+def _mentions(text: str, line: str) -> Iterator[tuple[int, Mention]]:
+    is_address = re.match(STREET_ADDRESS, text) or _is_loose_address(text)
+    if is_address and not _LABEL.search(text):
+        yield from ((0, each) for each in [details.address(text)] if each)
+        return
+    done = at = 0
+    while label := _LABEL.search(text, at):
+        detail, end = _value(label, text, line, _next_label(text, label.end()))
+        if end is None:  # The word was no label.
+            at = label.end()
+            continue
+        start = label.start()
+        found = list(_before(text[done:start], line[done:start], label.lastgroup == "bare_phone"))
+        if afterword := _AFTERWORD.match(text, end):
+            end = afterword.end()
+            party = None if label.lastgroup == "address" else party_of(afterword[1])
+            if party and not may_be_person(party):
+                found.append(_aside(party))
+        yield from ((start, each) for each in [*found, detail] if each)
+        done = at = end
+    for party in parties_in(text[done:], line[done:]):
+        if not done or party.role in (Role.NAMED, Role.OTHER):
+            yield done, party
+
+
+def _aside(party: Party) -> Aside:
+    """Words that touch a detail are surely about it."""
+    return Aside(party._replace(role=Role.NAMED) if party.role is Role.UNCLEAR else party)
+
+
+def _is_loose_address(text: str) -> bool:
+    """It starts with a city and goes on to a street or an estate."""
+    place, end = place_at(text)
+    return bool(
+        place.city
+        and re.fullmatch(r"[^ ,。:]*[路街镇村园区号][^ ,。:]{0,8}(?<![司厂处])", text[end:])
     )
 
 
-def _blank(found: re.Match[str]) -> str:
-    return "|" * len(found[0])
+def _next_label(text: str, start: int) -> int:
+    labels = _LABEL.finditer(text, start)
+    return next((it.start() for it in labels if "bare" not in (it.lastgroup or "")), len(text))
 
 
-@lru_cache(maxsize=8192)
-def names_in(text: str) -> tuple[Claim, ...]:
-    return tuple(_firms(_FILLER.sub(_blank, fold(text)), text, "firm"))
-
-
-def _firms(text: str, line: str, kind: Kind) -> Iterator[Claim]:
-    for pattern in (_CHINESE_NAME, _LATIN_NAME):
-        for found in pattern.finditer(text):
-            if not _NOT_A_NAME.search(found[0]):
-                yield Claim(kind, re.sub(r"\W", "", found[0]), line[found.start() : found.end()])
-
-
-def _names(text: str, line: str, is_notice: bool) -> Iterator[Claim]:
-    """A firm that holds the copyright, is labelled, or leads the line; not one in an address."""
-    is_owner = is_notice or text.startswith(SITE_NAME)
-    if not is_owner and _BRANCH.search(text):
-        return
-    text = _FILLER.sub(_blank, text)
-    if is_owner:
-        text = re.sub(r"[地厂] ?址 ?: ?\S+", _blank, text)
-        yield from _firms(text, line, "owner")
-    else:
-        start = label.end() if (label := _NAME_LABEL.search(text)) else 0
-        for claim in _firms(text[start:], line[start:], "firm"):
-            if line[start:].lstrip("【[ ").startswith(claim.value):
-                yield claim
-
-
-def _details(text: str, line: str) -> Iterator[Claim]:
-    labels = list(_LABEL.finditer(text))
-    starts = [label.start() for label in labels] + [len(text)]
-    lead = text[: starts[0]]
-    if not labels and re.fullmatch(r"\W*400-[\d-]+", text):
-        yield from filter(None, [_phone(text, line, 0, len(text))])
-    if not labels and re.match(STREET_ADDRESS, text) and (province := province_of_address(text)):
-        yield Claim("address", _address_key(text), province)
-    if not _NOT_OURS.search(lead):
-        yield from filter(None, [_email(lead, line)])
-    for label, end in zip(labels, starts[1:], strict=True):
-        start, claim = label.end(), None
-        # A sentence tells of someone; a label stands alone.
-        is_ours = not _NOT_OURS.search(lead[-10:]) and "。" not in text[:start]
-        lead = text[start:end]
-        if not is_ours:
-            continue
-        if label.lastgroup == "phone":
-            claim = _phone(text, line, start, end)
-        elif label.lastgroup == "address":
-            if province := province_of_address(lead):
-                claim = Claim("address", _address_key(lead), province)
-        elif label.lastgroup == "email":
-            plain = _DISGUISED_AT.sub("@", lead, count=1)
-            claim = _email(lead, line[start:end]) or _email(plain, plain)
-        if claim:
-            yield claim
-
-
-def _address_key(text: str) -> str:
-    """Not the province, or a directory's firms in one province would pass for a footer."""
-    return re.sub(r"\W", "", text)
-
-
-def _phone(text: str, line: str, start: int, end: int) -> Claim | None:
-    found = _PHONE.search(text, start, end)
+def _value(
+    label: re.Match[str], text: str, line: str, limit: int
+) -> tuple[Detail | None, int | None]:
+    """What a label gives, and where that ends."""
+    kind, start = label.lastgroup, label.end()
+    if kind == "address":
+        found = _ADDRESS.match(text, start, limit)
+        if not found or text[start : start + 1] not in " :.】]":
+            return None, None
+        return details.address(found[0]), found.end()
+    if kind in ("email", "bare_email"):
+        if found := EMAIL.search(text, start if kind == "email" else label.start(), limit):
+            return details.email(found, line), found.end()
+        detail = details.disguised_email(text[start:limit])
+        return detail, limit if detail else None
+    start = label.start() if kind == "bare_phone" else start
+    found = PHONE.search(text, start, limit)
     if not found or not _PHONE_GAP.fullmatch(text, start, found.start()):
-        return None
-    digits = re.sub(r"\D", "", found[0].removesuffix(found["extension"] or ""))
-    if _FAKE_PHONE.search(digits) or re.match(r" ?\((?:传真|fax)", text[found.end() :]):
-        return None
-    value = unicodedata.normalize("NFKC", line[found.start() : found.end()])
-    value = re.sub("[‐‑‒–—―−]", "-", value if ")" in value else value.lstrip("("))
-    return Claim("phone", digits[-8:], value)  # The same with or without +86 and an area code.
+        end = _skip_numbers(text, start, limit)
+        return None, end if end > start else None
+    if kind == "bare_phone" and re.search(r"[a-z\d] ?:? ?$|[号信] ?: ?$", text[:start][-4:]):
+        return None, found.end()
+    end = _skip_numbers(text, found.end(), limit)
+    is_annotated = _AFTERWORD.match(text, found.end())
+    return None if kind == "unwanted" else details.phone(
+        found, line
+    ), found.end() if is_annotated else end
 
 
-def _email(text: str, line: str) -> Claim | None:
-    found = _EMAIL.search(text)
-    if not found or _FAKE_EMAIL.search(found[0]):
-        return None
-    value = unicodedata.normalize("NFKC", line[found.start() : found.end()])
-    return Claim("email", found[0], value)
+def _skip_numbers(text: str, start: int, limit: int) -> int:
+    return found.end() if (found := _NUMBERS.match(text, start, limit)) else start
+
+
+def _before(text: str, line: str, is_before_number: bool) -> Iterator[Mention]:
+    """The words that run into a label say whose it is, or what it is for."""
+    parties = list(parties_in(text, line))
+    if not parties and is_sentence(text):
+        yield UNCLEAR  # A sentence tells of someone; a label stands alone.
+    qualifier = _QUALIFIER.search(text[-40:])
+    if not (qualifier and parties and parties[-1] == party_of(qualifier[0])):
+        yield from parties
+        return
+    *others, last = parties
+    yield from others
+    if may_be_person(last) and (is_before_number or qualifier[0].endswith(":")):
+        return
+    if qualifier[0].endswith(" ") or last.role not in (Role.UNCLEAR, Role.HEAD_OFFICE):
+        yield last
+    elif not _FOR_SALE.search(qualifier[0]):
+        yield _aside(last)

@@ -1,16 +1,23 @@
-"""What goes into `identify`, and what comes out."""
+"""What goes into this package, and what comes out."""
 
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from enum import IntEnum
+from typing import NamedTuple, TypeAlias
+
+from chuisou.contacts.details import Detail
 
 
 class Imprint(NamedTuple):
     url: str
-    """The first page of the site that has these very lines."""
     title: str
     lines: str
-    pages: int
-    """How many pages of the site have these very lines."""
+    kind: str = ""
+    """Of the page: `product`, `list`, `news`, `about`, or empty."""
+
+
+TextsOf: TypeAlias = Callable[[Sequence[int]], Iterable[str]]
+"""Gives the whole text, boilerplate included, of the pages at these places in a list."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +34,38 @@ class Contacts:
     """Its short Chinese name, such as 浙江 or 内蒙古."""
     phone: Sourced | None = None
     email: Sourced | None = None
+    city: Sourced | None = None
+    """The prefecture's short name, such as 宁波."""
+
+
+class Basis(IntEnum):
+    """Why a detail is taken to be a firm's own."""
+
+    FOOTER = 0
+    """Its pages repeat it, under no name."""
+    NOTICE = 1
+    """It follows the firm's copyright notice."""
+    STATED = 2
+    """It stands under the firm's name, or the contact page gives it."""
+    HEAD_OFFICE = 3
+
+
+class Finding(NamedTuple):
+    detail: Detail
+    source: str
+    basis: Basis
+    pages: int
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    """What one site says of its own firm, or a marketplace of one seller."""
+
+    site: str
+    seller: str = ""
+    """The key of the seller's name. Empty for the site's own firm."""
+    names: tuple[Sourced, ...] = ()
+    """The one to show, and then its translations."""
+    findings: tuple[Finding, ...] = ()
+    """The most trusted first."""
+    certificates: tuple[Sourced, ...] = ()

@@ -1,186 +1,193 @@
-"""Telling what a site says of itself from what it says of others."""
+"""Which of the details on a firm's pages are its own."""
 
-import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import lru_cache
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache
+from typing import get_args
 
-from chuisou.contacts.places import leading_place, province_of_name
-from chuisou.contacts.reading import Claim, Kind, names_in, read_line
-from chuisou.contacts.records import Contacts, Imprint, Sourced
+from chuisou.contacts.cards import Card, Cards, read_cards
+from chuisou.contacts.details import Detail, Kind
+from chuisou.contacts.names import Name, names_in
+from chuisou.contacts.page_roles import SITE_WIDE, Rank, rank_of
+from chuisou.contacts.parties import NOBODY, Party, Role
+from chuisou.contacts.places import NOWHERE, place_at, place_of_name
+from chuisou.contacts.records import Basis, Finding, Imprint
 from chuisou.dictionaries.characters import fold
+from chuisou.urls import host_of, site_of
 
-_SITE_WIDE = 0.3  # A share of the pages. Sites often have two or three templates.
-_MANY_FIRMS = 3
-_ASIDE = "-"
-_OTHER, _HOME, _CONTACT = range(3)
-_CONTACT_URL = re.compile(
-    r"(?i)(?<![a-z])(?:contact(?:s|[-_]?us)?|lxwm|lxfs|lianxi[a-z]*)(?![a-z])"
-)
-_CONTACT_TITLE = re.compile(r"(?i)[联聯][系繫络絡](?:我[们們]|方式|[资資][讯訊])|\bcontact us\b")
-# As titles have for search engines.
-_SLOGAN = re.compile("专业|[制生][造产]厂|加工厂|源头|定制|直销")
-_HOME_PATH = re.compile(r"(?i)(?:(?:cn|zh|zh-cn|tw|en)/?)?(?:(?:index|default|home)\.\w+)?")
+_MANY_HEADINGS = 3
+_MOST_OF_A_KIND = 5
+
+
+class _Whose(Enum):
+    OWN = auto()
+    UNSIGNED = auto()
+    DOUBTFUL = auto()
+    FOREIGN = auto()
 
 
 @dataclass(slots=True)
-class _Evidence:
-    """For one value. `detail`, `rank` and `title` are of its most trusted page."""
+class _Tally:
+    """For one value. Its source is the most trusted page that has it."""
 
-    detail: Sourced
-    rank: int
-    title: str
+    detail: Detail
+    source: str
+    rank: Rank
     pages: int = 0
-    beneath: set[str] = field(default_factory=set)
-    """The firms under whose names it stands; "" where it stands under none."""
+    basis: Basis = Basis.FOOTER
+    is_signed: bool = False
+    is_given_twice: bool = False
 
 
-_Votes = dict[str, _Evidence]
+class _Firm:
+    """Tells whether a party is the firm with these names."""
 
+    def __init__(self, names: Sequence[Name], site: str) -> None:
+        self.names = names
+        self.place = place_of_name(fold(names[0].text)) if names else NOWHERE
+        self._site = site.partition(":")[0]
+        self.whose = cache(self._whose)
 
-def weigh(imprints: Sequence[Imprint]) -> Contacts:
-    total = sum(imprint.pages for imprint in imprints)
-    ranked = sorted(((_rank(each), each) for each in imprints), key=lambda pair: -pair[0])
-    tallies: dict[Kind, _Votes] = {}
-    titled: _Votes = {}
-    for rank, imprint in ranked:
-        for claim, speaker in _claims(imprint.lines):
-            _count(tallies.setdefault(claim.kind, {}), claim, imprint, rank).beneath.add(speaker)
-        for claim in names_in(imprint.title):
-            if not _SLOGAN.search(claim.key):
-                _count(titled, claim, imprint, rank)
-    firms, owners = tallies.get("firm", {}), tallies.get("owner", {})
-
-    def is_site_wide(evidence: _Evidence) -> bool:
-        return evidence.pages >= max(_SITE_WIDE * total, 1 if owners and total == 1 else 2)
-
-    def trusted(votes: _Votes) -> _Votes:
-        return {key: each for key, each in votes.items() if each.rank or is_site_wide(each)}
-
-    shops = [name for name, each in titled.items() if each.rank == _CONTACT]
-    signed_by_portal = sum(each.pages for each in imprints if _names_portal(each.lines))
-    is_named_portal = signed_by_portal > _SITE_WIDE * total
-    is_portal = is_named_portal or len(set(map(_brand, [*firms, *shops]))) >= _MANY_FIRMS
-    name = _company(trusted(owners))
-    if not name and not is_named_portal:
-        candidates = trusted(titled) | trusted(firms)
-        name = _company({k: v for k, v in candidates.items() if not is_portal or is_site_wide(v)})
-    company = (owners.get(name) or firms.get(name) or titled[name]).detail if name else None
-
-    def is_own(evidence: _Evidence) -> bool:
-        if is_portal and evidence.pages <= total / 2 and name not in evidence.beneath - {""}:
-            return False
-        # A footer stays the same while the firms above it change.
-        if len(evidence.beneath) >= _MANY_FIRMS and is_site_wide(evidence):
-            return True
-        if any(_is_same_firm(firm, name) for firm in evidence.beneath):
-            return bool(evidence.rank) or is_site_wide(evidence) or name in evidence.beneath
-        is_own_page = evidence.rank > _OTHER and not is_portal and _may_title(evidence.title, name)
-        return "" in evidence.beneath and (is_own_page or is_site_wide(evidence))
-
-    def best(kind: Kind) -> list[_Evidence]:
-        """The values that tie for first place, in the order of the page."""
-        own = list(filter(is_own, tallies.get(kind, {}).values()))
-        top = max(((each.pages, each.rank) for each in own), default=None)
-        return [each for each in own if (each.pages, each.rank) == top]
-
-    return Contacts(
-        company,
-        province=_province(best("address"), best("licence"), company),
-        phone=next((each.detail for each in best("phone")), None),
-        email=next((each.detail for each in best("email")), None),
-    )
-
-
-def _rank(imprint: Imprint) -> int:
-    path = "".join(imprint.url.split("/", 3)[3:])
-    if _CONTACT_URL.search(path) or _CONTACT_TITLE.search(imprint.title):
-        return _CONTACT
-    return _HOME if _HOME_PATH.fullmatch(path) else _OTHER
-
-
-def _count(votes: _Votes, claim: Claim, imprint: Imprint, rank: int) -> _Evidence:
-    if claim.key not in votes:
-        votes[claim.key] = _Evidence(Sourced(claim.value, imprint.url), rank, imprint.title)
-    votes[claim.key].pages += imprint.pages
-    return votes[claim.key]
-
-
-@lru_cache(maxsize=2048)
-def _claims(lines: str) -> tuple[tuple[Claim, str], ...]:
-    """Each value once, with the firm whose name it follows, if it never stands free of one."""
-    found: dict[tuple[Kind, str], tuple[Claim, str]] = {}
-    for claim, speaker in _attributed(lines):
-        if (key := (claim.kind, claim.key)) not in found or not speaker:
-            found[key] = found.get(key, (claim,))[0], speaker
-    return tuple(found.values())
-
-
-def _attributed(lines: str) -> Iterator[tuple[Claim, str]]:
-    speaker = last_firm = shown = credits = ""
-    for text in lines.split("\n"):
-        line = read_line(text)
-        if line.is_link:  # These come last, so they may be any firm's. The text knows better.
-            anchor = fold(text.partition("> ")[2])
-            if not anchor or anchor not in credits:
-                yield from ((claim, last_firm) for claim in line.claims if claim.key not in shown)
-            continue
-        credits += line.credit
-        shown += _squeezed(text)
-        if line.is_notice or line.opens_aside:
-            speaker = "" if line.is_notice else _ASIDE
-        for claim in line.claims:
-            if claim.kind == "firm" and not (claim.key.isascii() and speaker == last_firm != ""):
-                speaker = last_firm = claim.key  # But not a translation of the name above.
-            yield claim, speaker
-
-
-@lru_cache(maxsize=8192)
-def _squeezed(line: str) -> str:
-    return re.sub(r"(?<=\d)[ ().-]+(?=\d+(?![\w.]*@))", "", fold(line)) + "\n"
-
-
-@lru_cache(maxsize=2048)
-def _names_portal(lines: str) -> bool:
-    return any(read_line(line).names_portal for line in lines.split("\n"))
-
-
-def _company(votes: _Votes) -> str:
-    """The name on most pages, in Chinese if there is one. A tie of strangers has no winner."""
-    names = [name for name in votes if not name.isascii()] or list(votes)
-    names.sort(key=lambda name: -votes[name].pages)
-    rivals = (name for name in names[1:] if votes[name].pages == votes[names[0]].pages)
-    return names[0] if names and all(_is_same_firm(name, names[0]) for name in rivals) else ""
-
-
-@lru_cache(maxsize=4096)
-def _brand(name: str) -> str:
-    """The trade name, which a registered name puts after the place."""
-    name = name.removeprefix("中国")
-    while place := leading_place(name):
-        name = name.removeprefix(place).lstrip("省市县")
-    return name if name.isascii() else name[:2]
-
-
-def _is_same_firm(one: str, other: str) -> bool:
-    return bool(one and other) and _brand(one) == _brand(other)
-
-
-def _may_title(title: str, name: str) -> bool:
-    """False for the title of another firm's page."""
-    return not names_in(title) or (bool(name) and _brand(name) in re.sub(r"\W", "", fold(title)))
-
-
-def _province(
-    addresses: list[_Evidence], licences: list[_Evidence], company: Sourced | None
-) -> Sourced | None:
-    hints = [licences[0].detail] if len(licences) == 1 else []
-    if company and (province := province_of_name(fold(company.value))):
-        hints.append(Sourced(province, company.source))
-    # Of works in two provinces, take the one where the firm is registered.
-    if len({each.detail.value for each in addresses}) > 1:
-        hinted = (
-            each.detail for hint in hints for each in addresses if each.detail.value == hint.value
+    def _whose(self, party: Party) -> _Whose:
+        if party.role is Role.HEAD_OFFICE:
+            return _Whose.OWN
+        if party.role in (Role.NOBODY, Role.WE):
+            return _Whose.UNSIGNED
+        if party.role is Role.OTHER:
+            return _Whose.FOREIGN
+        if party.role is Role.PLACE:
+            is_home = self.place.city and place_at(party.name.key)[0].agrees_with(self.place)
+            return _Whose.DOUBTFUL if is_home else _Whose.FOREIGN
+        if any(name.is_same(party.name) for name in self.names):
+            return _Whose.OWN if party.role is Role.NAMED else _Whose.UNSIGNED
+        if party.is_notice and not party.is_firm and not party.name.is_in_web_trade:
+            return _Whose.UNSIGNED  # Keywords, as often as not.
+        is_like = any(name.brand in party.name.key for name in self.names)
+        return (
+            _Whose.DOUBTFUL
+            if party.role is Role.UNCLEAR or (is_like and not party.is_firm)
+            else _Whose.FOREIGN
         )
-        return next(hinted, None)
-    return addresses[0].detail if addresses else next(iter(hints), None)
+
+    def is_stranger(self, holder: Name) -> bool:
+        party = Party(Role.NAMED, holder, holder.is_registered, is_notice=True)
+        return bool(holder.key) and self.whose(party) is _Whose.FOREIGN
+
+    def has_address(self, email: str) -> bool:
+        domain = email.partition("@")[2]
+        return self._site == domain or self._site.endswith(f".{domain}")
+
+
+def own_findings(
+    pages: Sequence[Imprint], names: Sequence[Name], *, is_seller: bool = False
+) -> tuple[Finding, ...]:
+    """The most trusted first. Each of a seller's pages speaks for it, as a contact page does."""
+    firm = _Firm(names, site_of(host_of(pages[0].url)))
+    read = [(Rank.CONTACT if is_seller else rank_of(it), it, _cards(it, firm)) for it in pages]
+    read.sort(key=lambda each: -each[0])
+    site_wide = max(SITE_WIDE * len(pages), min(len(pages), 2))
+    repeats = Counter(card for _, _, cards in read for card in set(cards.cards))
+    footer = _footer(repeats, site_wide, firm)
+    tallies: dict[str, _Tally] = {}
+    for rank, page, cards in read:
+        on_page = Counter[str]()
+        for card, whose in _judged(cards, firm, page.title):
+            is_repeated = repeats[card] >= site_wide and len(pages) > 1
+            if whose is _Whose.UNSIGNED and is_repeated and _has_foreign_notice(cards, firm):
+                continue  # It may be the template of the portal that hosts the site.
+            for detail in card.details:
+                if whose in (_Whose.OWN, _Whose.UNSIGNED) or detail.key in footer:
+                    tally = tallies.setdefault(detail.key, _Tally(detail, page.url, rank))
+                    on_page[detail.key] += 1
+                    tally.pages += on_page[detail.key] == 1
+                    tally.is_given_twice |= rank is Rank.CONTACT and on_page[detail.key] > 1
+                    _note(tally, card.party, whose)
+    for tally in tallies.values():  # The contact page has the footer too.
+        is_in_footer = tally.pages >= site_wide and not (tally.is_given_twice or is_seller)
+        if tally.rank is Rank.CONTACT and not is_in_footer:
+            tally.basis = max(tally.basis, Basis.STATED)
+    own = [it for it in tallies.values() if it.rank or it.is_signed or it.pages >= site_wide]
+    own.sort(key=lambda it: (it.basis is not Basis.HEAD_OFFICE, -it.pages, -it.rank))
+    of_a_kind = ([it for it in own if it.detail.kind == kind] for kind in get_args(Kind))
+    best = (tally for tallies in of_a_kind for tally in tallies[:_MOST_OF_A_KIND])
+    return tuple(Finding(each.detail, each.source, each.basis, each.pages) for each in best)
+
+
+def _cards(page: Imprint, firm: _Firm) -> Cards:
+    """On a page whose title is another firm's, that is the nearest party to what has none."""
+    read = read_cards(page.lines)
+    titled = [name for name in names_in(page.title) if name.is_registered]
+    if not titled or any(name.brand in Name.of(page.title).key for name in firm.names):
+        return read
+    party = Party(Role.NAMED, titled[0], is_firm=True)
+    unnamed = (NOBODY, Party(Role.WE))
+    cards = (it._replace(party=party) if it.party in unnamed else it for it in read.cards)
+    return read._replace(cards=tuple(cards))
+
+
+def _note(tally: _Tally, party: Party, whose: _Whose) -> None:
+    is_own = whose is _Whose.OWN
+    tally.is_signed |= is_own and party.role is Role.NAMED
+    if party.role is Role.HEAD_OFFICE:
+        tally.basis = Basis.HEAD_OFFICE
+    elif party.is_notice:
+        tally.basis = max(tally.basis, Basis.NOTICE if is_own else Basis.FOOTER)
+    elif is_own:
+        tally.basis = max(tally.basis, Basis.STATED)
+
+
+def _footer(repeats: Counter[Card], site_wide: float, firm: _Firm) -> set[str]:
+    """The values that stay the same while the words above them change."""
+    headings = defaultdict[str, Counter[Party]](Counter)
+    for card, pages in repeats.items():
+        for detail in card.details if not firm.is_stranger(card.signature) else ():
+            headings[detail.key][card.party] += pages
+    return {
+        key
+        for key, counts in headings.items()
+        if len(counts) >= _MANY_HEADINGS
+        and counts.total() >= max(site_wide, 2 * max(counts.values()))
+    }
+
+
+def _has_foreign_notice(cards: Cards, firm: _Firm) -> bool:
+    holders = (party for party in cards.parties if party.is_notice and party.label != "other")
+    return any(firm.whose(party) is _Whose.FOREIGN for party in holders)
+
+
+def _judged(cards: Cards, firm: _Firm, title: str) -> Iterator[tuple[Card, _Whose]]:
+    """What each card's party says, and then what its neighbours and its own details do."""
+    judged = [(card, firm.whose(card.party)) for card in cards.cards]
+    unnamed = [card for card, whose in judged if whose in (_Whose.UNSIGNED, _Whose.DOUBTFUL)]
+    places = {it.place.province for card in unnamed for it in card.details if it.kind == "address"}
+    is_directory = len(places) > 1 and len(unnamed) > 1
+    known = {it.key for card, whose in judged if whose is _Whose.OWN for it in card.details}
+    for number, (card, whose) in enumerate(judged):
+        if whose is not _Whose.FOREIGN and firm.is_stranger(card.signature):
+            is_between_notices = card.party.is_notice
+            whose = whose if whose is _Whose.OWN and not is_between_notices else _Whose.FOREIGN
+        elif whose is _Whose.UNSIGNED and is_directory and card.details[0].kind != "licence":
+            addresses = [it.place for it in card.details if it.kind == "address"]
+            if not (addresses and firm.place.province and firm.place.agrees_with(addresses[0])):
+                whose = _Whose.DOUBTFUL
+        if whose is _Whose.DOUBTFUL:
+            is_first = not is_directory and (number == 0 or (len(unnamed) == 1 and not known))
+            is_vouched = (
+                any(it.key in known for it in card.details)
+                or (card.party.role is Role.UNCLEAR and "" != card.party.name.key in fold(title))
+                or (is_first and _is_like_own(card, firm))
+            )
+            whose = _Whose.UNSIGNED if is_vouched else whose
+        yield card, whose
+
+
+def _is_like_own(card: Card, firm: _Firm) -> bool:
+    """For a page's first card, under words that say nothing certain."""
+    if any(it.kind == "email" and firm.has_address(it.key) for it in card.details):
+        return True
+    addresses = [it.place for it in card.details if it.kind == "address"]
+    is_at_home = bool(addresses and firm.place.province) and firm.place.agrees_with(addresses[0])
+    is_signed = any(name.is_same(card.signature) for name in firm.names)
+    return is_at_home and (is_signed or card.party.role is Role.PLACE)

@@ -61,6 +61,8 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     text, all_text = text_of(blocks), "\n".join([block.text for block in layout.blocks])
     headline = one_line(subject.headline(layout, main))
     date = published(tree, metas, all_text, layout, title)
+    spans = [(element.start, element.end) for element in layout.elements]
+    linked = {i for i, block in enumerate(layout.blocks) if block.is_link}
     return Document(
         title=title,
         text=text,
@@ -73,7 +75,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
-        imprint=html_imprint(tree, metas, all_text),
+        imprint=html_imprint(tree, metas, all_text, spans, linked),
         published=date,
     )
 

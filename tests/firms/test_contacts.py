@@ -7,7 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chuisou.contacts import Contacts, Imprint, Sourced, identify
+from made_sites import facts, firms_of, labelled_sites, site
+
+from chuisou.contacts import Contacts, Imprint, Sourced
+from chuisou.contacts.firms import find_firms
+from chuisou.contacts.profiles import profile_site
 from chuisou.extract import extract
 from chuisou.extract.imprint import LONGEST_IMPRINT
 from chuisou.extract.sources import read_file
@@ -22,13 +26,17 @@ def imprint(body):
 
 
 def page(path, body, pages=1, title=""):
-    return Imprint(f"http://a.cn/{path}", title, imprint(body), pages)
+    return [Imprint(f"http://a.cn/{path}", title, imprint(body))] * pages
 
 
-def values(*imprints):
-    found = identify(imprints)
-    facts = {name: getattr(found, name) for name in ("company", "phone", "email", "province")}
-    return {name: fact.value for name, fact in facts.items() if fact}
+def identify(*pages):
+    imprints = [each for alike in pages for each in alike]
+    profiles, _ = profile_site("a.cn", imprints, lambda numbers: [""] * len(numbers))
+    return find_firms(profiles)[0]
+
+
+def values(*pages):
+    return facts(identify(*pages))
 
 
 def footer(body):
@@ -63,7 +71,7 @@ def test_a_long_imprint_keeps_the_footer():
 @pytest.mark.parametrize("unit", ["电话", "<p>电话", "a@", "<p>©" + "厂" * 290, "2024-1-", "<nav>"])
 def test_hostile_pages_are_read_quickly(unit):
     started = time.process_time()
-    identify([page("", f"<footer>{unit * 5000}</footer>"), page("a", unit * 5000)])
+    identify(page("", f"<footer>{unit * 5000}</footer>"), page("a", unit * 5000))
     assert time.process_time() - started < 5
 
 
@@ -76,8 +84,8 @@ def test_only_a_record_from_the_web_has_an_imprint(tmp_path):
 
 def test_each_fact_names_its_page():
     details = "<p>电话：0571-86203917<p>邮箱：sales@lanyue.cn<p>地址：宁波市北仑区砚山路8号"
-    found = identify([page("p/1", NOTICE, 40), page("lxwm.html", details + NOTICE)])
-    stated = (FIRM, "浙江", "0571-86203917", "sales@lanyue.cn")
+    found = identify(page("p/1", NOTICE, 40), page("lxwm.html", details + NOTICE)).contacts
+    stated = (FIRM, "浙江", "0571-86203917", "sales@lanyue.cn", "宁波")
     assert found == Contacts(*(Sourced(value, "http://a.cn/lxwm.html") for value in stated))
 
 
@@ -196,10 +204,24 @@ def test_only_a_portals_footer_counts(hotline, heading):
         )
         for i, firm in enumerate(OTHERS)
     ]
-    assert values(*shops) == ({"phone": hotline} if hotline else {})
+    assert values(*shops) == {"company": "岚岳机床网"} | ({"phone": hotline} if hotline else {})
 
 
-@given(st.lists(st.text("电话邮箱地址版权所有公司©：<>@#.0138 \ntel:mailto㎜"), max_size=4))
+@given(
+    st.lists(
+        st.text("电话邮箱地址版权所有公司©：<>@#.0138 \ntel:mailto㎜{}…()"), min_size=1, max_size=4
+    )
+)
 def test_any_lines_can_be_read(texts):
-    found = identify([Imprint("http://a.cn/", text, text, 1) for text in texts])
-    assert found.province is None
+    found = identify([Imprint("http://a.cn/", text, text) for text in texts])
+    assert found.contacts.province is None
+
+
+@pytest.mark.parametrize(
+    "case", [it for each in labelled_sites().values() for it in each], ids=lambda it: it["about"]
+)
+def test_a_site_that_mentions_others_shows_only_its_own(case):
+    (firm,) = firms_of({"maker.example": site(**case)})
+    shown, own = facts(firm), case["own"]
+    assert all(value in own.get(fact, ()) for fact, value in shown.items()), shown
+    assert own.keys() - shown.keys() == set(case.get("in_doubt", ()))

@@ -1,0 +1,65 @@
+"""From the pages of one site to a profile of its firm, and of each seller if it has any."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from chuisou.contacts.cards import read_cards
+from chuisou.contacts.certificates import certificates_in
+from chuisou.contacts.names import Name
+from chuisou.contacts.owners import site_names
+from chuisou.contacts.page_roles import rank_of
+from chuisou.contacts.records import Imprint, Profile, Sourced, TextsOf
+from chuisou.contacts.sellers import find_sellers
+from chuisou.contacts.weighing import own_findings
+
+
+class SiteProfiles(NamedTuple):
+    profiles: list[Profile]
+    """The site's own first."""
+    sellers: dict[int, str]
+    """The seller of each page that has one, by the page's place in the list."""
+
+
+def profile_site(site: str, pages: Sequence[Imprint], texts_of: TextsOf) -> SiteProfiles:
+    if not pages:
+        return SiteProfiles([], {})
+    sellers = find_sellers(pages, texts_of)
+    numbers_of = defaultdict[str, list[int]](list)
+    for number in range(len(pages)):
+        numbers_of[sellers[number].key if number in sellers else ""].append(number)
+
+    def certificates(seller: str, names: Sequence[Name]) -> tuple[Sourced, ...]:
+        numbers, found = numbers_of.get(seller, []), dict[str, Sourced]()
+        for number, text in zip(numbers, texts_of(numbers), strict=True):
+            page = pages[number]
+            is_about_firm = page.kind == "about" or (not sellers and bool(rank_of(page)))
+            for name in certificates_in(text, names, is_about_firm=is_about_firm):
+                found.setdefault(name, Sourced(name, page.url))
+        return tuple(found[name] for name in sorted(found))
+
+    stated = site_names(pages, is_marketplace=bool(sellers))
+    names = [Name.of(each.value) for each in stated]
+    owners = _owners_of_details(pages, sellers)
+    findings = own_findings(pages, names)
+    if sellers:
+        findings = tuple(it for it in findings if owners[it.detail.key] > 1)
+    profiles = [Profile(site, "", stated, findings, () if sellers else certificates("", names))]
+    for key in filter(None, numbers_of):
+        own_pages, name = [pages[number] for number in numbers_of[key]], sellers[numbers_of[key][0]]
+        findings = own_findings(own_pages, [name], is_seller=True)
+        findings = tuple(it for it in findings if owners[it.detail.key] == 1)
+        stated = (Sourced(name.text, own_pages[0].url),)
+        profiles.append(Profile(site, key, stated, findings, certificates(key, [name])))
+    return SiteProfiles(profiles, {number: name.key for number, name in sellers.items()})
+
+
+def _owners_of_details(pages: Sequence[Imprint], sellers: dict[int, Name]) -> Counter[str]:
+    """On how many sellers' pages each value is. One that several have is the marketplace's."""
+
+    def pairs() -> Iterator[tuple[str, str]]:
+        for number, seller in sellers.items():
+            for card in read_cards(pages[number].lines).cards:
+                yield from ((detail.key, seller.key) for detail in card.details)
+
+    return Counter(key for key, _ in set(pairs()))
