@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from chuisou.contacts.details import Detail
+from chuisou.contacts.details import Detail, Kind
 from chuisou.contacts.names import NO_NAME, Name
 from chuisou.contacts.parties import NOBODY, OTHER, UNCLEAR, Party, Role
 from chuisou.contacts.reading import Aside, Mention, read_line, read_link
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.imprint import CLOSE, GAP, OPEN
 
+_PERSON_BELOW = re.compile(r"[联聯] ?[系絡繫] ?人[:：]?\n(?=[一-鿿]{2,4}\n)")
 _VAGUE = (Role.NOBODY, Role.WE, Role.UNCLEAR)
 
 
@@ -38,6 +39,8 @@ class _Reader:
     """A party holds until another is named, or the element that named it ends."""
 
     party: Party = NOBODY
+    leftover: set[Kind] = field(default_factory=set)
+    """If the party is only left over from the last element: the kinds of detail that it had."""
     is_fresh: bool = False
     """The party has no detail yet."""
     outer: list[tuple[Party, int]] = field(default_factory=list)
@@ -97,9 +100,10 @@ class _Reader:
         self.run_start = len(self.cards)
         # The rest of a party's details may be in the next element.
         if self.party.role in _VAGUE and inner.role not in _VAGUE and not inner.is_notice:
-            self.party = (
-                NOBODY if inner.role is Role.HEAD_OFFICE else Party(Role.UNCLEAR, inner.name)
-            )
+            is_own = inner.role is Role.HEAD_OFFICE
+            self.party = NOBODY if is_own else Party(Role.UNCLEAR, inner.name)
+            last = self.cards[first_card:][-1:]
+            self.leftover = {detail.kind for card in last for detail in card.details}
 
     def _name(self, new: Party) -> None:
         old = self.party
@@ -110,13 +114,15 @@ class _Reader:
                 new = new._replace(label="other")
             if self.is_fresh and old.is_firm and new.name.is_latin and not old.name.is_latin:
                 return  # A translation.
+        elif new.role is Role.WE and old.is_firm and not (self.is_fresh or old.is_notice):
+            new = UNCLEAR  # That firm may be speaking.
         elif not _displaces(new, old, self.is_fresh):
             return
         if new.role is Role.NAMED:
             self.parties.append(new)
         if new.is_firm or new.is_notice:
             self.run_start = len(self.cards)
-        self.party, self.is_fresh, self.is_card_open = new, True, False
+        self.party, self.is_fresh, self.is_card_open, self.leftover = new, True, False, set()
         self.last_name = new.name if new.is_firm and not (new.label or new.is_notice) else NO_NAME
 
     def _sign(self, notice: Party) -> None:
@@ -132,6 +138,9 @@ class _Reader:
         if detail.kind == "licence":
             self.licences.append((detail, len(self.notices)))
             return
+        if party is self.party and party.role is Role.UNCLEAR and detail.kind in self.leftover:
+            self.party = party = NOBODY  # It has one already.
+        self.leftover = set()
         if self.is_card_open and self.cards[-1].party == party:
             self.cards[-1] = Card(party, (*self.cards[-1].details, detail))
         else:
@@ -158,7 +167,7 @@ def _displaces(new: Party, old: Party, is_fresh: bool) -> bool:
 
 @lru_cache(maxsize=4096)
 def read_cards(imprint: str) -> Cards:
-    reader, lines = _Reader(), imprint.split("\n")
+    reader, lines = _Reader(), _PERSON_BELOW.sub("联系人:", imprint).split("\n")
     links = [line for line in lines if line.startswith(("<tel:", "<mailto:"))]
     shown = [line for line in lines if not line.startswith(("<tel:", "<mailto:"))]
     for line in shown:

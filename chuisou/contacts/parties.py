@@ -41,14 +41,18 @@ class Party(NamedTuple):
 
 NOBODY, OTHER, UNCLEAR = Party(Role.NOBODY), Party(Role.OTHER), Party(Role.UNCLEAR)
 
-_PERSON = r"(?<![一-鿿])[一-鿿]{1,3}(?:先生|女士|小姐|经理|厂长|主任|[总工生](?![一-鿿]))"
+_SURNAMES = (
+    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程"
+    "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝"
+)
+_PERSON = f"(?:[{_SURNAMES}][一-鿿]{{0,2}}|[一-鿿])(?:先生|女士|小姐|经理|厂长|主任|[总工生](?![一-鿿]))"
 _OWN_WORDS = re.compile(
     f"{_PERSON}|客户(?:服务|咨询)|技术咨询|大客户|工厂|厂家|厂区|生产|基地|制造|研发|办公室?|注册|"
     "经营|通[讯信]|详细|联[系络]人?|我们|方[式法]|信息|资[讯料]|公司|企业|集团|单位|本厂|全国|全球|"
     "国[内际]|外贸|内[贸销]|出口|统一|免费|付费|小时|全天候?|服务|客服|咨询|销售|营销|市场|业务|"
     "商务|合作|洽谈|售[前后]|订[购货]|购买|询价|报价|垂询|产品|在线|快速|立即|马上|一键|点击|欢迎|"
     "来电|致电|拨打|呼叫|写信|发送|固定|固话|移动|电子|官方|常用|备用|值班|前台|经理|负责人|中心|"
-    "传真|电话|手机号?|号码|[热专]线|[座总]机|邮[箱件]|地址|微信|同号|同步|网易|新浪|阿里云|关注|扫一扫|"
+    "邮编|网址|传真|电话|手机号?|号码|[热专]线|[座总]机|邮[箱件]|地址|微信|同号|同步|网易|新浪|阿里云|关注|扫一扫|"
     "扫码|二维码|公众号|留言|首页|当前|位置|所在|现在|地图|"
     "网站地图|设为|加入收藏|隐私政策|法律声明|返回顶部|[一二三]部|贸易部|[部处科请您的与和及或]|"
     r"(?<![a-z])(?:contacts?|us|our|get|in|touch|call|now|free|toll|sales|service|customer|support|"
@@ -57,16 +61,22 @@ _OWN_WORDS = re.compile(
     r"inquiry|enquiry|e|mail|email|tel|phone|mobile|cell|qq|whatsapp|wechat|skype|h|"
     r"m(?:r|rs|s|iss)\.? ?[a-z]+)(?![a-z])|[\W\d_]"
 )
-_ATTRIBUTE = re.compile(
-    r"(?:联[系络]人|负责人|经理|邮 ?编|邮政编码|网 ?[址站]|官网|主页|[一-鿿]{0,4}时间|"
-    r"主营.{0,2}|产品(?:展示)?|"
-    r"关键[词字]|范围|开户.{0,2}|[账帐税]号|信用代码|法人.{0,2}|备案.{0,8}|[编证]号|路线|公交|"
-    r"(?<![a-z])(?:qq|msn|skype|whatsapp|wechat|web|website|url|zip|code|p\.?c\.?|contact|person|"
-    r"attn|hours)|微信号?|旺旺) ?: ?[^ |:]*(?![^ |])(?: [\d:-]+)?|(?:https?://|www\.)[!-~]+"
+_PROPERTIES = (
+    "联 ?[系络] ?人|负责人|经理|代表人?|法人|邮 ?编|编码|网 ?[址站]|官网|主页|店铺|时间|主营|产品(?:展示)?|"
+    "关键[词字]|范围|开户.{0,2}|[账帐税编证]号|代码|备案号?|路线|公交|微信号?|旺旺|"
+    r"qq|msn|skype|whatsapp|wechat|web|website|url|zip|code|p\.?c\.?|contact|person|manager|attn|hours"
+)
+# What is said of a party, and names none.
+_PROPERTY = re.compile(
+    rf"(?<![一-鿿a-z])(?:[一-鿿]{{1,6}}|[a-z]{{1,12}} )?(?:{_PROPERTIES}) ?: ?"
+    r"(?:[a-z]+(?: [a-z]+)*|[^ |:]*)(?![^ |])(?: [\d:-]+)?|(?:https?://|www\.)[!-~]+"
+)
+_MENU = re.compile(
+    r"(?:[^|]{2,8}\|){3,}[^|]{0,8}|(?:新闻|人才|客户|工程|成功|荣誉)(?:动态|中心|资讯|招聘|案例|资质)"
 )
 _WE = re.compile(r"我们|[本我](?:公司|司|厂)|\bus\b")
 _CONTACT_HEADING = re.compile(
-    r"\W*(?:联[系络](?:方式|信息|资[讯料])|contact(?: info\w*| details)?)\W*"
+    r"\W*(?:联[系络](?:方式|信息|资[讯料])|(?:销售|业务|市场|营销)(?:部|科|中心)|contact(?: info\w*| details)?)\W*"
 )
 _HEAD_OFFICE = re.compile(r"总部|总公司|总厂|\bhead ?(?:office|quarters?)\b|\bhq\b")
 _RELATION = re.compile(
@@ -81,7 +91,7 @@ _REGION = re.compile(
 )
 _ORGANISATION = re.compile(
     r"[一-鿿a-z]{2}(?:事务所|[协学商]会|[委员]会|[管理监督商]局|[银支]行|大学|学院|物流|快[递运]|"
-    r"[速货]运|运输|网络|科技|传媒|互联|工作室|酒店|宾馆|商行|[经营门市]{2}部|平台|商城|(?<![官本])网$)"
+    r"[速货]运|运输|网络|科技|传媒|互联|工作室|酒店|宾馆|商行|[经营门市]{2}部|平台|商城|(?<![官本])网(?![一-鿿]))"
 )
 _ENDS_AS_ORGANISATION = re.compile(f"{_ORGANISATION.pattern}$")
 _SELLER = re.compile(
@@ -92,10 +102,6 @@ _MAKER = re.compile(r"(?:厂[家商]|(?:制造|生产)(?:商|企业|单位)|manu
 _SLOGAN = re.compile(
     "[您你]|专[注业]|致力|期待|携手|欢迎|品质|诚信|[\\d十]余?年|领[先导]|值得|首选"
 )
-_SURNAMES = (
-    "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程"
-    "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝"
-)
 _SENTENCE = re.compile("[。;!?]|[一-鿿],[一-鿿]")
 _PHRASE = re.compile(r"[a-z][a-z .&'-]*(?![^ |:]):?|[^ |:>»]+(?: ?:)?")
 _LONGEST_HEADING = 14
@@ -103,9 +109,9 @@ _LONGEST_HEADING = 14
 
 def parties_in(folded: str, original: str) -> Iterator[Party]:
     """In order."""
-    if folded.startswith("友情链接:"):  # A list of its own, which heads nothing.
+    if folded.startswith("友情链接:") or _MENU.fullmatch(folded):  # These head nothing.
         return
-    text, done = _ATTRIBUTE.sub(blank, folded), 0
+    text, done = _PROPERTY.sub(_blank_property, folded), 0
     for name, start, end in find_names(text, original):
         before, done = text[done:start], end
         label = "maker" if _MAKER.search(before) else "seller" if _SELLER.search(before) else ""
@@ -116,6 +122,13 @@ def parties_in(folded: str, original: str) -> Iterator[Party]:
             label = "aside"
         yield Party(Role.NAMED, name, True, "other" if is_told_of else label)
     yield from _unnamed(text[done:])
+
+
+def _blank_property(found: re.Match[str]) -> str:
+    """华南区负责人：… names a party all the same."""
+    label = found[0].partition(":")[0]
+    is_anothers = _RELATION.search(label) or _REGION.match(label) or place_at(label)[1]
+    return found[0] if is_anothers else blank(found)
 
 
 def is_sentence(text: str) -> bool:
@@ -140,6 +153,7 @@ def _unnamed(text: str) -> Iterator[Party]:
 def _in_sentence(text: str) -> Iterator[Party]:
     """The last that it mentions. It may well speak of customers without being about them."""
     text = re.sub("[客用]户|伙伴|技术支[持援]|传真", blank, text)
+    text = re.sub("诚[招征][^,。!]{0,12}", blank, text)
     found = [
         (each.end(), party)
         for pattern, party in ((_WE, Party(Role.WE)), (_RELATION, OTHER), (_ORGANISATION, UNCLEAR))
@@ -160,7 +174,9 @@ def party_of(phrase: str) -> Party | None:
     is_place = place_at(rest)[1] >= len(rest.rstrip("办区厂"))
     if _HEAD_OFFICE.search(phrase):
         return Party(Role.HEAD_OFFICE) if is_place else Party(Role.NAMED, Name.of(rest))
-    if not rest or _SLOGAN.search(phrase):
+    if _SLOGAN.search(phrase):
+        return UNCLEAR if _ORGANISATION.search(phrase) else None
+    if not rest or (name.key.endswith("事业部") and not place_at(rest)[1]):
         return None
     if _REGION.fullmatch(rest):
         return OTHER

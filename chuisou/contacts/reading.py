@@ -46,6 +46,7 @@ _CREDIT = re.compile(
     r"(?:设计)?制作 ?:|建站|承建|(?:power(?:ed)?|design(?:ed)?|supported|theme|template) by)"
     r".*?(?=©|copyright|版权所有|.icp|$)"
 )
+_DISCLAIMER = re.compile("(?<![^ ,。])[一-鿿]{0,8}来(?:源于?|自)(?:网络|互联网)")
 _POLICE_RECORD = re.compile(r"[一-鿿]公网安备 ?\d*号?|号(?:-\d+)?(?![^ |])")
 _LABEL = re.compile(
     r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|"
@@ -82,9 +83,12 @@ def read_line(line: str) -> tuple[Mention, ...]:
         mentions += [(found.start(), each) for each in [details.licence(found)] if each]
     if credits := list(_CREDIT.finditer(text)):
         mentions += [(found.start(), OTHER) for found in credits]
-    is_notice = bool(_NOTICE.search(text) or text.startswith(SITE_NAME))
-    is_borrowed = is_notice and bool(_BORROWED.search(text))
+    notice, borrowed = _NOTICE.search(text), _BORROWED.search(text)
+    is_notice = bool(notice or text.startswith(SITE_NAME))
+    is_borrowed = bool(notice and borrowed and borrowed.start() <= notice.start())
     text = _CREDIT.sub(blank, text)
+    if is_notice:
+        text = _DISCLAIMER.sub(blank, text)
     if "icp" in text or "公网安备" in text:
         text = _POLICE_RECORD.sub(blank, LICENCE.sub(blank, text))
     mentions = sorted([*mentions, *_mentions(text, line)], key=itemgetter(0))

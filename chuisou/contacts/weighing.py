@@ -176,11 +176,19 @@ def _judged(cards: Cards, firm: _Firm, title: str) -> Iterator[tuple[Card, _Whos
             is_first = not is_directory and (number == 0 or (len(unnamed) == 1 and not known))
             is_vouched = (
                 any(it.key in known for it in card.details)
-                or (card.party.role is Role.UNCLEAR and "" != card.party.name.key in fold(title))
+                or _is_from_title(card.party, title)
                 or (is_first and _is_like_own(card, firm))
             )
             whose = _Whose.UNSIGNED if is_vouched else whose
         yield card, whose
+
+
+def _is_from_title(party: Party, title: str) -> bool:
+    """The site's keywords, or the page's own heading."""
+    words = party.name.key
+    if party.role is not Role.UNCLEAR or not words or names_in(party.name.text):
+        return False
+    return words in fold(title) if words.isascii() else set(words) <= set(fold(title))
 
 
 def _is_like_own(card: Card, firm: _Firm) -> bool:

@@ -65,7 +65,7 @@ _EVIDENCE = re.compile(
     rf"{_NOTICE.pattern}|(?:ICP|ＩＣＰ) ?[备備证證]|\w[@＠][\w-]+[.．]\w|{_BARE_PHONE}|"
     + STREET_ADDRESS
 )
-_FIRM_CUE = re.compile("公司|集[团團]|[厂廠](?:\n|$)|Ltd|LTD|店|[商家][:：]")
+_FIRM_CUE = re.compile("公司|集[团團]|厂|廠|Ltd|LTD|店|商[:：]|家[:：]")
 _FIRM = re.compile(
     r"(?i)[^，。；！？]{2,70}(?:公司|集[团團]|[厂廠]|ltd\.?|[舰艦营營卖賣]店)"
     r"(?: ?[(（].{1,8}[)）])?[:：]?|.{0,3}(?:[商家]|店[铺鋪])[:：][^，。；！？]{2,40}"
@@ -137,6 +137,10 @@ def _link_line(href: str, anchor: str) -> str:
 def _lines(text: str, elements: Sequence[Span], links: Collection[int]) -> Iterator[str]:
     page = _Lines(text, list(accumulate((len(it) + 1 for it in text.split("\n")), initial=0)))
     details = dict(_details(page))
+    named = (number for number in page.with_cue(_FIRM_CUE) if _firm(page.line(number)))
+    firms = list(islice(named, _MOST_FIRMS))
+    if not (details or firms):
+        return
     if len(details) > _MOST_DETAILS:
         numbers = list(details)
         third = _MOST_DETAILS // 3
@@ -154,8 +158,7 @@ def _lines(text: str, elements: Sequence[Span], links: Collection[int]) -> Itera
             yield at, _firm(page.line(at)) or _heading(page.line(at), at in links)
 
     kept = {}
-    firms = (number for number in page.with_cue(_FIRM_CUE) if _firm(page.line(number)))
-    for number in islice(firms, _MOST_FIRMS):  # Each is a group, as it heads nothing far below.
+    for number in firms:  # Each is a group, as it heads nothing far below.
         caption = [line for _, line in above(number, 1) if 0 < len(line) <= _LONGEST_CAPTION]
         kept[number] = "\n".join([OPEN, *caption, _firm(page.line(number)), CLOSE])
     for number, line in details.items():
