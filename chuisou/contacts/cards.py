@@ -130,8 +130,9 @@ class _Reader:
             return
         self.notices.append(notice)
         start = self.run_start
-        if start == len(self.cards) and self.outer and start > self.outer[-1][1]:
-            start -= 1  # It has a smaller element of its own.
+        is_beside = start == len(self.cards) and self.outer and start > self.outer[-1][1]
+        if is_beside and notice.name.is_in_web_trade:
+            start -= 1  # A portal's details have a smaller element of their own.
         self._sign_from(start, notice.name)
 
     def _add(self, detail: Detail, party: Party) -> None:

@@ -45,7 +45,9 @@ _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何高林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘于蒋蔡余杜叶程"
     "苏魏吕丁任沈姚卢姜崔钟谭陆汪范金石廖贾夏韦付方白邹孟熊秦邱江尹薛闫段雷侯龙史陶黎贺顾毛郝"
 )
-_PERSON = f"(?:[{_SURNAMES}][一-鿿]{{0,2}}|[一-鿿])(?:先生|女士|小姐|经理|厂长|主任|[总工生](?![一-鿿]))"
+_PERSON = (
+    f"(?:[{_SURNAMES}][一-鿿]{{0,2}}|[一-鿿])(?:先生|女士|小姐|经理|厂长|主任|[总工生](?![一-鿿]))"
+)
 _OWN_WORDS = re.compile(
     f"{_PERSON}|客户(?:服务|咨询)|技术咨询|大客户|工厂|厂家|厂区|生产|基地|制造|研发|办公室?|注册|"
     "经营|通[讯信]|详细|联[系络]人?|我们|方[式法]|信息|资[讯料]|公司|企业|集团|单位|本厂|全国|全球|"
@@ -75,9 +77,7 @@ _MENU = re.compile(
     r"(?:[^|]{2,8}\|){3,}[^|]{0,8}|(?:新闻|人才|客户|工程|成功|荣誉)(?:动态|中心|资讯|招聘|案例|资质)"
 )
 _WE = re.compile(r"我们|[本我](?:公司|司|厂)|\bus\b")
-_CONTACT_HEADING = re.compile(
-    r"\W*(?:联[系络](?:方式|信息|资[讯料])|(?:销售|业务|市场|营销)(?:部|科|中心)|contact(?: info\w*| details)?)\W*"
-)
+_NO_HEADING = re.compile(f"{_PERSON}|{_PROPERTIES}|电话|传真|手机|地址|邮箱|tel|fax|[\\d:]")
 _HEAD_OFFICE = re.compile(r"总部|总公司|总厂|\bhead ?(?:office|quarters?)\b|\bhq\b")
 _RELATION = re.compile(
     "办事处|联络处|代表处|[分子]公司|分[厂部店]|分支|门店|网点|(?:服务|维修)[站点商]|"
@@ -131,6 +131,12 @@ def _blank_property(found: re.Match[str]) -> str:
     return found[0] if is_anothers else blank(found)
 
 
+def is_own_heading(line: str) -> bool:
+    """Such as 联系方式 or 商务合作, which start the firm's own details."""
+    words = re.sub(r"contact|:$", "", line)
+    return bool(line.strip("| ")) and not (_OWN_WORDS.sub("", line) or _NO_HEADING.search(words))
+
+
 def is_sentence(text: str) -> bool:
     return bool(_SENTENCE.search(text))
 
@@ -141,8 +147,6 @@ def _unnamed(text: str) -> Iterator[Party]:
         return
     if _WE.search(text) and not _RELATION.search(text):
         yield Party(Role.WE)
-    elif _CONTACT_HEADING.fullmatch(text):
-        yield NOBODY
     for phrase in _PHRASE.findall(FILLER.sub(blank, text)):
         if len(phrase) <= (3 if phrase.isascii() else 1) * _LONGEST_HEADING:
             yield from filter(None, [party_of(phrase)])

@@ -16,6 +16,7 @@ from chuisou.contacts.parties import (
     UNCLEAR,
     Party,
     Role,
+    is_own_heading,
     is_sentence,
     may_be_person,
     parties_in,
@@ -158,6 +159,8 @@ def _mentions(text: str, line: str) -> Iterator[tuple[int, Mention]]:
     if is_address and not _LABEL.search(text):
         yield from ((0, each) for each in [details.address(text)] if each)
         return
+    if is_own_heading(text):
+        yield 0, NOBODY
     done = at = 0
     while label := _LABEL.search(text, at):
         detail, end = _value(label, text, line, _next_label(text, label.end()))

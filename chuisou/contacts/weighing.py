@@ -186,7 +186,7 @@ def _judged(cards: Cards, firm: _Firm, title: str) -> Iterator[tuple[Card, _Whos
 def _is_from_title(party: Party, title: str) -> bool:
     """The site's keywords, or the page's own heading."""
     words = party.name.key
-    if party.role is not Role.UNCLEAR or not words or names_in(party.name.text):
+    if party.role is not Role.UNCLEAR or not words or party.name.is_in_web_trade:
         return False
     return words in fold(title) if words.isascii() else set(words) <= set(fold(title))
 

@@ -56,7 +56,7 @@ STREET_ADDRESS = (
 """A line that needs no label to be an address."""
 _BARE_PHONE = (
     r"^\D{0,16}(?:(?<=\+)86[\d ()-]{10,16}|[48]00[ -][\d -]{7,9}|0\d{1,3}[) -]{1,2}\d{3,4}[ -]?\d{4}|"
-    r"1[3-9]\d[ -]?\d{4}[ -]?\d{4})(?!\d)\D{0,12}$"
+    r"1[3-9]\d[ -]?\d{4}[ -]?\d{4})(?!\d)(?:\D{0,12}$|[ /、])"
 )
 _NOTICE = re.compile("©|copyright|版[权權] ?[所归歸属屬]", re.IGNORECASE)
 _LABELLED = re.compile(rf"(?i)\D{{0,8}}{_LABEL} ?[:：]|.*©")

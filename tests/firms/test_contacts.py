@@ -225,3 +225,57 @@ def test_a_site_that_mentions_others_shows_only_its_own(case):
     shown, own = facts(firm), case["own"]
     assert all(value in own.get(fact, ()) for fact, value in shown.items()), shown
     assert own.keys() - shown.keys() == set(case.get("in_doubt", ()))
+
+
+def on_contact_page(body):
+    (firm,) = firms_of({"a.cn": site(footer=NOTICE, pages={"contact.html": body})})
+    return facts(firm).get("phone")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        f"<p>{FIRM}<p>专注传动二十年<p>联系人：王伟<p>",
+        "<h2>期待与您携手</h2><p>",
+        "<p>联系人：张三",
+        "<p>联系人<p>欧阳明<p>",
+        "<p>工作时间：周一至周五 8:00-17:00<p>开户银行：中国工商银行宁波分行<p>",
+        "<p>地址：宁波市北仑区云栈科技园3号楼 顺澜物流对面<p>",
+        "<p>诚招各地代理商，欢迎来电洽谈！<p>",
+        "<p>关于我们 | 产品中心 | 客户案例 | 联系我们<p>",
+        "<p>Contact person: Lily Wang<p>",
+        "<p>岚岳机械<p>",
+        f"<p>{FIRM}<p>Lanyue Machinery Co., Ltd.<p>",
+        f"<p>{FIRM}上海分公司<p>电话：021-58392716<p>{FIRM}<p>",
+        "<div><h3>售后维修点</h3><p>电话：021-58392716</div><p>",
+        "<h3>人事部</h3><p>电话：0571-86203918<h3>销售部</h3><p>",
+    ],
+)
+def test_words_that_name_no_other_party_leave_a_phone_the_firms(before):
+    assert on_contact_page(f"{before}电话：0571-86203917") == "0571-86203917"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>老周机电<p>电话：{}",
+        "<p>授权维修：老周机电<p>电话：{}",
+        "<p>以下是我们的经销商，欢迎就近联系：<p>电话：{}",
+        "<p>如需查询运单，请致电顺澜快运 {}",
+        "<p>顺澜物流欢迎您<p>电话：{}",
+        "<p>岚岳物流<p>电话：{}",
+        "<p>KLF中国总部<p>电话：{}",
+        "<p>Vietnam Office<p>Tel: {}",
+        "<p>上海陈经理：{}",
+        "<p>华南区负责人：陈明<p>电话：{}",
+        f"<p>电话：{{}} {OTHERS[0]}",
+        f"<table><tr><td>电话：{{}}<td>{OTHERS[0]}</table>",
+        f"<p>{OTHERS[0]}<p>地址：杭州市砚山路8号<p>总部电话：{{}}",
+        f"<p>{OTHERS[0]}<p>主营轴承<p>质量可靠<p>送货上门<p>现货充足<p>规格齐全<p>电话：{{}}",
+        "<h2>销售网络</h2>"
+        + "<p>电话：0571-86203911 传真：0571-86203912 邮编：310000" * 200
+        + "<p>电话：{}",
+    ],
+)
+def test_a_phone_near_any_other_party_is_left_out(body):
+    assert on_contact_page(body.format("021-58392716")) is None
