@@ -7,10 +7,13 @@ before a detail put it in doubt, whether or not they are known to name a party.
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from chuisou.contacts.names import FILLER, NO_NAME, Name, blank, find_names
 from chuisou.contacts.places import place_at
+
+Label: TypeAlias = Literal["", "seller", "maker", "other", "aside", "credit"]
+"""What introduces a name: 供应商, 厂家, its relation or a sentence, any other words, or Powered by."""
 
 
 class Role(Enum):
@@ -32,9 +35,7 @@ class Party(NamedTuple):
     name: Name = NO_NAME
     is_firm: bool = False
     """The name is in the form of a firm's."""
-    label: str = ""
-    """What introduces the name: `seller`, `maker`, `other`, `aside` for any other words,
-    `credit` before a notice, or nothing."""
+    label: Label = ""
     is_notice: bool = False
     """It holds the copyright."""
 
@@ -64,9 +65,11 @@ _OWN_WORDS = re.compile(
     r"m(?:r|rs|s|iss)\.? ?[a-z]+)(?![a-z])|[\W\d_]"
 )
 _PROPERTIES = (
-    "联 ?[系络] ?人|负责人|经理|代表人?|法人|邮 ?编|编码|网 ?[址站]|官网|主页|店铺|时间|主营|产品(?:展示)?|"
-    "关键[词字]|范围|开户.{0,2}|[账帐税编证]号|代码|备案号?|路线|公交|微信号?|旺旺|"
-    r"qq|msn|skype|whatsapp|wechat|web|website|url|zip|code|p\.?c\.?|contact|person|manager|attn|hours"
+    "联 ?[系络] ?人|负责人|经理|代表人?|法人|邮 ?编|编码|网 ?[址站]|官网|主页|店铺|时间|"
+    "主营|产品(?:展示)?|关键[词字]|范围|开户.{0,2}|[账帐税编证]号|"
+    "代码|备案号?|路线|公交|微信号?|旺旺|"
+    r"qq|msn|skype|whatsapp|wechat|web|website|url|zip|code|p\.?c\.?|"
+    "contact|person|manager|attn|hours"
 )
 # What is said of a party, and names none.
 _PROPERTY = re.compile(
@@ -114,7 +117,8 @@ def parties_in(folded: str, original: str) -> Iterator[Party]:
     text, done = _PROPERTY.sub(_blank_property, folded), 0
     for name, start, end in find_names(text, original):
         before, done = text[done:start], end
-        label = "maker" if _MAKER.search(before) else "seller" if _SELLER.search(before) else ""
+        label: Label = "maker" if _MAKER.search(before) else ""
+        label = label or ("seller" if _SELLER.search(before) else "")
         others = [] if label and not _RELATION.search(before) else list(_unnamed(before))
         yield from others
         is_told_of = _SENTENCE.search(text) or (others and before.rstrip().endswith(":"))

@@ -9,11 +9,13 @@ from typing import NamedTuple, TypeAlias
 
 from chuisou.contacts import details
 from chuisou.contacts.details import EMAIL, LICENCE, PHONE, Detail
+from chuisou.contacts.labels import labelled_in
 from chuisou.contacts.names import FILLER, NO_NAME, NOT_A_NAME, Name, blank
 from chuisou.contacts.parties import (
     NOBODY,
     OTHER,
     UNCLEAR,
+    Label,
     Party,
     Role,
     is_own_heading,
@@ -49,26 +51,13 @@ _CREDIT = re.compile(
 )
 _DISCLAIMER = re.compile("(?<![^ ,。])[一-鿿]{0,8}来(?:源于?|自)(?:网络|互联网)")
 _POLICE_RECORD = re.compile(r"[一-鿿]公网安备 ?\d*号?|号(?:-\d+)?(?![^ |])")
-_LABEL = re.compile(
-    r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|"
-    r"(?:电 ?话|手 ?机|[座总]机|[热专]线|固话)+|"
-    r"(?<![a-z])(?:tel(?:ephone)?|phone|mob(?:ile)?|hotline)(?![a-z@]))|"
-    r"(?P<email>(?:[邮信] ?箱|邮 ?件|电邮|(?<![a-z@#.])e?-?mail(?![a-z@#.]))(?:地址)?)|"
-    r"(?P<address>[地厂] ?址|(?<![a-z])add(?:ress)?(?![a-z@]))|"
-    r"(?P<unwanted>传 ?真(?:电话|[热专]线)?|(?<![a-z])fax|(?<![a-z@\d.])qq(?![.@邮])|"
-    r"微信(?![同:]?号?\))号?(?= ?:))|"
-    rf"(?P<bare_email>{EMAIL.pattern})|"
-    r"(?P<bare_phone>(?<![\d-])(?:\(?\+86|1[3-9]\d[ -]?\d{4}|[48]00[ -]\d|\(?0\d{1,3}[) -]))"
-)
-_PHONE_GAP = re.compile(r"(?:号码?)?(?: ?\([^()\d]{1,10}\))?[\W_]{0,5}?(?:[一-鿿]{1,4}[ :]{0,2})?")
-_NUMBERS = re.compile(r"(?:[\d ()+/,、;.x*:-]*[\dx*])?")
-_ADDRESS = re.compile(r"[ :.】\]]*(?:[ -~]{8,}(?![一-鿿])|(?:[^ |]{1,4} ){0,3}[^ |]*)")
-_AFTERWORD = re.compile(r" ?\(([^()]{1,20})\)")
 _QUALIFIER = re.compile(r"(?<![一-鿿a-z])[一-鿿a-z]+[ :]?$")
 _FOR_SALE = re.compile("(?:销售|订[购货])$")
 _TRADE_NAME = re.compile(r"[一-鿿]{2,12}|[a-z][a-z&-]+(?: [a-z&-]+){0,4}(?![a-z.]*\.[a-z])")
+_WEB_ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]+|[a-z\d-]+\.[a-z]{2,}")
+_STREET = re.compile("[^ ,。:]*[路街镇村园区号][^ ,。:]{0,8}(?<![司厂处])")
 _SELLER = re.compile(
-    "(?:供[应货]商|卖家|商家|店铺|商铺) ?: ?([^ |]{2,30})$|(.{2,24}(?:旗舰|专[营卖])店)$"
+    "(?:供[应货]商|卖家|商家|店铺|商铺) ?: ?([^ |./]{2,30})$|(.{2,24}(?:旗舰|专[营卖])店)$"
 )
 
 
@@ -124,30 +113,28 @@ def _with_holder(mentions: _Placed, text: str, line: str) -> _Placed:
     name = holder.name if holder else _trade_name(text, line)
     start = notice.start() if (notice := _NOTICE.search(text)) else 0
     follows_credit = any(at < start and each == OTHER for at, each in mentions)
-    label = "credit" if follows_credit else ""
+    label: Label = "credit" if follows_credit else ""
     signed = Party(Role.NAMED if name.key else Role.WE, name, bool(holder), label, is_notice=True)
     kept: _Placed = [] if holder else [(start, signed)]
     for (at, each), (_, following) in pairwise([*mentions, (0, NOBODY)]):
         if each is holder:
             kept.append((at, signed))
-        elif not isinstance(each, Party):
-            kept.append((at, each))
-        elif not (name.key and "" != each.name.key in name.key) and _counts(each, following):
+        elif not isinstance(each, Party) or _counts(each, following, name):
             kept.append((at, each))
     return kept
 
 
-def _counts(party: Party, following: Mention) -> bool:
+def _counts(party: Party, following: Mention, holder: Name) -> bool:
+    if party.name.key and party.name.key in holder.key:
+        return False
     heads_detail = isinstance(following, Detail) and following.kind != "licence"
     return heads_detail or party.role in (Role.NAMED, Role.OTHER)
 
 
 def _trade_name(text: str, line: str) -> Name:
     """What holds the copyright, if not a registered name: © 2024 岚岳机械."""
-    label = _LABEL.search(text)
-    text = re.sub(
-        r"(?:https?://|www\.)[!-~]+|[a-z\d-]+\.[a-z]{2,}", blank, text[: label and label.start()]
-    )
+    end = next((each.start for each in labelled_in(text, line)), len(text))
+    text = _WEB_ADDRESS.sub(blank, text[:end])
     found = _TRADE_NAME.search(FILLER.sub(blank, text))
     if not found or NOT_A_NAME.search(found[0]) or not party_of(found[0]):
         return NO_NAME
@@ -155,27 +142,18 @@ def _trade_name(text: str, line: str) -> Name:
 
 
 def _mentions(text: str, line: str) -> Iterator[tuple[int, Mention]]:
-    is_address = re.match(STREET_ADDRESS, text) or _is_loose_address(text)
-    if is_address and not _LABEL.search(text):
+    labelled, done = list(labelled_in(text, line)), 0
+    if not labelled and (re.match(STREET_ADDRESS, text) or _is_loose_address(text)):
         yield from ((0, each) for each in [details.address(text)] if each)
         return
     if is_own_heading(text):
         yield 0, NOBODY
-    done = at = 0
-    while label := _LABEL.search(text, at):
-        detail, end = _value(label, text, line, _next_label(text, label.end()))
-        if end is None:  # The word was no label.
-            at = label.end()
-            continue
-        start = label.start()
-        found = list(_before(text[done:start], line[done:start], label.lastgroup == "bare_phone"))
-        if afterword := _AFTERWORD.match(text, end):
-            end = afterword.end()
-            party = None if label.lastgroup == "address" else party_of(afterword[1])
-            if party and not may_be_person(party):
-                found.append(_aside(party))
+    for start, end, detail, is_bare_number, afterword in labelled:
+        found = list(_before(text[done:start], line[done:start], is_bare_number))
+        if (after := party_of(afterword)) and not may_be_person(after):
+            found.append(_aside(after))
         yield from ((start, each) for each in [*found, detail] if each)
-        done = at = end
+        done = end
     for party in parties_in(text[done:], line[done:]):
         if not done or party.role in (Role.NAMED, Role.OTHER):
             yield done, party
@@ -189,48 +167,7 @@ def _aside(party: Party) -> Aside:
 def _is_loose_address(text: str) -> bool:
     """It starts with a city and goes on to a street or an estate."""
     place, end = place_at(text)
-    return bool(
-        place.city
-        and re.fullmatch(r"[^ ,。:]*[路街镇村园区号][^ ,。:]{0,8}(?<![司厂处])", text[end:])
-    )
-
-
-def _next_label(text: str, start: int) -> int:
-    labels = _LABEL.finditer(text, start)
-    return next((it.start() for it in labels if "bare" not in (it.lastgroup or "")), len(text))
-
-
-def _value(
-    label: re.Match[str], text: str, line: str, limit: int
-) -> tuple[Detail | None, int | None]:
-    """What a label gives, and where that ends."""
-    kind, start = label.lastgroup, label.end()
-    if kind == "address":
-        found = _ADDRESS.match(text, start, limit)
-        if not found or text[start : start + 1] not in " :.】]":
-            return None, None
-        return details.address(found[0]), found.end()
-    if kind in ("email", "bare_email"):
-        if found := EMAIL.search(text, start if kind == "email" else label.start(), limit):
-            return details.email(found, line), found.end()
-        detail = details.disguised_email(text[start:limit])
-        return detail, limit if detail else None
-    start = label.start() if kind == "bare_phone" else start
-    found = PHONE.search(text, start, limit)
-    if not found or not _PHONE_GAP.fullmatch(text, start, found.start()):
-        end = _skip_numbers(text, start, limit)
-        return None, end if end > start else None
-    if kind == "bare_phone" and re.search(r"[a-z\d] ?:? ?$|[号信] ?: ?$", text[:start][-4:]):
-        return None, found.end()
-    end = _skip_numbers(text, found.end(), limit)
-    is_annotated = _AFTERWORD.match(text, found.end())
-    return None if kind == "unwanted" else details.phone(
-        found, line
-    ), found.end() if is_annotated else end
-
-
-def _skip_numbers(text: str, start: int, limit: int) -> int:
-    return found.end() if (found := _NUMBERS.match(text, start, limit)) else start
+    return bool(place.city and _STREET.fullmatch(text, end))
 
 
 def _before(text: str, line: str, is_before_number: bool) -> Iterator[Mention]:

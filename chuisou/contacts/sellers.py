@@ -12,12 +12,13 @@ from chuisou.contacts.records import Imprint, TextsOf
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.headings import title_parts
 
-_FEWEST_SELLERS = 3
+_FEWEST_SELLERS, _MANY_SELLERS = 3, 10
+_LEAST_SHARE = 0.15  # Of the pages, for the sellers other than the largest.
 _SLOT_SAMPLE = 50
 _SLOT_STEPS = (1, -1, 2, -2, 3, -3)
 _SLOT_AGREEMENT = 0.8
 _NOT_OFFERS = ("news", "list")
-_PORTAL_TITLE = re.compile("[一-鿿]{2}(?:(?<![官本丝筛滤钢])网|商城|平台|黄页)$")
+_PORTAL = re.compile("[一-鿿]{2}(?:(?<![官本丝筛滤钢])网|商城|平台|黄页)$")
 _SHOP_NAME = re.compile(r"[^\W\d][\w·()（） .&-]{1,29}")
 
 
@@ -25,6 +26,8 @@ class _Named(NamedTuple):
     name: Name
     is_offering: bool
     """It is called the seller, or its phone is given."""
+    is_maker: bool = False
+    """It is called that, as a dealer would call it."""
 
 
 def find_sellers(pages: Sequence[Imprint], texts_of: TextsOf) -> dict[int, Name]:
@@ -63,7 +66,7 @@ def _named(page: Imprint) -> list[_Named]:
         if party.is_firm and not party.is_notice and party.label != "other":
             is_offering = party.label == "seller" or party.name in reached
             if is_offering or party.name.key not in found:
-                found[party.name.key] = _Named(party.name, is_offering)
+                found[party.name.key] = _Named(party.name, is_offering, party.label == "maker")
     for part in title_parts(page.title):
         for name in names_in(part):
             if name.text == part.strip() and name.is_registered:
@@ -83,27 +86,27 @@ def _seller(page: Imprint, firms: list[_Named]) -> _Named | None:
 
 
 def _is_marketplace(pages: Sequence[Imprint], found: dict[int, _Named], owners: list[Name]) -> bool:
-    brands = Counter(each.name.brand for each in found.values())
     endings = Counter(part for page in pages for part in set(title_parts(fold(page.title))[1:]))
     site_wide = [part for part, count in endings.items() if count > len(pages) / 2]
     owners = owners + [name for part in site_wide for name in names_in(part)]
-    is_portal = any(name.is_in_web_trade for name in owners) or any(
-        map(_PORTAL_TITLE.search, site_wide)
-    )
     has_own_firm = any(not name.is_in_web_trade for name in owners)
+    is_portal = any(it.is_in_web_trade for it in owners) or any(map(_PORTAL.search, site_wide))
+    brands = Counter(each.name.brand for each in found.values())
+    offers = sum(page.kind not in _NOT_OFFERS for page in pages)
     if len(brands) < _FEWEST_SELLERS - (is_portal and not has_own_firm):
         return False
-    offers = sum(page.kind not in _NOT_OFFERS for page in pages)
-    if len(found) - max(brands.values()) < SITE_WIDE * offers / 2:
+    if len(found) - max(brands.values()) < _LEAST_SHARE * offers:
         return False
+    is_most = len(found) > offers / 2
     on_products = [each for number, each in found.items() if pages[number].kind == "product"]
-    offering = {each.name.brand for each in on_products if each.is_offering}
     if has_own_firm:
-        return len(offering) >= _FEWEST_SELLERS and (is_portal or len(found) > offers / 2)
-    is_offered = sum(each.is_offering for each in found.values()) > len(found) / 2
-    return is_portal or (
-        len(found) > offers / 2 and (is_offered or 2 * len(on_products) > len(found))
-    )
+        offering = {each.name.brand for each in on_products if each.is_offering}
+        unlabelled = {each.name.brand for each in on_products if not each.is_maker}
+        return (len(offering) >= _FEWEST_SELLERS and (is_portal or is_most)) or (
+            len(unlabelled) >= _MANY_SELLERS and is_portal and is_most
+        )
+    with_offers = max(len(on_products), sum(each.is_offering for each in found.values()))
+    return is_portal or (is_most and with_offers > len(found) / 2)
 
 
 def _by_slot(

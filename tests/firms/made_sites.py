@@ -40,8 +40,8 @@ def site(title="", footer="", header="", pages=None, **_):
             f"<h1>K{number}型{name}</h1><p>{name}用灰铸铁制成，经时效处理。"
         )
     return {
-        path: f"<meta charset=utf-8><title>{title}</title><header>{header}<a href=/>首页</a></header>"
-        f"<main>{body}</main><footer>{footer}</footer>"
+        path: f"<meta charset=utf-8><title>{title}</title>"
+        f"<header>{header}<a href=/>首页</a></header><main>{body}</main><footer>{footer}</footer>"
         for path, body in (bodies | (pages or {})).items()
     }
 

@@ -6,7 +6,6 @@ import time
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
 from made_sites import facts, firms_of, labelled_sites, site
 
 from chuisou.contacts import Contacts, Imprint, Sourced

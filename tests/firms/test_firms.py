@@ -12,7 +12,7 @@ from chuisou.contacts.places import Place, place_of_address, place_of_name
 
 FIRM = "宁波岚岳机械有限公司"
 SELLERS = ["杭州澜柯轴承有限公司", "无锡砚舟液压有限公司", "佛山栖桐模具有限公司", "济宁砚泰机械厂"]
-SPECS = "<table><tr><td>功率<td>5kW<tr><td>重量<td>90kg<tr><td>长度<td>800mm<tr><td>电压<td>380V</table>"
+SPECS = "<p>功率：5kW<p>重量：90kg<p>长度：800mm<p>电压：380V"
 PORTAL = "<p>客服热线：400-739-2816<p>© 2024 岚海机械网 京ICP备05028391号"
 
 
@@ -153,7 +153,8 @@ def test_a_firms_shop_on_a_marketplace_is_that_firm():
 
 @pytest.mark.parametrize("notices", [[f"© {name}" for name in SELLERS], [""] * 4])
 def test_a_footer_that_unrelated_sites_share_belongs_to_none(notices):
-    shared = "<p>服务热线：400-739-2816 邮箱：kf@yunzhan.cn 地址：北京市海淀区云栈路1号 京ICP备05028391号"
+    shared = "<p>服务热线：400-739-2816 邮箱：kf@yunzhan.cn"
+    shared += " 地址：北京市海淀区云栈路1号 京ICP备05028391号"
     sites = {
         f"s{n}.example": site(footer=notice + shared, pages=contact(f"电话：0571-8620391{n}"))
         for n, notice in enumerate(notices)
