@@ -13,7 +13,7 @@ from chuisou.contacts.names import FILLER, NO_NAME, Name, blank, find_names
 from chuisou.contacts.places import place_at
 
 Label: TypeAlias = Literal["", "seller", "maker", "other", "aside", "credit"]
-"""What introduces a name: 供应商, 厂家, its relation or a sentence, any other words, or Powered by."""
+"""What introduces a name: 供应商, 厂家, a relation or sentence, any other words, or Powered by."""
 
 
 class Role(Enum):
