@@ -98,7 +98,7 @@ def real_sites(corpus: Path) -> None:
     for name in OWN:
         pages, labels[name] = filled(corpus / "sites" / name)
         profiles += profiled(name, pages).profiles
-    firms = [(firm.profiles[0].site, firm) for firm in find_firms(profiles)]
+    firms = [(firm.sites[0], firm) for firm, _ in find_firms(profiles)]
     score(
         f"{len(firms)} firms of the corpus", [(it, facts(firm), labels[it]) for it, firm in firms]
     )

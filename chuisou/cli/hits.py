@@ -11,7 +11,7 @@ from chuisou.sanitize import plain
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
-    from chuisou.search import Hit, Results, Suppliers
+    from chuisou.search import Hit, Results, Supplier, Suppliers
 
 
 def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False) -> None:
@@ -32,22 +32,26 @@ def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False
 
 
 def show_suppliers(found: "Suppliers") -> None:
-    """A row for each site; then, since addresses are long, its sources and hits."""
+    """A row for each firm; then, since addresses are long, its goods, sources and hits."""
+
+    def row(supplier: "Supplier") -> list[object]:
+        contacts = supplier.contacts
+        shown = contacts.company, contacts.province, contacts.city, contacts.phone, contacts.email
+        company, province, city, phone, email = (it.value if it else "" for it in shown)
+        place = province + city * (city != province)
+        return [supplier.site, supplier.pages, company, place, phone, email]
+
     show_table(
-        ("#", "Site", "Pages", "Company", "Province", "Phone", "E-mail"),
-        (
-            (
-                rank,
-                each.site,
-                each.pages,
-                *(detail.value if detail else "" for detail in each.details.values()),
-            )
-            for rank, each in enumerate(found.suppliers, 1)
-        ),
+        ("#", "Site", "Pages", "Company", "Place", "Phone", "E-mail"),
+        ((rank, *row(each)) for rank, each in enumerate(found.suppliers, 1)),
     )
     for rank, each in enumerate(found.suppliers, 1):
-        show(f"\n{rank}. {each.site}")
+        company = each.contacts.company
+        show(f"\n{rank}. {f'{company.value}  ' if company else ''}{', '.join(each.sites)}")
+        if each.makes:
+            show(f"   makes {', '.join(each.makes)}")
         stated = {name: detail.source for name, detail in each.details.items() if detail}
+        stated |= {certificate.value: certificate.source for certificate in each.certificates}
         for source in dict.fromkeys(stated.values()):
             names = ", ".join(name for name in stated if stated[name] == source)
             show(f"   {names} from {readable(source)}")

@@ -104,18 +104,19 @@ def search(
 
 @click.command(cls=QueryCommand)
 @click.argument("words", nargs=-1, required=True, metavar="QUERY")
-@click.option("--limit", type=click.IntRange(0), metavar="N", help="Sites.  [default: all]")
+@click.option("--limit", type=click.IntRange(0), metavar="N", help="Firms.  [default: all]")
 @_sort_option
 @result_options("text", "csv", "xlsx", "json")
 @workspace_option
 def suppliers(
     words: Sequence[str], limit: int | None, order: "Order", destination: Destination, folder: Path
 ) -> None:
-    """List the sites that match, with the contact details that each publishes.
+    """List the firms that match, with the contact details that each publishes.
 
     \b
-    Example:
+    Examples:
       chuisou suppliers 回转支承 -o suppliers.xlsx -w parts
+      chuisou suppliers 江苏 卷扬机 -w parts
     """
     workspace = open_workspace(folder)
     found = workspace.suppliers(" ".join(words), limit, order=order)
@@ -128,9 +129,13 @@ def suppliers(
         elif found.suppliers:
             show_suppliers(found)
         else:
-            show(f"{found.total:,} sites match." if found.total else "No site has a full match.")
+            show(
+                f"{found.total:,} suppliers match."
+                if found.total
+                else "No supplier has a full match."
+            )
     if 0 < len(found.suppliers) < found.total:
-        say(f"These are {len(found.suppliers):,} of {found.total:,} sites.")
+        say(f"These are {len(found.suppliers):,} of {found.total:,} suppliers.")
     if found.siteless_pages:
         say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
     suggest(found.suggestion)

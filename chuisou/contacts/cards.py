@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from chuisou.contacts.details import Detail, Kind
 from chuisou.contacts.names import NO_NAME, Name
 from chuisou.contacts.parties import NOBODY, OTHER, UNCLEAR, Party, Role
 from chuisou.contacts.reading import Aside, Mention, read_line, read_link
+from chuisou.contacts.records import Detail, Kind
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.imprint import CLOSE, GAP, OPEN
 

@@ -5,20 +5,9 @@ Patterns match the folded line, and values are cut from the original at the same
 
 import re
 import unicodedata
-from typing import Literal, NamedTuple, TypeAlias
 
-from chuisou.contacts.places import NOWHERE, Place, place_of_address, place_of_licence
-
-Kind: TypeAlias = Literal["phone", "email", "address", "licence"]
-
-
-class Detail(NamedTuple):
-    kind: Kind
-    key: str
-    """The same for every spelling of the value."""
-    value: str
-    place: Place = NOWHERE
-
+from chuisou.contacts.places import place_of_address, place_of_licence
+from chuisou.contacts.records import Detail
 
 PHONE = re.compile(
     r"(?<![\d-])(?:"

@@ -5,29 +5,29 @@ Profiles are of one firm on evidence only. Two registered names are two firms, w
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import combinations
 
+from chuisou.contacts.goods import MOST_GOODS
 from chuisou.contacts.names import Name
-from chuisou.contacts.places import NOWHERE, Place, place_of_name
-from chuisou.contacts.records import Basis, Contacts, Finding, Profile, Sourced
+from chuisou.contacts.places import place_of_name
+from chuisou.contacts.records import (
+    NOWHERE,
+    Basis,
+    Contacts,
+    Finding,
+    Firm,
+    Place,
+    Profile,
+    Sourced,
+)
 from chuisou.dictionaries.characters import fold
 
 _SHORTEST_WHOLE_NUMBER = 9  # Without its area code, a number is in every city.
 _MOST_SITES = 12  # More than these that share a detail are a host's customers.
 
 
-@dataclass(frozen=True, slots=True)
-class Firm:
-    profiles: tuple[Profile, ...]
-    """Its own sites, and then its shops on marketplaces."""
-    contacts: Contacts
-    place: Place
-    certificates: tuple[Sourced, ...]
-
-
-def find_firms(profiles: Iterable[Profile]) -> list[Firm]:
-    """The same in whatever order the profiles come."""
+def find_firms(profiles: Iterable[Profile]) -> list[tuple[Firm, list[Profile]]]:
+    """Each with its profiles. The same in whatever order the profiles come."""
     groups = _grouped(sorted(profiles, key=lambda it: (bool(it.seller), it.site, it.seller)))
     holders = defaultdict[str, set[int]](set)
     for number, group in enumerate(groups):
@@ -38,7 +38,7 @@ def find_firms(profiles: Iterable[Profile]) -> list[Firm]:
         """A footer that unrelated sites share belongs to none of them."""
         return finding.basis >= Basis.STATED or len(holders[finding.detail.key]) == 1
 
-    return [_firm(group, list(filter(is_own, _findings(group)))) for group in groups]
+    return [(_firm(group, list(filter(is_own, _findings(group)))), group) for group in groups]
 
 
 def _findings(group: Sequence[Profile]) -> Iterator[Finding]:
@@ -120,8 +120,13 @@ def _firm(group: list[Profile], findings: list[Finding]) -> Firm:
     province, city = (Sourced(name, source) if name else None for name in place[:2])
     certificates = {it.value: it for profile in reversed(group) for it in profile.certificates}
     contacts = Contacts(company, province, first("phone"), first("email"), city)
+    goods = dict.fromkeys(kind for profile in group for kind in profile.goods)
     return Firm(
-        tuple(group), contacts, place, tuple(certificates[it] for it in sorted(certificates))
+        tuple(dict.fromkeys(profile.site for profile in group)),
+        contacts,
+        place,
+        tuple(certificates[name] for name in sorted(certificates)),
+        tuple(goods)[:MOST_GOODS],
     )
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from chuisou.contacts import details
-from chuisou.contacts.details import EMAIL, PHONE, Detail
+from chuisou.contacts.details import EMAIL, PHONE
+from chuisou.contacts.records import Detail
 
 _LABEL = re.compile(
     r"(?P<phone>(?:电 ?话|tel) ?[/、&]? ?(?:传真|fax)|传真 ?[/、] ?电话|"

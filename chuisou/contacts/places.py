@@ -5,6 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from chuisou.contacts.records import NOWHERE, Place
+
 _LONGEST_NAME = 5
 _COUNTRY = re.compile(r"[\W\d]*(?:中国|中华人民共和国|中华民国)?[\W\d]*")
 _RANK = re.compile(
@@ -15,28 +17,6 @@ _GAP = re.compile(r"[ ·.,•-]*")
 _NAMESAKE = re.compile("[东西南北中一二三四五]?(?:路|街|大[道街厦])|[道区镇乡村巷]")
 _BRACKETED = re.compile(r"\(([一-鿿]{2,6})\)")
 _LATIN = re.compile(r"\b(hong kong|[a-z']+)\b(?! (?:\w+ )?(?:road|rd|street|st|ave|avenue)\b)")
-
-
-class Place(NamedTuple):
-    """Short Chinese names, such as 江苏, 苏州 and 昆山. What is not known is empty."""
-
-    province: str = ""
-    city: str = ""
-    """The prefecture."""
-    county: str = ""
-
-    def holds(self, other: "Place") -> bool:
-        return all(mine in ("", theirs) for mine, theirs in zip(self, other, strict=True))
-
-    def agrees_with(self, other: "Place") -> bool:
-        return self.holds(other) or other.holds(self)
-
-    @property
-    def name(self) -> str:
-        return self.county or self.city or self.province
-
-
-NOWHERE = Place()
 
 
 class _Gazetteer(NamedTuple):

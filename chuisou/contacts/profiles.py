@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chuisou.contacts.cards import read_cards
 from chuisou.contacts.certificates import certificates_in
+from chuisou.contacts.goods import kinds_of_goods
 from chuisou.contacts.names import Name
 from chuisou.contacts.owners import site_names
 from chuisou.contacts.page_roles import rank_of
@@ -29,14 +30,15 @@ def profile_site(site: str, pages: Sequence[Imprint], texts_of: TextsOf) -> Site
     for number in range(len(pages)):
         numbers_of[sellers[number].key if number in sellers else ""].append(number)
 
-    def certificates(seller: str, names: Sequence[Name]) -> tuple[Sourced, ...]:
+    def offered(seller: str, names: list[Name]) -> tuple[tuple[Sourced, ...], tuple[str, ...]]:
+        """Its certificates and its goods."""
         numbers, found = numbers_of.get(seller, []), dict[str, Sourced]()
         for number, text in zip(numbers, texts_of(numbers), strict=True):
             page = pages[number]
             is_about_firm = page.kind == "about" or (not sellers and bool(rank_of(page)))
             for name in certificates_in(text, names, is_about_firm=is_about_firm):
                 found.setdefault(name, Sourced(name, page.url))
-        return tuple(found[name] for name in sorted(found))
+        return tuple(found.values()), kinds_of_goods(pages[number].product for number in numbers)
 
     stated = site_names(pages, is_marketplace=bool(sellers))
     names = [Name.of(each.value) for each in stated]
@@ -44,13 +46,13 @@ def profile_site(site: str, pages: Sequence[Imprint], texts_of: TextsOf) -> Site
     findings = own_findings(pages, names)
     if sellers:
         findings = tuple(it for it in findings if owners[it.detail.key] > 1)
-    profiles = [Profile(site, "", stated, findings, () if sellers else certificates("", names))]
+    profiles = [Profile(site, "", stated, findings, *(() if sellers else offered("", names)))]
     for key in filter(None, numbers_of):
         own_pages, name = [pages[number] for number in numbers_of[key]], sellers[numbers_of[key][0]]
         findings = own_findings(own_pages, [name], is_seller=True)
         findings = tuple(it for it in findings if owners[it.detail.key] == 1)
         stated = (Sourced(name.text, own_pages[0].url),)
-        profiles.append(Profile(site, key, stated, findings, certificates(key, [name])))
+        profiles.append(Profile(site, key, stated, findings, *offered(key, [name])))
     return SiteProfiles(profiles, {number: name.key for number, name in sellers.items()})
 
 

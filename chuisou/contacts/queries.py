@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable
 from itertools import accumulate
 
-from chuisou.contacts.places import Place, place_at
+from chuisou.contacts.places import place_at
+from chuisou.contacts.records import Place
 from chuisou.dictionaries.wordlists import domain_terms
 
 _SUPPLIERS = "(?:生产|制造)?(?:厂家|厂商|供应商|供货商|制造商|生产商|经销商)"

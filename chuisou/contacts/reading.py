@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple, TypeAlias
 
 from chuisou.contacts import details
-from chuisou.contacts.details import EMAIL, LICENCE, PHONE, Detail
+from chuisou.contacts.details import EMAIL, LICENCE, PHONE
 from chuisou.contacts.labels import labelled_in
 from chuisou.contacts.names import FILLER, NO_NAME, NOT_A_NAME, Name, blank
 from chuisou.contacts.parties import (
@@ -25,6 +25,7 @@ from chuisou.contacts.parties import (
     party_of,
 )
 from chuisou.contacts.places import place_at
+from chuisou.contacts.records import Detail
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.imprint import LONGEST_LINE, SITE_NAME, STREET_ADDRESS
 

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
-from chuisou.contacts.details import Detail
+RULES_VERSION = 1
+"""Rises whenever the same pages would give other firms, which are then derived again."""
 
 
 class Imprint(NamedTuple):
@@ -14,6 +15,8 @@ class Imprint(NamedTuple):
     lines: str
     kind: str = ""
     """Of the page: `product`, `list`, `news`, `about`, or empty."""
+    product: str = ""
+    """The name of its first product."""
 
 
 TextsOf: TypeAlias = Callable[[Sequence[int]], Iterable[str]]
@@ -36,6 +39,45 @@ class Contacts:
     email: Sourced | None = None
     city: Sourced | None = None
     """The prefecture's short name, such as 宁波."""
+
+
+class Place(NamedTuple):
+    """Short Chinese names, such as 江苏, 苏州 and 昆山. What is not known is empty."""
+
+    province: str = ""
+    city: str = ""
+    """The prefecture."""
+    county: str = ""
+
+    def holds(self, other: "Place") -> bool:
+        return all(mine in ("", theirs) for mine, theirs in zip(self, other, strict=True))
+
+    def agrees_with(self, other: "Place") -> bool:
+        return self.holds(other) or other.holds(self)
+
+    @property
+    def name(self) -> str:
+        return self.county or self.city or self.province
+
+    @property
+    def full_name(self) -> str:
+        """Such as 江苏苏州, which names no other place."""
+        names = self[1:] if self.city == self.province != "吉林" else self
+        return "".join(names) + "市" * (self == ("吉林", "吉林", ""))
+
+
+NOWHERE = Place()
+
+
+Kind: TypeAlias = Literal["phone", "email", "address", "licence"]
+
+
+class Detail(NamedTuple):
+    kind: Kind
+    key: str
+    """The same for every spelling of the value."""
+    value: str
+    place: Place = NOWHERE
 
 
 class Basis(IntEnum):
@@ -69,3 +111,17 @@ class Profile:
     findings: tuple[Finding, ...] = ()
     """The most trusted first."""
     certificates: tuple[Sourced, ...] = ()
+    goods: tuple[str, ...] = ()
+    """The kinds of product that it lists, the commonest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Firm:
+    """A supplier, with all that its profiles say."""
+
+    sites: tuple[str, ...]
+    """Its own, and then the marketplaces that it sells on."""
+    contacts: Contacts = Contacts()
+    place: Place = NOWHERE
+    certificates: tuple[Sourced, ...] = ()
+    goods: tuple[str, ...] = ()

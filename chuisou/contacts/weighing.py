@@ -8,12 +8,11 @@ from functools import cache
 from typing import get_args
 
 from chuisou.contacts.cards import Card, Cards, read_cards
-from chuisou.contacts.details import Detail, Kind
 from chuisou.contacts.names import Name, names_in
 from chuisou.contacts.page_roles import SITE_WIDE, Rank, rank_of
 from chuisou.contacts.parties import NOBODY, Party, Role
-from chuisou.contacts.places import NOWHERE, place_at, place_of_name
-from chuisou.contacts.records import Basis, Finding, Imprint
+from chuisou.contacts.places import place_at, place_of_name
+from chuisou.contacts.records import NOWHERE, Basis, Detail, Finding, Imprint, Kind
 from chuisou.dictionaries.characters import fold
 from chuisou.urls import host_of, site_of
 

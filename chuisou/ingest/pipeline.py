@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chuisou.dedup.lists import pack_items
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.changes import has_changed
+from chuisou.ingest.firms import update_firms
 from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
 from chuisou.ingest.products import update_products
@@ -168,6 +169,7 @@ class Pipeline:
         """What rests on a page's own text."""
         update_own_texts(transaction)
         update_products(transaction)
+        update_firms(transaction)
 
     def _record_again(
         self,

@@ -15,7 +15,7 @@ Table: TypeAlias = tuple[list[str], list[list[Any]]]
 
 HITS_PER_SUPPLIER = 3
 
-_DETAILS = [each.name for each in fields(Contacts)]
+_DETAILS = ["company", "province", "phone", "email"]
 
 
 @dataclass(slots=True)
@@ -70,6 +70,8 @@ class Results:
     suggestion: str | None = None
     """What the query may have meant."""
     understood: Understanding = field(default_factory=Understanding)
+    places: dict[str, int] = field(default_factory=dict)
+    """With `sites`: the same matches by their firm's province, or within one, by its city."""
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"hits": [hit.as_record() for hit in self.hits]}
@@ -80,13 +82,20 @@ class Results:
 
 @dataclass(slots=True)
 class Supplier:
-    """A site with full matches, its contact details and its best hits."""
+    """A firm with full matches, its contact details and its best hits."""
 
     site: str
+    """The first of its `sites` that has a match."""
     pages: int
     """Its full matches."""
     contacts: Contacts
     hits: list[Hit]
+    sites: list[str] = field(default_factory=list)
+    """Its own, and then the marketplaces that it sells on."""
+    makes: list[str] = field(default_factory=list)
+    """The kinds of product on its pages, the commonest first."""
+    certificates: list[Sourced] = field(default_factory=list)
+    """Those that it says it holds."""
 
     @property
     def details(self) -> dict[str, Sourced | None]:
@@ -94,7 +103,7 @@ class Supplier:
 
     def as_record(self) -> dict[str, Any]:
         hits = [hit.as_record() for hit in self.hits]
-        return _record(self) | {"hits": hits}
+        return _record(self) | {"hits": hits, "certificates": list(map(asdict, self.certificates))}
 
 
 @dataclass(slots=True)
@@ -107,6 +116,8 @@ class Suppliers:
     """Matches that are files or bare records, and so belong to no supplier."""
     suggestion: str | None = None
     understood: Understanding = field(default_factory=Understanding)
+    places: dict[str, int] = field(default_factory=dict)
+    """How many of the total are in each province, or if all are in one, in each of its cities."""
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"suppliers": [each.as_record() for each in self.suppliers]}
@@ -120,8 +131,13 @@ class Suppliers:
             details = [detail or Sourced("", "") for detail in each.details.values()]
             row = [each.site, each.pages, *(f.value for f in details), *(f.source for f in details)]
             row += (cell for hit in each.hits for cell in (hit.title, hit.url))
-            rows.append(row + [""] * (len(header) - len(row)))
-        return header, rows
+            row += [""] * (len(header) - len(row))
+            city, held = each.contacts.city, each.certificates
+            lists = each.sites, each.makes, [it.value for it in held], [it.source for it in held]
+            rows.append(
+                [*row, city.value if city else "", *map("; ".join, map(dict.fromkeys, lists))]
+            )
+        return [*header, "city", "sites", "makes", "certificates", "certificates_source"], rows
 
 
 def _record(result: "DataclassInstance") -> dict[str, Any]:

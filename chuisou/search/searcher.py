@@ -1,20 +1,22 @@
 """From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
-from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot
+from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot
 from chuisou.search.more_like_this import more_like_this
-from chuisou.search.query.planner import Query, all_of, any_of, plan
+from chuisou.search.query.places import PlaceFilter, on_sites
+from chuisou.search.query.planner import Query, all_of, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding
-from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Results, Supplier, Suppliers
+from chuisou.search.results import Hit, Results, Suppliers
 from chuisou.search.snippets import Highlighter
+from chuisou.search.suppliers import FirmMatches, Matching
 from chuisou.store import Page, Status, Transaction
 from chuisou.urls import host_of, site_of
 
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 ORDERS: tuple[Order, ...] = get_args(Order)
 
-_IMPRINTS_READ = 200
 _FEWEST_GROUPED = 200
 _MAY_HOLD_A_NUMBER = re.compile(
     r"[\d≥≤<>]|[一二两三四五六七八九十][百千]?[吨噸米公千毫厘升立马伏兆]"
@@ -45,6 +46,7 @@ class Searcher:
         site: str | None = None,
         *,
         suggest: bool = True,
+        place_may_be_text: bool = True,
     ) -> None:
         if order not in ORDERS:
             raise InputError(f"Unknown order {order!r}. Choose from {', '.join(ORDERS)}.")
@@ -52,6 +54,8 @@ class Searcher:
         self._synonyms, self._text, self._order = synonyms, text, order
         self._site = None if site is None else own_site(site)
         self._specs, self._suggest = specs, suggest
+        self._places = PlaceFilter(snapshot, analyser, synonyms, transaction.firms)
+        self._place_may_be_text = place_may_be_text
         self._query, self._understood = self._plan(text)
         self._highlighter = Highlighter(self._query.marks)
 
@@ -67,8 +71,10 @@ class Searcher:
             known = dict(best)  # These are all the full matches.
             partial = [match for match in near if match.key not in known][: end - full]
         hits = self._hits(best, partial, offset)
-        sites = self._sites(query.full if full or exact else query.near) if count_sites else {}
-        return Results(total, full, hits, sites, self._suggestion(full), self._understood)
+        counted = query.full if full or exact else query.near
+        sites = self._sites(counted) if count_sites else {}
+        places = self._firms(counted, sites).by_place() if sites else {}
+        return Results(total, full, hits, sites, self._suggestion(full), self._understood, places)
 
     def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
         query, end = self._query, offset + limit
@@ -76,27 +82,22 @@ class Searcher:
         near = full if exact else self._sites(query.near)
         best, partial = self._best_of_sites(query.full, full, end, 1), {}
         if len(full) < end and (others := {k: n for k, n in near.items() if k not in full}):
-            elsewhere = all_of([query.near], [_on_sites(full)])
+            elsewhere = all_of([query.near], [on_sites(full)])
             partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
         hits = self._hits([*chain(*best.values())], [*chain(*partial.values())], offset)
         suggestion = self._suggestion(sum(full.values()))
         return Results(len(near), len(full), hits, full or near, suggestion, self._understood)
 
     def suppliers(self, offset: int, limit: int | None) -> Suppliers:
-        """The sites with full matches, in the order of their best ones."""
-        from chuisou.contacts import Imprint, identify
-
+        """The firms with full matches, in the order of their best ones."""
         counts = self._sites(self._query.full)
-        suggestion, siteless = self._suggestion(sum(counts.values())), counts.pop("", 0)
-        on_sites = all_of([self._query.full], [_on_sites([""])])
-        end = len(counts) if limit is None else offset + limit
-        best = self._best_of_sites(on_sites, counts, end, HITS_PER_SUPPLIER)
-        found = []
-        for site, matches in list(best.items())[offset:]:
-            imprints = self._transaction.statistics.imprints(site, _IMPRINTS_READ)
-            contacts = identify(list(map(Imprint._make, imprints)))
-            found.append(Supplier(site, counts[site], contacts, self._hits(matches)))
-        return Suppliers(len(counts), found, siteless, suggestion, self._understood)
+        firms = self._firms(self._query.full, counts)
+        shown = slice(offset, None if limit is None else offset + limit)
+        found = firms.suppliers(shown, self._best_of_sites, self._hits)
+        notes = self._suggestion(sum(counts.values())), self._understood
+        return Suppliers(
+            len(firms), found, counts.get("", 0), *notes, firms.by_place(of_firms=True)
+        )
 
     def related(self, page: Page, limit: int) -> list[Hit]:
         query = more_like_this(page, self._snapshot, self._analyser)
@@ -104,6 +105,9 @@ class Searcher:
         return self._hits([match for match in best if match.key != page.id][:limit])
 
     def _plan(self, text: str) -> tuple[Query, Understanding]:
+        return self._places.plan(text, self._plan_words, or_text=self._place_may_be_text)
+
+    def _plan_words(self, text: str) -> tuple[Query, Understanding]:
         def plan_among(words: str, keys: Keys | None) -> Query:
             return plan(words, self._analyser, self._synonyms, self._site, keys)
 
@@ -117,6 +121,10 @@ class Searcher:
         if not conditions.numbers:
             return literal, Understanding(text, conditions.understood.conditions)
         return with_conditions(literal, conditions, specs, plan_among), conditions.understood
+
+    def _firms(self, condition: Condition, sites: dict[str, int]) -> FirmMatches:
+        matching = Matching(condition, self._query.ranking, self._order, sites)
+        return FirmMatches(self._snapshot, self._transaction, matching)
 
     def _sites(self, condition: Condition) -> dict[str, int]:
         counts = self._snapshot.count_by_site(condition)
@@ -136,8 +144,8 @@ class Searcher:
             done = {site for site, best in found.items() if len(best) >= min(depth, counts[site])}
             if len(done) == sites:
                 return found
-            only = [_on_sites(found.keys() - done)] if len(found) == sites else []
-            rest = all_of([condition, *only], [] if only else [_on_sites(done)])
+            only = [on_sites(found.keys() - done)] if len(found) == sites else []
+            rest = all_of([condition, *only], [] if only else [on_sites(done)])
             total, matches = self._snapshot.best(rest, self._query.ranking, self._order, limit)
             site_by_key = self._transaction.pages.sites([match.key for match in matches])
             for match in matches:
@@ -190,7 +198,3 @@ class Searcher:
                 )
             )
         return hits
-
-
-def _on_sites(sites: Iterable[str]) -> Condition:
-    return any_of(Phrase("sites", (own_site(site),)) for site in sites)

@@ -215,6 +215,7 @@ class Postgres:
     def vacuum(self, cursor: Any) -> None:
         """VACUUM FULL would stop every search, and the server's log would still hold the rows."""
         cursor.execute("VACUUM bodies, responses, versions, texts, own_texts, imprints")
+        cursor.execute("VACUUM profiles, firms, seller_pages")
 
     def is_replaced(self) -> bool:
         return False

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.store.archive import Archive
 from chuisou.store.backends import Backend, Postgres, Sqlite
+from chuisou.store.firms import Firms
 from chuisou.store.frontier import Frontier
 from chuisou.store.history import History
 from chuisou.store.migrating import create, upgrade
@@ -35,6 +36,7 @@ class Transaction:
         self.history = History(session, self.archive)
         self.own_texts = OwnTexts(session)
         self.products = Products(session)
+        self.firms = Firms(session)
         self.setbacks = Setbacks(session)
         self.frontier = Frontier(session)
         self.statistics = Statistics(session)

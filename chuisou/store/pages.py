@@ -50,6 +50,7 @@ _INSERT_OWN, _DELETE_OWN = (
     own_texts.insert(),
     own_texts.delete().where(own_texts.c.page == sa.bindparam("id")),
 )
+_IMPRINT = sa.select(imprints.c.lines).where(imprints.c.page == sa.bindparam("id"))
 _DELETE_IMPRINT = imprints.delete().where(imprints.c.page == sa.bindparam("id"))
 
 _COPIES = sa.select(pages.c.id).where(pages.c.duplicate_of == sa.bindparam("original"))
@@ -185,6 +186,11 @@ class Pages:
         if has_new_body or verdict != page.verdict:
             values = _columns(verdict) | ({"site": reading.site} if reading.site else {})
             self._update(page, values, has_new_body)
+        if not has_new_body and self._sql.value(_IMPRINT, {"id": page.id}) not in (
+            None,
+            reading.imprint,
+        ):
+            self._sql.run(_UPDATE, self._revise() | {"page": page.id})  # Its firm may have changed.
         self._sql.run(_DELETE_IMPRINT, {"id": page.id})
         self._insert_imprint(page.id, host, reading)
 

@@ -174,6 +174,33 @@ imprints = Table(
     Column("lines", Text, nullable=False),
 )
 
+# What a site says of its own firm, or a marketplace of one seller.
+profiles = Table(
+    "profiles",
+    tables,
+    Column("site", Text, primary_key=True),
+    Column("seller", Text, primary_key=True),  # Empty for the site's own.
+    Column("firm", BigInteger, nullable=False, index=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+seller_pages = Table(
+    "seller_pages",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("site", Text, nullable=False),
+    Column("seller", Text, nullable=False),
+)
+Index("ix_seller_pages_profile", seller_pages.c.site, seller_pages.c.seller)
+
+firms = Table(
+    "firms",
+    tables,
+    Column("id", _LARGE_ID, primary_key=True, autoincrement=False),
+    Column("place", Text, nullable=False, index=True),  # Its names, with spaces between.
+    Column("data", LargeBinary, nullable=False),
+)
+
 links = Table(
     "links",
     tables,

@@ -8,27 +8,10 @@ import sqlalchemy as sa
 
 from chuisou.store.archive import CURRENT
 from chuisou.store.records import WITH_TEXT, Status
-from chuisou.store.schema import imprints, links, pages, responses, texts
-from chuisou.store.session import LIMIT, Row, Session, among
+from chuisou.store.schema import links, pages, responses
+from chuisou.store.session import Session, among
 
 _KEPT = sa.func.count(sa.case((pages.c.status == Status.KEPT, 1)))
-
-_DISTINCT = (
-    sa.select(imprints.c.lines, sa.func.count().label("pages"))
-    .add_columns(sa.func.min(imprints.c.page).label("first"))
-    .where(imprints.c.site == sa.bindparam("site"))
-    .group_by(imprints.c.lines)
-    .order_by(sa.desc("pages"), "first")
-    .limit(LIMIT)
-    .subquery()
-)
-_IMPRINTS = (
-    sa.select(pages.c.url, sa.func.coalesce(texts.c.title, ""), _DISTINCT.c.lines)
-    .add_columns(_DISTINCT.c.pages)
-    .join_from(_DISTINCT, pages, pages.c.id == _DISTINCT.c.first)
-    .outerjoin(texts, texts.c.page == pages.c.id)
-    .order_by(pages.c.id)
-)
 
 
 class ReasonCount(NamedTuple):
@@ -105,10 +88,6 @@ class Statistics:
             .order_by(sa.func.count().desc(), hub.c.url)
         )
         return list(map(Hub._make, self._sql.rows(query.limit(limit))))
-
-    def imprints(self, site: str, limit: int) -> list[Row]:
-        """A site's commonest: the URL and title of its first page, its lines, and its pages."""
-        return self._sql.rows(_IMPRINTS, {"site": site, "limit": limit})
 
     def harvest(self, buckets: int) -> list[Bucket]:
         """All pages in order of first fetch, in at most this many buckets."""

@@ -27,7 +27,7 @@ from chuisou.urls import page_name, typed_file
 from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Rules, RulesSummary
-from chuisou.workspace.writing import sync_if_idle
+from chuisou.workspace.writing import derive_firms_if_idle, sync_if_idle
 
 if TYPE_CHECKING:
     from chuisou.products.attributes import Attributes
@@ -114,9 +114,15 @@ class ReadableWorkspace:
     def suppliers(
         self, query: str, limit: int | None = None, *, offset: int = 0, order: Order = "relevance"
     ) -> Suppliers:
-        """Each site that has a full match, with the contact details that it publishes."""
+        """Each firm that has a full match, with the contact details that it publishes."""
         _check_range(offset, limit or 0)
-        return self._searching(lambda searcher: searcher.suppliers(offset, limit), query, order)
+        derive_firms_if_idle(self.folder, self._open().store)
+        return self._searching(
+            lambda searcher: searcher.suppliers(offset, limit),
+            query,
+            order,
+            place_may_be_text=False,
+        )
 
     def products(
         self,
@@ -276,12 +282,17 @@ class ReadableWorkspace:
         site: str | None = None,
         *,
         suggest: bool = True,
+        place_may_be_text: bool = True,
     ) -> _Result:
         contents, synonyms = self._synced(), self._synonyms.value()
 
         def run(transaction: Transaction, snapshot: Snapshot, analyser: Analyser) -> _Result:
             parts = snapshot, analyser, transaction, synonyms, partial(self._specs, transaction)
-            return work(Searcher(*parts, query, order, site, suggest=suggest))
+            return work(
+                Searcher(
+                    *parts, query, order, site, suggest=suggest, place_may_be_text=place_may_be_text
+                )
+            )
 
         with contents.store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from chuisou.errors import InputError
 from chuisou.files import replace_file
+from chuisou.ingest.firms import forget_firms
 from chuisou.ingest.reader_version import is_reread_due, note_reader
 from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
@@ -103,6 +104,7 @@ class Workspace(ReadableWorkspace):
                         judge_all(transaction, pipeline, stats)
                 transaction.pages.take_stale_copies()  # All have just been judged.
                 transaction.products.clear()
+                forget_firms(transaction)
                 pipeline.finish(transaction)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)

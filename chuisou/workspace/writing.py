@@ -2,11 +2,12 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.files import file_lock
+from chuisou.ingest.firms import are_firms_due, update_firms, were_firms_derived
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
 from chuisou.store import Store, Transaction
@@ -38,6 +39,18 @@ def sync_if_idle(folder: Path, contents: Contents, settings: Settings) -> None:
     with file_lock(folder / ".index.lock", wait=False) as is_idle:
         if is_idle:
             contents.sync(settings, wait=False)
+    derive_firms_if_idle(folder, contents.store)
+
+
+def derive_firms_if_idle(folder: Path, store: Store) -> None:
+    """After an upgrade or a kill. In a shared store, another machine's run may just be going on."""
+    with store.reading() as transaction:
+        if not are_firms_due(transaction) or (store.is_shared and were_firms_derived(transaction)):
+            return
+    with file_lock(folder / ".index.lock", wait=False) as is_idle:
+        if is_idle:
+            with suppress(WorkspaceError), store.writing() as transaction:  # It may be read-only.
+                update_firms(transaction)
 
 
 def adopt_rules(store: Store, rules: Rules) -> bool:

@@ -25,7 +25,8 @@ def profiled(site, pages):
 
 
 def firms_of(sites):
-    return find_firms(it for site, pages in sites.items() for it in profiled(site, pages).profiles)
+    profiles = (it for site, pages in sites.items() for it in profiled(site, pages).profiles)
+    return [firm for firm, _ in find_firms(profiles)]
 
 
 def facts(firm):

@@ -31,7 +31,7 @@ def page(path, body, pages=1, title=""):
 def identify(*pages):
     imprints = [each for alike in pages for each in alike]
     profiles, _ = profile_site("a.cn", imprints, lambda numbers: [""] * len(numbers))
-    return find_firms(profiles)[0]
+    return find_firms(profiles)[0][0]
 
 
 def values(*pages):

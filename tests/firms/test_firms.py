@@ -8,7 +8,8 @@ from made_sites import facts, firms_of, profiled, site
 from chuisou.contacts.certificates import certificates_in
 from chuisou.contacts.firms import find_firms
 from chuisou.contacts.names import Name
-from chuisou.contacts.places import Place, place_of_address, place_of_name
+from chuisou.contacts.places import place_of_address, place_of_name
+from chuisou.contacts.records import Place
 
 FIRM = "宁波岚岳机械有限公司"
 SELLERS = ["杭州澜柯轴承有限公司", "无锡砚舟液压有限公司", "佛山栖桐模具有限公司", "济宁砚泰机械厂"]
@@ -97,7 +98,7 @@ def contact(text):
 
 def grouped(*sites):
     firms = firms_of({f"s{number}.example": each for number, each in enumerate(sites)})
-    return sorted("".join(each.site[1] for each in firm.profiles) for firm in firms)
+    return sorted("".join(each[1] for each in firm.sites) for firm in firms)
 
 
 OWN = site(
@@ -146,8 +147,8 @@ def test_a_nameless_site_is_no_bridge_between_two_firms():
 def test_a_firms_shop_on_a_marketplace_is_that_firm():
     own = site(footer=f"© {SELLERS[0]} 电话：0571-82739164")
     firms = firms_of({"b2b.example": offers("<p>{firm}"), "lanke.example": own})
-    (firm,) = (each for each in firms if len(each.profiles) > 1)
-    assert [each.site for each in firm.profiles] == ["lanke.example", "b2b.example"]
+    (firm,) = (each for each in firms if len(each.sites) > 1)
+    assert firm.sites == ("lanke.example", "b2b.example")
     assert facts(firm)["phone"] == "0571-82739164"
 
 

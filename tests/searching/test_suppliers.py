@@ -68,8 +68,9 @@ def test_json_gives_each_fact_with_its_page_and_guesses_none(crawled, origin):
             "province": {"value": "浙江", "source": f"{origin}/lx.html"},
             "phone": {"value": PHONE, "source": f"{origin}/lx.html"},
             "email": {"value": EMAIL, "source": f"{origin}/lx.html"},
+            "city": {"value": "宁波", "source": f"{origin}/lx.html"},
         },
-        "yanzhou-yy.cn": dict.fromkeys(FACTS),
+        "yanzhou-yy.cn": dict.fromkeys([*FACTS, "city"]),
     }
 
 
@@ -87,7 +88,7 @@ def test_csv_has_a_row_for_each_site_and_no_formula(crawled, origin):
 def test_text_is_a_table_and_then_the_sources(crawled, origin):
     done = suppliers(crawled, "轴承", "-轴承座")
     row = done.stdout.splitlines()[1].split()
-    assert row == ["1", origin.removeprefix("http://"), "1", FIRM, "浙江", PHONE, EMAIL]
+    assert row == ["1", origin.removeprefix("http://"), "1", FIRM, "浙江宁波", PHONE, EMAIL]
     assert f"province, phone, email from {origin}/lx.html" in done.stdout
     assert f"[轴承]  {origin}/" in done.stdout
     assert "left out: 1." in done.stderr
@@ -95,13 +96,13 @@ def test_text_is_a_table_and_then_the_sources(crawled, origin):
 
 def test_a_partial_match_makes_no_supplier(crawled):
     done = suppliers(crawled, "轴成")
-    assert done.stdout == "No site has a full match.\n"
+    assert done.stdout == "No supplier has a full match.\n"
     assert "Did you mean: 轴承" in done.stderr
 
 
 def test_a_list_cut_short_says_so(crawled):
-    assert "1 of 2 sites" in suppliers(crawled, "轴承", "--limit", "1").stderr
-    assert "of 2 sites" not in suppliers(crawled, "轴承").stderr
+    assert "1 of 2 suppliers" in suppliers(crawled, "轴承", "--limit", "1").stderr
+    assert "of 2 suppliers" not in suppliers(crawled, "轴承").stderr
 
 
 def test_a_removed_site_leaves_no_row_and_no_details(indexed):

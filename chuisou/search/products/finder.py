@@ -14,9 +14,11 @@ from chuisou.products.units import NO_UNIT
 from chuisou.search.products.spec_index import Ids, SpecIndex, is_among
 from chuisou.search.products.words import Test, text_test, value_test, word_test
 from chuisou.search.query.conditions import Conditions, read_conditions
+from chuisou.search.query.places import PlaceFilter
 from chuisou.search.query.planner import all_of, plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import SpecCondition, Understanding
+from chuisou.store.firms import Firms
 from chuisou.store.products import PLACE_BITS
 
 _ALL = 1 << 31
@@ -35,22 +37,31 @@ class ProductFinder:
     """All conditions and words hold for one product, and not merely for one page."""
 
     def __init__(
-        self, snapshot: Snapshot, analyser: Analyser, synonyms: Synonyms, specs: SpecIndex
+        self,
+        snapshot: Snapshot,
+        analyser: Analyser,
+        synonyms: Synonyms,
+        specs: SpecIndex,
+        firms: Firms,
     ) -> None:
         self._snapshot, self._analyser, self._synonyms = snapshot, analyser, synonyms
-        self.specs = specs
+        self.specs, self._places = specs, PlaceFilter(snapshot, analyser, synonyms, firms)
 
     def find(self, query: str, sort: str = "") -> Found:
         """`sort` is an attribute, after a minus for the largest first."""
+        located = self._places.locate(query)
+        query, there = (located.words, [located.there]) if located else (query, [])
         conditions = read_conditions(query, self.specs, self._analyser.segmenter)
-        found = self._find(conditions)
+        found = self._find(conditions, there)
         if not len(found.ids) and (
             names := [it for it in conditions.numbers if _may_be_a_name(it)]
         ):
             for name in names:
                 query = query.replace(name.typed, f' "{name.typed}" ', 1)
-            again = self._find(read_conditions(query, self.specs, self._analyser.segmenter))
+            again = self._find(read_conditions(query, self.specs, self._analyser.segmenter), there)
             found = again if len(again.ids) else found
+        if located:
+            found = found._replace(understood=located.understood(found.understood))
         return self._sorted(found, sort.strip()) if sort.strip() else found
 
     def count(self, found: Found, condition: str) -> int:
@@ -60,12 +71,12 @@ class ProductFinder:
             return 0
         return len(self._narrowed(np.sort(found.ids), conditions))
 
-    def _find(self, conditions: Conditions) -> Found:
+    def _find(self, conditions: Conditions, there: list[Condition]) -> Found:
         query = plan(conditions.words, self._analyser, self._synonyms, among=_ANY_PAGE)
         parts, unwanted = _clauses(query.full)
         if conditions.words.strip() and not (parts or unwanted):  # Signs alone.
             return Found(np.zeros(0, np.int64), np.zeros(0, bool), conditions.understood)
-        ranked = self._pages(all_of(parts), query.ranking) if parts else None
+        ranked = self._pages(all_of(parts + there), query.ranking) if parts or there else None
         ids = self._meeting(conditions, ranked)
         are_named = np.ones(len(ids), bool)
         for test in filter(None, map(word_test, parts)):

@@ -31,7 +31,7 @@ def search_products(
     sort: str,
     wants_filters: bool,
 ) -> ProductResults:
-    finder = ProductFinder(snapshot, analyser, synonyms, specs)
+    finder = ProductFinder(snapshot, analyser, synonyms, specs, transaction.firms)
     found = finder.find(query, sort)
     results = ProductResults(len(found.ids), [], found.understood)
     results.products = list(_hits(transaction, found.ids[shown].tolist()))

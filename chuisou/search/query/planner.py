@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, is_bare_model, is_han, is_model_number
-from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Keys, Phrase
+from chuisou.index.engine import AllOf, AnyOf, Condition, Field, Phrase
 from chuisou.index.terms import BREAK, LONGEST_TERM
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.syntax import Part, parse
@@ -65,7 +65,7 @@ def plan(
     analyser: Analyser,
     synonyms: Synonyms,
     site: str | None = None,
-    among: Keys | None = None,
+    among: Condition | None = None,
 ) -> Query:
     """Every match must have the term `site` in the field `sites`, and be `among` these pages."""
     parsed, planner = parse(text, is_whole=among is None), _Planner(analyser, synonyms)

@@ -1,4 +1,4 @@
-"""The archive, versions, setbacks, blocks and products; three times a page; URLs respelt."""
+"""The archive, versions, setbacks, blocks, products and firms; three times; URLs respelt."""
 
 from typing import Any
 
@@ -32,6 +32,7 @@ def upgrade() -> None:
     _split_times()
     _create_tables()
     _create_products()
+    _create_firms()
     _respell_urls()
 
 
@@ -132,6 +133,24 @@ def _create_products() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_specs_page", "specs", ["page"])
+
+
+def _create_firms() -> None:
+    op.create_table(
+        "profiles",
+        *(sa.Column(name, sa.Text, primary_key=True) for name in ("site", "seller")),
+        sa.Column("firm", sa.BigInteger, nullable=False, index=True),
+        *_required(sa.LargeBinary, "data"),
+    )
+    op.create_table("seller_pages", _key("page"), *_required(sa.Text, "site", "seller"))
+    op.create_index("ix_seller_pages_profile", "seller_pages", ["site", "seller"])
+    large = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+    op.create_table(
+        "firms",
+        sa.Column("id", large, primary_key=True, autoincrement=False),
+        sa.Column("place", sa.Text, nullable=False, index=True),
+        *_required(sa.LargeBinary, "data"),
+    )
 
 
 def _respell_urls() -> None:

@@ -1,0 +1,127 @@
+"""The firms behind a query's matches, and where they are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from itertools import chain
+from typing import NamedTuple
+
+from chuisou.contacts.records import NOWHERE, Firm, Place
+from chuisou.index.engine import Condition, Match, Order, Ranking, Snapshot
+from chuisou.search.query.places import on_sites
+from chuisou.search.query.planner import all_of
+from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Supplier
+from chuisou.store import Transaction
+from chuisou.store.firms import Owner, firm_id
+
+BestOfSites = Callable[[Condition, dict[str, int], int, int], dict[str, list[Match]]]
+"""Given each site's count, how many sites and how many matches of each: the best of the best."""
+
+
+class Matching(NamedTuple):
+    """A condition, its order, and how many pages of each site meet it."""
+
+    condition: Condition
+    ranking: Ranking
+    order: Order
+    sites: Mapping[str, int]
+
+
+class FirmMatches:
+    """An engine counts by site. Only a marketplace's matches are looked at one by one."""
+
+    def __init__(self, snapshot: Snapshot, transaction: Transaction, matching: Matching) -> None:
+        self._transaction, self._condition = transaction, matching.condition
+        sites = {site: count for site, count in matching.sites.items() if site}
+        known = transaction.firms.of_sites(sites)
+        self._owners = {site: known.get(site) or Owner(firm_id(site), NOWHERE) for site in sites}
+        self._own_sites = {it: n for it, n in sites.items() if not self._owners[it].is_marketplace}
+        self._offers: list[tuple[Match, str, Owner]] = []
+        if markets := sites.keys() - self._own_sites.keys():
+            there, count = (
+                all_of([self._condition, on_sites(markets)]),
+                sum(map(sites.__getitem__, markets)),
+            )
+            best = snapshot.best(there, matching.ranking, matching.order, count).best
+            keys = [match.key for match in best]
+            sellers, site_of = transaction.firms.sellers_of(keys), transaction.pages.sites(keys)
+            self._offers = [
+                (match, site, sellers.get(match.key) or self._owners[site])
+                for match in best
+                if (site := site_of.get(match.key, "")) in markets
+            ]
+        self._counts = defaultdict[Owner, Counter[str]](Counter)
+        for site, count in self._own_sites.items():
+            self._counts[self._owners[site]][site] = count
+        for _, site, owner in self._offers:
+            self._counts[owner][site] += 1
+
+    def __len__(self) -> int:
+        return len({owner.firm for owner in self._counts})
+
+    def by_place(self, *, of_firms: bool = False) -> dict[str, int]:
+        """By province, or by city if all are in one province. Most first."""
+        places = Counter[Place]()
+        for owner, sites in self._counts.items():
+            if owner.place.province:
+                places[owner.place] += 1 if of_firms else sites.total()
+        depth = 2 if len({place.province for place in places}) == 1 else 1
+        named = Counter[str]()
+        for place, count in places.items():
+            named[Place(*place[:depth]).full_name] += count
+        return dict(sorted(named.items(), key=lambda pair: (-pair[1], pair[0])))
+
+    def suppliers(
+        self, shown: slice, best_of_sites: BestOfSites, hits: Callable[[list[Match]], list[Hit]]
+    ) -> list[Supplier]:
+        """In the order of their best matches."""
+        best = dict(list(self._best(shown.stop, best_of_sites).items())[shown])
+        firms, counts = (
+            self._transaction.firms.get(list(best)),
+            defaultdict[int, Counter[str]](Counter),
+        )
+        for owner, sites in self._counts.items():
+            if owner.firm in best:
+                counts[owner.firm].update(sites)
+        found = []
+        for key, matches in best.items():
+            firm = firms.get(key) or self._new_firm(*counts[key])
+            site = next(each for each in firm.sites if each in counts[key])
+            facts = list(firm.sites), list(firm.goods), list(firm.certificates)
+            found.append(Supplier(site, counts[key].total(), firm.contacts, hits(matches), *facts))
+        return found
+
+    def _best(self, wanted: int | None, best_of_sites: BestOfSites) -> dict[int, list[Match]]:
+        """The best matches of at least so many of the best firms."""
+        own, owners = self._own_sites, self._owners
+        further_sites = len(own) - len({owners[site].firm for site in own})
+        others = [on_sites(["", *(owners.keys() - own.keys())])]
+        most = len(own) if wanted is None else wanted + further_sites
+        of_sites = best_of_sites(all_of([self._condition], others), own, most, HITS_PER_SUPPLIER)
+
+        def merged() -> dict[int, list[Match]]:
+            matches = chain(
+                ((it, owners[site].firm) for site, best in of_sites.items() for it in best),
+                ((it, owner.firm) for it, _, owner in self._offers),
+            )
+            best = defaultdict[int, list[Match]](list)
+            for match, firm in sorted(matches, key=lambda pair: -pair[0].value):
+                best[firm].append(match)
+            return {firm: each[:HITS_PER_SUPPLIER] for firm, each in list(best.items())[:wanted]}
+
+        best = merged()
+        # A firm may be among the best by one site, and have its next hits on another.
+        if rest := {
+            it: n for it, n in own.items() if it not in of_sites and owners[it].firm in best
+        }:
+            there = all_of([self._condition, on_sites(rest)])
+            of_sites |= best_of_sites(there, rest, len(rest), HITS_PER_SUPPLIER)
+            return merged()
+        return best
+
+    def _new_firm(self, site: str) -> Firm:
+        """Of a site that a running crawl has only just found."""
+        from chuisou.contacts.firms import find_firms
+        from chuisou.ingest.firms import read_site
+
+        profiles, _ = read_site(self._transaction, site)
+        return next((firm for firm, _ in find_firms(profiles[:1])), Firm((site,)))
