@@ -14,10 +14,13 @@ from chuisou.products.attributes import SIDES, built_in
 from chuisou.products.reader import may_have_products, read_products
 from chuisou.products.records import Product
 from chuisou.products.units import clean
+from chuisou.products.values import SIDE
 from chuisou.store import Page, Transaction
 from chuisou.store.products import PLACE_BITS, PageProducts, SpecName
 
 _PAGES_AT_ONCE = 200
+_BEARING = re.compile("(?i)[轴軸]承|bearing")
+_BEARING_SIZES = {"d": ["内径"], "D": ["外径"], "B": ["宽度"]}  # The symbols of ISO 15.
 _SIDE_OF = dict(zip("lwbhd", "长宽宽高深", strict=True))
 
 
@@ -48,11 +51,12 @@ def _derive(page: Page) -> PageProducts | None:
     lines = "\n".join(_words(product, heading * is_one_kind) for product in products)
     packed: dict[SpecName, bytes] = defaultdict(bytes)
     for (name, unit), numbers in ranges.items():
-        packed[SpecName(clean(name).lower(), unit)] += numbers.tobytes()
+        packed[SpecName(clean(name), unit)] += numbers.tobytes()
     return PageProducts(page.id, products, fold(lines), packed)
 
 
 def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product: Product) -> None:
+    is_bearing = bool(_BEARING.search(product.name))
     for (name, text), run in groupby(product.specs, attrgetter("name", "text")):
         numbers = [
             (
@@ -69,15 +73,18 @@ def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product
         for unit, ends in numbers:
             ranges[name, unit].extend(ends)
         if 1 < len(numbers) == len(re.split("[×xX*]", text)):
-            for side, (unit, ends) in zip(_sides(name, len(numbers)), numbers, strict=False):
-                ranges[side, unit].extend(ends)
+            others = _sides(name, "×".join(SIDE.findall(clean(text))), len(numbers))
+        else:
+            others = _BEARING_SIZES.get(name.rpartition(" ")[2], []) * is_bearing
+        for other, (unit, ends) in zip(others, numbers, strict=False):
+            ranges[other, unit].extend(ends)
 
 
 @lru_cache(maxsize=1 << 10)
-def _sides(name: str, count: int) -> list[str]:
+def _sides(name: str, marked: str, count: int) -> list[str]:
     """The names under which a size's numbers are found as a length, a width and a height."""
     text = clean(name).lower()
-    if stated := SIDES.search(text):
+    if stated := SIDES.search(f"{marked.lower()} {text}"):
         order = [_SIDE_OF.get(side, side) for side in re.sub("[×x* 度]", "", stated[0])]
     else:
         is_box = count == 3 and built_in().parse(text).head.endswith("尺寸") and "(" not in text

@@ -17,11 +17,14 @@ BUILT_IN = Path(__file__).with_name("attributes.txt")
 TEXT = Unit("", "text", 1)
 """Stands for the unit of an attribute whose values are words, such as 材质."""
 
-SIDES = re.compile(r"(?<![a-z])(?:[长宽高厚深lwhdb]度? ?[×x*] ?){1,2}[长宽高厚深lwhdb]度?(?![a-z\d-])")
+SIDES = re.compile(
+    r"(?<![a-z])(?:[长宽高厚深lwhdb]度? ?[×x*] ?){1,2}[长宽高厚深lwhdb]度?(?![a-z\d-])"
+)
 """As in 长×宽×高 and W*H*D."""
 
 _LONGEST_NAME = 40
 _LINE = re.compile(r"(?P<names>[^\[\]]+)(?:\[(?P<unit>[^\[\]]+)\])?")
+_SYMBOL = re.compile(r"(?:.*尺寸 +)?(φ?[A-Za-z]{1,2}\d?)")  # In a drawing, d is not D.
 _HAN = re.compile("[一-鿿]")
 _BRACKETS = re.compile(r"\([^()]*\)?|\[[^\[\]]*\]?")
 # Beside Chinese, Latin is a translation or a symbol, unless it leads a word, as in X轴.
@@ -127,7 +130,9 @@ class Attributes:
 
     def _parse(self, name: str, dimension: str = "") -> Attribute:
         """By its value's dimension, 主轴马达 in kW is a power, and 电源 in Hz a frequency."""
-        text = clean(name).lower()
+        text = (printed := clean(name)).lower()
+        if (symbol := _SYMBOL.fullmatch(printed)) and text not in self._groups_of:
+            return Attribute("", (), symbol[1], "")
         remarks = _SPELLINGS.sub(lambda it: _SAME[it[0]], "".join(_BRACKETS.findall(text)))
         text = SIDES.sub("尺寸", _BRACKETS.sub(" ", text).strip() or text)
         is_chinese = _HAN.search(text)

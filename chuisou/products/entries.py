@@ -6,6 +6,8 @@ from chuisou.extract.blocks import Location
 from chuisou.products.labels import Label
 from chuisou.products.records import Spec
 
+_EVERYDAY = ("", "%", "年", "月", "d", "h", "min", "元", "万元", "g", "mL", "斤")
+
 
 @dataclass(slots=True)
 class Entry:
@@ -22,6 +24,5 @@ class Entry:
 
 
 def is_evidence(label: Label, spec: Spec) -> bool:
-    """Shares, durations and prices are as common in news as in specifications."""
-    is_measure = spec.unit not in ("", "%", "年", "月", "d", "元", "万元")
-    return spec.is_numeric and (is_measure or label.is_listed or label.is_symbol)
+    """Shares, durations, prices and spoonfuls are as common elsewhere as in specifications."""
+    return spec.is_numeric and (label.is_listed or spec.unit not in _EVERYDAY)

@@ -146,7 +146,7 @@ def _cut(lines: Grid, fewest_labels: int) -> Iterator[Grid]:
             and line[0] is not lines[at - 1][0]
             and (
                 (is_repeat and look_of(opening[0] or "-") is Look.LABEL)
-                or _is_header(line, following, fewest_labels)
+                or _is_header(lines[at - 1], line, following, fewest_labels)
             )
         )
         if is_new:
@@ -157,15 +157,14 @@ def _cut(lines: Grid, fewest_labels: int) -> Iterator[Grid]:
     yield from (lines[start:end] for start, end in pairwise([*starts, len(lines)]) if end > start)
 
 
-def _is_header(line: Line, following: Line, fewest_labels: int) -> bool:
-    """Different labels and no numbers, before a line that is not one more of their kind."""
+def _is_header(before: Line, line: Line, after: Line, fewest_labels: int) -> bool:
+    """Different labels and no numbers, unless the lines beside it start with labels too."""
     if any(cell.text[:1].isdecimal() for cell in islice(line, _CELLS_SAMPLED)):
         return False
     counts, texts = looks(line), {cell.text for cell in cells_of(line[:_CELLS_SAMPLED])}
-    is_labels = min(_known(counts), len(texts)) >= fewest_labels and counts[Look.LABEL] > 0
-    if not is_labels or counts[Look.NUMBER] or 5 * _known(counts) < 3 * counts.total():
+    is_labels = min(_known(counts), len(texts)) >= fewest_labels and not counts[Look.NUMBER]
+    is_corner = read_label(line[0].text[:LONGEST_LABEL]).role not in (Role.SPEC, Role.UNIT)
+    if not is_labels or 5 * _known(counts) < 3 * counts.total():
         return False
-    is_corner = read_label(line[0].text[:LONGEST_LABEL]).role is not Role.SPEC
-    return (
-        is_corner or following[0] is line[0] or look_of(following[0].text or "-") is not Look.LABEL
-    )
+    is_among_labels = Look.LABEL in (look_of(each[0].text or "-") for each in (before, after))
+    return is_corner or (counts[Look.LABEL] > 1 and not is_among_labels)

@@ -33,7 +33,7 @@ _ROLES = {
     "|model(?:no|number)?|partno",
     Role.NAME: rf"{_WHOSE}(?:名称|品名)(?:及?规格)?|产品|(?:product|item)?name|products?",
     Role.CODE: rf"{_WHOSE}(?:规格|编号|代号|货号|料号|编码|代码)"
-    "|.{1,5}(?:型号|代号)|size|code|sku",
+    "|[^序信图符]号|.{1,5}(?:型号|代号)|size|code|sku",
     Role.CORNER: "(?:主要|基本|技术|性能|测试|检测|典型|标准|规格|产品|参数|型号)*"
     "(?:项目|参数|指标|数据|数?值|结果|内容|性能|特性|规格|名称|型号|类别|标准){1,2}"
     "|items?|parameters?|values?|specs?|specifications?|data",
@@ -62,6 +62,8 @@ _LAST_WORD = re.compile(
 _ONLY_UNIT = re.compile(
     rf"(?i:(?P<max>最大|max|≤)|(?P<min>最小|min\.|≥))?[. ]*[(\[]?({_UNITS})[)\]]?"
 )
+_BETWEEN_UNITS = re.compile(r"[×x*]|/(?! ?(?i:min|h|s)\b)")
+_NEVER_BELOW = ("frequency", "turns/time", "voltage", "current", "power", "pressure")
 _SYMBOL = re.compile(r"(?i)[φϕ]?[a-z]{1,2}[\d']?")
 _HOLES = re.compile(r"(?i)[nz]\d? ?[-×x*] ?[φϕ]?[dm]")
 _GAP_IN_A_WORD = re.compile(r"(?<![一-鿿]{2})(?<=[一-鿿]) +(?=[一-鿿](?![一-鿿]))")
@@ -103,11 +105,9 @@ def read_label(*path: str) -> Label:
     units: tuple[Unit, ...] = ()
     for cell in path:
         text = _GAP_IN_A_WORD.sub("", cell.strip())
-        if (
-            names
-            and (only := _ONLY_UNIT.fullmatch(clean(text)))
-            and _fits(only[3], names[-1], True)
-        ):
+        only = _ONLY_UNIT.fullmatch(clean(text)) if names else None
+        # Under 尺寸/mm, d is a diameter and no day.
+        if only and not (units and _SYMBOL.fullmatch(text)) and _fits(only[3], names[-1], True):
             units, bound = _units(only[3]), "max" * bool(only["max"]) + "min" * bool(only["min"])
         elif text := _BULLET.sub("", text):
             name, own = _without_unit(text)
@@ -118,6 +118,8 @@ def read_label(*path: str) -> Label:
     telling = [it for it, role in zip(names, roles, strict=True) if role not in _SAYING_NOTHING]
     name = " ".join(telling or names[:1])
     role = _role(name) if len(telling) < 2 else Role.FOREIGN if Role.FOREIGN in roles else Role.SPEC
+    if roles[-1:] == [Role.MODEL] and names[-1].startswith("产品"):  # Not that of a part.
+        role = Role.MODEL
     attribute = built_in().parse(name)
     usual = attribute.usual_unit
     if _HOLES.search(clean(name)):  # Under n-φd, 4-18 is no range.
@@ -168,8 +170,8 @@ def _fits(spelling: str, name: str, is_set_off: bool) -> bool:
         return False
     is_letters = all(len(part.strip()) == 1 for part in re.split("[/×x*]", spelling))
     is_chinese = _HAN.match(spelling) and "/" not in spelling
-    if is_chinese and not is_set_off and built_in().parse(name + spelling).head.endswith(spelling):
-        return False
+    if _HAN.match(spelling) and built_in().parse(name + spelling[0]).head.endswith(spelling[0]):
+        return is_set_off
     if not (is_letters and spelling[0].isalpha() and "/" not in spelling) and not is_chinese:
         return not (is_letters and len(units) > 1)  # L×W×H
     usual = [group.unit for group in built_in().parse(name).groups]
@@ -181,10 +183,9 @@ def _fits(spelling: str, name: str, is_set_off: bool) -> bool:
 
 def _units(spelling: str) -> tuple[Unit, ...]:
     """Several where the value has a number for each, as under V/Hz."""
-    whole = unit_named(spelling)
-    parts = [unit_named(part.strip()) for part in re.split("[/×x*]", spelling)]
-    dimensions = [part.dimension for part in parts if part]
-    is_list = len(set(dimensions)) == 1 or "frequency" in dimensions
-    if whole and not (is_list and len(parts) > 1 and whole != COUNT):
+    parts = [unit_named(part.strip()) for part in _BETWEEN_UNITS.split(spelling)]
+    first, *others = (part.dimension if part else "" for part in parts)
+    is_list = any(each in _NEVER_BELOW or each == first != "count" for each in others)
+    if not is_list and (whole := unit_named(spelling)):
         return (whole,)
     return tuple(filter(None, parts)) if all(parts) else ()

@@ -1,14 +1,16 @@
 """Entries from lines of text: `名称：值`, and lists that put a label before each value."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from chuisou.extract.blocks import Table
 from chuisou.products.entries import Entry, is_evidence
 from chuisou.products.grids import Look, look_of
 from chuisou.products.labels import Label, Role, read_label
-from chuisou.products.names import LONGEST_NAME, name_in
+from chuisou.products.names import LONGEST_NAME, name_in, names_a_thing
 from chuisou.products.records import Spec
 from chuisou.products.values import LONGEST_VALUE, specs_of
 
@@ -22,9 +24,10 @@ _UNPUNCTUATED = re.compile(
 _IS_PROSE = re.compile(
     "(?:[为為是有在了于於到至]|(?<![马馬雷])[达達])$|采用|採用|具有|可以|我们|搭载|搭載"
 )
-_SHORTEST_LIST = 3
+_SHORTEST_LIST, _WIDEST_GAP = 3, 4
 _LONGEST_TEXT_VALUE = 60
 _LONGEST_LINE = 600
+_MOST_CELLS = 200
 
 
 class _Fact(NamedTuple):
@@ -38,6 +41,7 @@ class _Fact(NamedTuple):
 def read_lines(lines: Sequence[str]) -> Iterator[tuple[int, Entry]]:
     """Each with the place of its first line. A second model or name starts another entry."""
     facts = list(_facts(lines))
+    measures = [at for at, found in facts for fact in found if _is_measure(fact)]
     alone = {found[0].label.name for _, found in facts if len(found) == 1}
     for _, numbered in groupby(facts, lambda each: bool(each[1])):
         run = [
@@ -47,7 +51,9 @@ def read_lines(lines: Sequence[str]) -> Iterator[tuple[int, Entry]]:
             # A summary that runs several together may have cut them short.
             if len(found) == 1 or fact.label.name not in alone
         ]
-        is_list = sum(_is_measure(fact) for _, fact in run) >= _SHORTEST_LIST
+        reach = (run[0][0] - _WIDEST_GAP, run[-1][0] + _WIDEST_GAP) if run else (0, 0)
+        nearby = bisect_right(measures, reach[1]) - bisect_left(measures, reach[0])
+        is_list = nearby >= _SHORTEST_LIST and sum(_is_measure(it) for _, it in run) > 1
         entry, start = Entry(), run[0][0] if run else 0
         for at, (label, value, specs, is_sure) in run:
             field = {Role.MODEL: "model", Role.NAME: "name"}.get(label.role)
@@ -61,6 +67,19 @@ def read_lines(lines: Sequence[str]) -> Iterator[tuple[int, Entry]]:
                 entry.evidence += is_evidence(label, specs[0])
         if entry != Entry():
             yield start, entry
+
+
+def as_lines(table: Table) -> list[str]:
+    """Its cells, if most hold both a label and a value. Then the grid is only layout."""
+    texts = [cell.text for cell in table.cells[:_MOST_CELLS]]
+    labelled = sum(
+        bool((it := _FIRST_LABEL.match(text)) and it.end() < len(text)) for text in texts
+    )
+    return (
+        texts
+        if 2 * labelled > len(table.cells) or not any(it.column for it in table.cells[:_MOST_CELLS])
+        else []
+    )
 
 
 def _is_measure(fact: _Fact) -> bool:
@@ -89,7 +108,7 @@ def _line_facts(line: str) -> Iterator[_Fact]:
     if not (first := _FIRST_LABEL.match(line)):
         match = _UNPUNCTUATED.fullmatch(line) if len(line) <= LONGEST_VALUE else None
         fact = match and not line.endswith("。") and _fact(match[1], match[2], is_sure=False)
-        if fact and _is_measure(fact):
+        if fact and _is_measure(fact) and (fact.label.is_listed or not names_a_thing(line)):
             yield fact
         return
     subject, _, last = first[1].strip().rpartition(" ")

@@ -1,17 +1,18 @@
 """Telling model numbers and the names of things from other text."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from chuisou.dictionaries.wordlists import domain_terms
-from chuisou.products.attributes import built_in
+from chuisou.dictionaries.glossary import glossary
 from chuisou.products.quantities import find_phrases
 from chuisou.products.units import clean
 
 LONGEST_NAME = 60
 
 _LATIN_RUN = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9ⅠⅡⅢⅣ#]|[-/.×*+ ](?=[A-Za-z0-9ⅠⅡⅢⅣ]))*")
-_STANDARD = re.compile(r"(?i)(?:ISO|GB|JB|DIN|IP|DN|PN|IEC|EN|UL|RS)[ /T-]*\d.*|(?:19|20)\d\d")
+_STANDARD = re.compile(
+    r"(?i)(?:ISO|GB|JB|DIN|IP|DN|PN|IEC|EN|UL|RS)[ /T-]*\d.*|(?:19|20)\d\d|www\..*|[23]D"
+)
 _ABBREVIATIONS = frozenset(
     "CNC PLC LED LCD USB PVC UPVC CPVC PE PP PPR PU PET ABS PTFE HDPE OEM".split()
 )
@@ -24,13 +25,16 @@ _ABOUT_THE_TABLE = re.compile(
 )
 _NUMBERING = re.compile(r"^\W*(?:[一二三四五六七八九十\d]{1,2}[、.．)）](?!\d)|供[应應])?\s*")
 _NOT_A_NAME = re.compile(
-    r"[。；;！!？?：:、]|如何|怎[么样]|什么"
-    r"|(?:公司|集团|厂|中心|展示|列表|分类|[总览]表|邮件|邮箱|手机|热线)$"
+    r"[。；;！!？?：:、]|产品(?:展示|中心)|如何|怎[么样]|什么"
+    r"|(?:公司|集团|厂|中心|展示|列表|分类|邮件|邮箱|手机|热线)$"
 )
 _KINDS = tuple(
-    "机器仪泵阀床炉车罐柜箱盒筐桶管板带轮轴表锯钻刀模架塔窑筛磨秤灯线缆套盘件环钉栓杆链锤斗"
+    "机器仪泵阀床炉车罐柜箱盒筐桶管板带轮轴锯钻刀模架塔窑筛磨秤灯线缆套盘件环钉栓杆链锤斗"
+    "瓶门盖壶杯袋膜布网绳砖棒丝片圈垫座轨辊桩船枪钳剪站罩扇柱剂胶漆脂釜槽簧缸鼓芯嘴靴帽锁"
 )
 _LONGEST_TERM = 8
+_NO_PRODUCTS = ("加工工艺", "技术参数")
+_ENGLISH_TAIL = re.compile(r"\b(?:series|with|for)\b.*|\(.*|\S*\d\S*")
 _AFTER_THE_NOUN = re.compile(r"[^一-鿿]*(?:(?<![一-鿿])型|系列|\(.*)?[^一-鿿]*$")
 
 
@@ -90,24 +94,23 @@ def name_in(line: str) -> str:
 
 @lru_cache(maxsize=1 << 12)
 def names_a_thing(text: str) -> bool:
-    """It is a model number, or ends in a term of the trade or a word such as 机 or 泵."""
-    bare = _AFTER_THE_NOUN.sub("", clean(text).lower())
-    is_term = any(bare[-size:] in _terms() for size in range(2, _LONGEST_TERM + 1))
-    if _NOT_A_NAME.search(text) and not (is_term and bare.endswith("中心")):
+    """It is a model number, or ends in a kind of product or in a word such as 机 or 泵."""
+    lower = clean(text).lower()
+    if bare := _AFTER_THE_NOUN.sub("", lower):
+        endings = [bare[-size:] for size in range(2, _LONGEST_TERM + 1)]
+    else:
+        words = re.findall("[a-z]{2,}", _ENGLISH_TAIL.sub("", lower))
+        endings = [" ".join(words[-size:]) for size in (1, 2, 3)]
+    is_kind = any(map(is_kind_of_product, endings))
+    if _NOT_A_NAME.search(text) and not (is_kind and bare.endswith("中心")):
         return False
-    if (is_term or bare.endswith(_KINDS)) and not bare.endswith(
-        built_in().parse(bare).head or "\n"
-    ):
-        return True
     model = model_in(text)
-    return (
-        text.startswith(model)
-        and looks_like_model(model)
-        and len(text) <= len(model) + 4
-        and (any(map(str.isalpha, model)))
-    )
+    is_model = looks_like_model(model) and text.startswith(model) and len(text) <= len(model) + 4
+    return is_kind or bare.endswith(_KINDS) or (is_model and any(map(str.isalpha, model)))
 
 
-@cache
-def _terms() -> frozenset[str]:
-    return frozenset(domain_terms())
+@lru_cache(maxsize=1 << 12)
+def is_kind_of_product(name: str) -> bool:
+    """By the glossary, which lists processes and properties too."""
+    kind = glossary().kind(name)
+    return bool(kind and kind.broader and glossary().broader(name)[-1].name not in _NO_PRODUCTS)

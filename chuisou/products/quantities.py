@@ -12,7 +12,8 @@ from typing import NamedTuple
 from chuisou.products.units import COUNT, NO_UNIT, UNIT, Unit, unit_named, unit_of
 
 _AT_MOST = (
-    "≤|<=|=<|不超过|不大于|不高于|不多于|小于等于|小于或等于|至多|最多|最大|最高|max\\.?|up to"
+    "≤|<=|=<|不超过|不大于|不高于|不多于|小于等于|小于或等于|至多|最多|最大|最高|ra ?≤|[常室]温 ?[-~至]|"
+    "max\\.?|up to"
 )
 _AT_LEAST = "≥|>=|=>|不小于|不低于|不少于|大于等于|大于或等于|至少|最少|最小|最低|min\\.?"
 _BELOW, _ABOVE = "<|小于|低于|少于|不到|不足|under|below", ">|大于|高于|多于|超过|over|above"
@@ -20,9 +21,9 @@ _ABOUT = "约|大约|大概|≈|approx\\.?|about"
 COMPARISON = f"{_AT_MOST}|{_AT_LEAST}|{_BELOW}|{_ABOVE}|{_ABOUT}"
 
 _NUMBER = r"\d+(?:[.,]\d+)*(?: ?[×x*] ?10\^[-+]?\d{1,2}|\^[-+]?\d{1,2}(?![.\d]))?(?:万(?!元))?"
-_MARK = r"(?:φ|dn|ac|dc|[¥$]|交流|直流)"
+_MARK = r"(?:φ|dn|ac|dc|ra|hrc|hbw?|hv|¥|交流|直流)"
 _TOLERANCE = rf"(?:±|\+/-) ?{_NUMBER}|\^[-+]\d[.\d]*(?:_[-+]?\d[.\d]*)?"
-_WIRING = r"(?-i:[DYP])(?![a-z\d])|△"  # Delta, star and poles.
+_WIRING = r"(?-i:[DYP]|-\dP)(?![a-z\d])|△"  # Delta, star and poles.
 
 
 def _term(group: str) -> str:
@@ -36,7 +37,8 @@ def _term(group: str) -> str:
 
 _TERM = re.compile(_term("("), re.IGNORECASE)
 _JOINT = re.compile(
-    r" ?(?:(?P<range>[-~]+|至|到|to|\.{2,3})|(?P<times>[×x*])|(?P<or>[/、]|或者?)) ?", re.IGNORECASE
+    r" ?(?:(?P<range>[-~]+|至|到|to|[和与](?=[^,;]{1,16}之间)|\.{2,3})|(?P<times>[×x*])|(?P<or>[/、]|或者?)) ?",
+    re.IGNORECASE,
 )
 _BEFORE = re.compile(
     f"(?:(?P<at_most>{_AT_MOST})|(?P<at_least>{_AT_LEAST})|(?P<below>{_BELOW})|(?P<above>{_ABOVE})"
@@ -49,7 +51,8 @@ _AFTER = re.compile(
     re.IGNORECASE,
 )
 _START = re.compile(
-    rf"(?<![a-z\d.^_])(?<![a-z\d][-/])(?:{COMPARISON}|从|介于|{_MARK}|零下|[-+±\d])", re.IGNORECASE
+    rf"[<>≤≥]|(?<![a-z\d.^_])(?<![a-z\d][-/])(?:{COMPARISON}|从|介于|{_MARK}|零下|[-+±\d])",
+    re.IGNORECASE,
 )
 _RUNS_ON = re.compile(r"[a-z\d#]|[-/.:+_⁄][a-z\d]| \d+[/⁄]\d+(?![\d.])", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d?(?:,\d{3})+(?:\.\d+)?|[1-9]\d\d(?:,\d00)+")
@@ -57,6 +60,7 @@ _DECIMAL_COMMA = re.compile(r"\d+,\d|0,\d+|\d,\d5")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _PLAIN = re.compile(r"(?:0|[1-9]\d{0,7})(?:\.\d{1,9})?")
 _MOST_TERMS = 24
+_STEEPEST_FALL = 4
 _LARGEST_MULTIPLIER = 12
 _SIDES = {"mm2": "mm", "mm3": "mm", "cm2": "cm", "cm3": "cm", "m2": "m", "m3": "m"}
 
@@ -86,6 +90,7 @@ class _Term(NamedTuple):
     value: float | None
     unit: Unit | None
     mark: str
+    is_in_myriads: bool = False
 
 
 def find_phrases(
@@ -132,7 +137,8 @@ def _read_term(match: re.Match[str], joint: str, has_decimal_commas: bool) -> _T
     value = _number(digits, has_decimal_commas)
     if value and sign in ("-", "零下"):
         value = -value
-    return _Term(joint, value, unit_named(unit or ("元" if mark == "¥" else "")), mark.lower())
+    named = unit or {"¥": "元"}.get(mark, mark * mark.upper().startswith("H"))
+    return _Term(joint, value, unit_named(named), mark.lower(), digits.endswith("万"))
 
 
 def _number(text: str, has_decimal_commas: bool) -> float | None:
@@ -226,10 +232,14 @@ def _quantities(terms: list[_Term]) -> list[Quantity]:
 def _range(first: _Term, second: _Term) -> Quantity | None:
     assert first.value is not None and first.unit and second.value is not None and second.unit  # noqa: PT018
     low = first.value
+    if second.is_in_myriads and not first.is_in_myriads and low * 1e4 < second.value:  # 1-2万.
+        low *= 1e4
     if first.unit != second.unit:  # 100mA to 3A.
         low = float(f"{second.unit.from_base(first.unit.to_base(low)):.9g}")
     is_holes = second.mark == "φ" and not first.mark  # 4-φ18 is four holes.
-    if is_holes or (low > second.value > 0):
+    # A fan's pressure is printed falling, but 400-50 is a voltage and a frequency.
+    steepest = 1 if second.unit == NO_UNIT else _STEEPEST_FALL
+    if is_holes or low > steepest * second.value > 0:
         return None
     return Quantity(min(low, second.value), max(low, second.value), second.unit)
 

@@ -9,7 +9,7 @@ from chuisou.extract.document import Kind
 from chuisou.extract.headings import title_parts
 from chuisou.products.attributes import built_in
 from chuisou.products.entries import Entry
-from chuisou.products.lines import read_lines
+from chuisou.products.lines import as_lines, read_lines
 from chuisou.products.names import looks_like_model, model_in, name_in
 from chuisou.products.records import Product, Spec
 from chuisou.products.tables import TableReader
@@ -51,6 +51,9 @@ def read_products(blocks: Sequence[Block], heading: str, title: str, kind: str) 
     name = next(filter(None, candidates), "")
     if not (evidence or is_stated or (name and name in heading + title)):
         return []
+    if not evidence:  # Then any table is of something else, but for the attributes that we know.
+        for entry in entries:
+            entry.specs = [spec for spec in entry.specs if built_in().parse(spec.name).head]
     return _assemble(entries, name or heading)
 
 
@@ -60,7 +63,7 @@ def _is_plain_line(block: Block) -> bool:
 
 def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
     tables, location, above = TableReader(), Location(), list[str]()
-    for is_text, run in groupby(blocks, lambda block: isinstance(block, Paragraph)):
+    for is_text, run in groupby(_unfolded(blocks), lambda block: isinstance(block, Paragraph)):
         if is_text:
             above = [block.text for block in run if _is_plain_line(block)]
             if len(above) > _LINES_ABOVE:
@@ -81,6 +84,12 @@ def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
                 for entry in tables.read(block, _stated_unit(context)):
                     entry.caption, entry.location = entry.caption or caption, location
                     yield entry
+
+
+def _unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        lines = as_lines(block) if isinstance(block, Table) else []
+        yield from map(Paragraph, lines) if lines else [block]
 
 
 def _caption(lines: Sequence[str]) -> str:

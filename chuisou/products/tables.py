@@ -26,7 +26,7 @@ from chuisou.products.grids import (
     turned,
 )
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
-from chuisou.products.names import LONGEST_NAME, looks_like_model, name_in
+from chuisou.products.names import LONGEST_NAME, looks_like_model, model_in, name_in
 from chuisou.products.records import Spec
 from chuisou.products.units import NO_UNIT, Unit
 from chuisou.products.values import specs_of
@@ -34,6 +34,7 @@ from chuisou.products.values import specs_of
 _LINES_SAMPLED = 30
 _MOST_FIELDS = 500
 _LONGEST_GROUP = 6
+_VALUED = (Role.SPEC, Role.CODE, Role.MODEL)
 _EITHER_WAY = (Role.CORNER, Role.UNIT, Role.ASIDE)
 _DECIMAL_COMMA = re.compile(r"\d+,\d")
 _GENERIC = re.compile("[参參][数數]|[规規]格|尺寸|性能|指[标標]|[数數][据據]|其[他它]|基本|[:：]")
@@ -74,7 +75,8 @@ class TableReader:
 
     def _best_reading(self, grid: Grid) -> _Reading:
         across, down = _read(grid), _read(turned(grid))
-        if max(across.score, down.score) < 0.5 and self._goes_on(grid):
+        has_labels = across.score >= 0.5 or any(label.is_attribute for label in down.labels)
+        if not has_labels and self._goes_on(grid):
             return _read([*self._header, *grid])
         self._header = across.header if across.score > down.score else []
         return across if across.score > down.score else down
@@ -97,8 +99,12 @@ def _read(grid: Grid) -> _Reading:
         cells[-1]: (cells, label) for cells, label in zip(fields, labels, strict=False) if cells
     }
     merits = [_merit(cells) for cells, label in named.values() if label.role not in _EITHER_WAY]
-    is_enough = body or len(named) > 2  # The rows of a header may be in the next table.
-    return _Reading(header, body, labels, sum(merits) / (len(merits) + 0.5) if is_enough else 0)
+    # Values do not start with labels. A header alone may have its rows in the next table.
+    firsts = [
+        read_label(line[0].text[:LONGEST_LABEL]).is_attribute for line in body[:_LINES_SAMPLED]
+    ]
+    score = sum(merits) / (len(merits) + 0.5) - sum(firsts) / (2 * len(firsts) + 1)
+    return _Reading(header, body, labels, score if body or len(named) > 2 else 0)
 
 
 def _merit(cells: list[Cell]) -> float:
@@ -168,10 +174,11 @@ def _entries(reading: _Reading, unit: Unit, has_commas: bool) -> Iterator[Entry]
     if score < 0.25 or 2 * roles.count(Role.FOREIGN) > len(roles):
         return
     has_several = sum(label.is_attribute or label.is_symbol for label in labels) > 1
+    is_drawing = Role.MODEL in roles or any(label.is_attribute for label in labels)
     fields = [
         (at, _with_unit(label, unit))
         for at, label in enumerate(labels)
-        if label.name and (label.role is Role.SPEC or (label.role in _CODES and at != at_model))
+        if label.name and label.role in _VALUED and at != at_model
     ]
     lines = [line for line in body if not is_title(line)]
     is_one = len(lines) == 1 or all(_EXTREME.fullmatch(line[0].text) for line in lines)
@@ -184,6 +191,10 @@ def _entries(reading: _Reading, unit: Unit, has_commas: bool) -> Iterator[Entry]
             continue
         model = "" if at_model is None or (is_one and len(lines) > 1) else line[at_model].text
         name = "" if at_name is None else line[at_name].text
+        if name and read_label(name[:LONGEST_LABEL]).role is Role.CORNER:
+            name = ""
+        elif not model and name == model_in(name):
+            model, name = name, ""
         key = 0 if at_model is None else at_model
         is_same = (
             is_one or line[key] is previous[key] or (at_model is not None and not (model or name))
@@ -198,11 +209,11 @@ def _entries(reading: _Reading, unit: Unit, has_commas: bool) -> Iterator[Entry]
             if (text := line[at].text) and not (is_same and text == previous[at].text):
                 specs = specs_of(label, text, has_decimal_commas=has_commas)
                 entry.specs += specs
-                entry.evidence += bool(specs) and is_evidence(label, specs[0])
+                if specs and specs[0].is_numeric:
+                    entry.evidence += is_evidence(label, specs[0]) or (
+                        is_drawing and label.is_symbol
+                    )
         previous = list(line)
-
-
-_CODES = (Role.CODE, Role.MODEL)
 
 
 def _short(text: str) -> str:

@@ -41,6 +41,7 @@ _SIMPLE = {
     "turns/time": "r/min .0166666667 rpm r.p.m; 1/min .0166666667 min-1 每分钟",
     "volume/time": "cfm .000471947; gpm .00006309; L/min .0000166666667 lpm",
     "noise": "dB(A) 1 dBA; dB 1 分贝",
+    "acceleration": "G 1",
     "share": "% 1; ppm 1e-4",
     "mesh": "目 1 mesh",
     "viscosity": "mPa·s 1 cps; Pa·s 1e3",

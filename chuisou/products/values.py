@@ -9,6 +9,7 @@ from chuisou.products.records import Spec
 from chuisou.products.units import COUNT, NO_UNIT, UNIT, Unit, as_meant, clean
 
 LONGEST_VALUE = 200
+SIDE = re.compile(r"\(?(?<![A-WYZa-wyz])([LWHD长宽高厚深])度?\)?:?(?![A-WYZa-ln-wyz])")
 
 _PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d{0,6})(?:\.\d{1,6})?")
 _NOTHING = re.compile(r"[\W_]*|无|暂无|N/?A", re.IGNORECASE)
@@ -29,6 +30,9 @@ def specs_of(label: Label, text: str, *, has_decimal_commas: bool = False) -> li
     if len(text) > LONGEST_VALUE or _NOTHING.fullmatch(text):
         return []
     found = quantities_of(text, label.units, has_decimal_commas) if label.is_quantity else ()
+    is_size = label.usual.dimension in ("length", "")
+    if not is_size and re.search("[×xX*]", text) and any(it.unit == NO_UNIT for it in found):
+        found = ()  # One of the numbers is a count.
     specs = []
     for low, high, unit in found:
         if label.bound and low == high:
@@ -42,7 +46,8 @@ def quantities_of(
     text: str, units: tuple[Unit, ...] = (), has_decimal_commas: bool = False
 ) -> tuple[Quantity, ...]:
     """Those that the value starts with. What is in brackets is a remark, or the same again."""
-    bare = _REMARK.sub(" ", _UNIT_IN_BRACKETS.sub(r"\1", clean(text))).strip()
+    bare = _UNIT_IN_BRACKETS.sub(r"\1", _without_sides(clean(text)))
+    bare = _REMARK.sub(" ", bare).strip()
     found: list[Quantity] = []
     phrases, done = find_phrases(bare, units, has_decimal_commas=has_decimal_commas), 0
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):
@@ -51,11 +56,24 @@ def quantities_of(
             break
         if not _stands_alone(bare, phrase, following, has_lead=bool(lead.strip(" ,;、/") or done)):
             break
+        if done and not lead and not phrase.has_unit:  # 1米5.
+            return ()
         found += phrase.quantities
         done = phrase.end
+    if any(each.unit not in (NO_UNIT, COUNT) for each in found):
+        found = [each for each in found if each.unit != COUNT]
     if len(found) > 1 and found[-1].unit != NO_UNIT:  # 10, 20, 30 mm.
         found = [it._replace(unit=found[-1].unit) if it.unit == NO_UNIT else it for it in found]
     return tuple(found)
+
+
+def _without_sides(text: str) -> str:
+    """L1200×W800 and 1200(长)×800(宽) are both 1200×800."""
+    return (
+        SIDE.sub("", text)
+        if len(SIDE.findall(text)) == len(re.findall("[×xX*]", text)) + 1 > 1
+        else text
+    )
 
 
 def _stands_alone(text: str, phrase: Phrase, following: Phrase | None, *, has_lead: bool) -> bool:

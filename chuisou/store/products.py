@@ -44,7 +44,7 @@ _DELETE = products.delete().where(
 
 class SpecName(NamedTuple):
     name: str
-    """Folded."""
+    """Half width and Simplified."""
     unit: str
 
 

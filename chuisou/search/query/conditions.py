@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from chuisou.products.attributes import TEXT, Fit
-from chuisou.products.names import names_a_thing
+from chuisou.products.names import is_kind_of_product, names_a_thing
 from chuisou.products.quantities import COMPARISON, Phrase, find_phrases
 from chuisou.products.units import COUNT, NO_UNIT, Unit, as_meant, clean
 from chuisou.search.products.spec_index import SpecIndex
@@ -96,6 +96,9 @@ class _Reader:
             name, end = self._attribute_after(end, latest)
         if not name and self._text[start : start + 2].lower() == "dn":
             name = "DN"
+        if not name and phrase.bound and unit == NO_UNIT:  # Nothing else could say what is meant.
+            token = _TOKEN.search(self._text, earliest, start)
+            name, start = (token[0], token.start()) if token else ("", start)
         if not (name or phrase.bound or unit not in (NO_UNIT, COUNT)):
             return []
         if not phrase.quantities or (not name and unit in (NO_UNIT, COUNT)):
@@ -156,9 +159,10 @@ class _Reader:
         qualifier = name.removesuffix(head)
         if (len(name) < 2 and not head) or name[0] == " ":
             return False
-        if names_a_thing(qualifier) and not (head and qualifier in _DRIVE):
+        is_product = is_kind_of_product(qualifier) if head else names_a_thing(name)
+        if is_product and not (head and qualifier in _DRIVE):
             names_another = any(map(names_a_thing, re.findall("[一-鿿]{2,}", elsewhere)))
-            if not (names_another and (head or qualifier.endswith(_DRIVE))):
+            if not (names_another and (head or name.endswith(_DRIVE))):
                 return False
         return self._specs.is_stated(name, unit, Fit.PART if head else Fit.SAME)
 
@@ -188,7 +192,7 @@ class _Reader:
             len(self._text),
         ]
         rests = (
-            self._typed(*span).strip(" ,，;；、。")
+            self._typed(*span).strip(" \u3000,，;；、。")
             for span in zip(edges[::2], edges[1::2], strict=True)
         )
         return " ".join(filter(None, (_JOINING.sub("", rest) for rest in rests)))
