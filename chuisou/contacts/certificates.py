@@ -25,7 +25,7 @@ _CERTIFICATE = re.compile(
 )
 # The text is not folded until one of these is found.
 _CUE = re.compile(
-    "[认認][证證定可]|[证證][书書]|[许許]可|高新|[专專]精|合格[证證]|[标標][志誌]|ertifi|ISO"
+    "认[证可]|認[證可]|证书|證書|许可|許可|高新|专精|專精|合格[证證]|标志|標[誌志]|ertifi|ISO"
 )
 _SENTENCE_END = "。！？!?\n"
 _LONGEST_SENTENCE = 400

@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from chuisou.dictionaries.characters import fold
-from chuisou.dictionaries.wordlists import domain_terms
+from chuisou.products.names import is_kind_of_product, names_a_thing
 
 MOST_GOODS = 6
 
@@ -14,24 +15,24 @@ _LONGEST_KIND = 10
 _BRACKETS = re.compile(r"[(\[【][^()\[\]【】]*[)\]】]")
 _CHINESE = re.compile("[一-鿿]+")
 _SERIES = re.compile("^(?:系列|[型式])+|系列$")
-_WORDS = re.compile(r"(?<![\w-])[a-z]{3,}(?: [a-z]{3,}){0,2}$")
 
 
 def kinds_of_goods(names: Iterable[str]) -> tuple[str, ...]:
     """The commonest first."""
-    counts = Counter(filter(None, map(_kind, filter(None, names))))
-    return tuple(kind for kind, _ in counts.most_common(MOST_GOODS))
+    kinds = [kind for kind, _ in Counter(map(_kind, filter(None, names))).most_common() if kind]
+    # English pages most likely repeat the Chinese ones.
+    return tuple([kind for kind in kinds if not kind.isascii()] or kinds)[:MOST_GOODS]
 
 
 @lru_cache(maxsize=4096)
 def _kind(name: str) -> str:
     """A name ends in what the thing is, after its brand and model."""
-    text, terms = _BRACKETS.sub(" ", fold(name)).strip(), domain_terms()
+    text = _BRACKETS.sub(" ", fold(name))
     runs = [_SERIES.sub("", run) for run in reversed(_CHINESE.findall(text))]
-    for run in runs:
-        endings = (run[-length:] for length in range(min(len(run), _LONGEST_KIND), 1, -1))
-        if term := next(filter(terms.__contains__, endings), ""):
-            return term
-    if runs:
-        return next((run for run in runs if 2 < len(run) <= _LONGEST_KIND), "")
-    return found[0] if (found := _WORDS.search(text)) else ""
+    words = [] if runs else re.findall("[a-z]{3,}", text.replace("series", ""))
+    endings = chain(
+        (run[-size:] for run in runs for size in range(min(len(run), _LONGEST_KIND), 1, -1)),
+        (" ".join(words[-size:]) for size in (3, 2, 1) if words),
+    )
+    unlisted = (run for run in runs if 2 < len(run) <= _LONGEST_KIND and names_a_thing(run))
+    return next(chain(filter(is_kind_of_product, endings), unlisted), "")

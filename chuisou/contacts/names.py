@@ -28,6 +28,7 @@ NOT_A_NAME = re.compile(
     "某|xx|^.{0,3}(?:公司|工厂)$|^(?:有限|股份|本|我|该|贵)(?![溪州阳港])|的|是|[您你]|公司名称|"
     r"示例|演示|模板|[分子]公司$|分厂$|\b(?:your|example|company name)\b"
 )
+_MAY_NAME = re.compile("(?i)[司团團厂廠所院社]|ltd|limited|inc|corp|gmbh|llc")
 _LEGAL_FORM = re.compile(
     "(?:集团|控股|股份|有限|责任|总?公司|厂)+$|(?:co|ltd|limited|inc|corp|corporation|gmbh|llc)+$"
 )
@@ -74,6 +75,8 @@ class Name(NamedTuple):
 
     def is_same(self, other: "Name") -> bool:
         """For names on one site, where 岚岳机械 is short for 宁波岚岳机械制造有限公司."""
+        if self.key == other.key:
+            return bool(self.key)
         short, long = sorted((self, other), key=lambda name: len(_core(name.text)))
         if not place_of_name(fold(self.text)).agrees_with(place_of_name(fold(other.text))):
             return False
@@ -112,4 +115,6 @@ def find_names(folded: str, original: str) -> Iterator[tuple[Name, int, int]]:
 
 @lru_cache(maxsize=8192)
 def names_in(text: str) -> tuple[Name, ...]:
+    if not _MAY_NAME.search(text):  # Far quicker to rule out.
+        return ()
     return tuple(name for name, _, _ in find_names(fold(text), text))

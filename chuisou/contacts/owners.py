@@ -40,7 +40,6 @@ def site_names(pages: Sequence[Imprint], *, is_marketplace: bool) -> tuple[Sourc
         each.name: {way for it in candidates if it.name.is_same(each.name) for way in it.trusted}
         for each in candidates
     }
-    titles = [fold(page.title) for page in pages]
 
     def is_credible(each: _Candidate) -> bool:
         """A web designer's notice, or a word that only follows a ©, needs the titles' support."""
@@ -50,7 +49,7 @@ def site_names(pages: Sequence[Imprint], *, is_marketplace: bool) -> tuple[Sourc
             return len(votes[each.name]) > 1 or _TITLE in votes[each.name]
         word = re.findall("[a-z]+", fold(each.name.text))[:1] if each.name.is_latin else []
         brand = re.compile(rf"\b{word[0]}\b" if word else re.escape(each.name.key[:4]))
-        return sum(bool(brand.search(title)) for title in titles) >= SITE_WIDE * len(pages)
+        return sum(bool(brand.search(fold(it.title))) for it in pages) >= SITE_WIDE * len(pages)
 
     def standing(each: _Candidate) -> tuple[int, ...]:
         ways = votes[each.name]

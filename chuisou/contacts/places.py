@@ -1,11 +1,12 @@
 """The place that an address, a licence or a firm's name points to. All take folded text."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from chuisou.contacts.records import NOWHERE, Place
+from chuisou.dictionaries.cache import cached
 
 _LONGEST_NAME = 5
 _COUNTRY = re.compile(r"[\W\d]*(?:中国|中华人民共和国|中华民国)?[\W\d]*")
@@ -77,6 +78,7 @@ def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:
     return found.end() if (found := pattern.match(text, start)) else start
 
 
+@lru_cache(maxsize=8192)
 def place_of_name(name: str) -> Place:
     """A registered name has its place first or in brackets."""
     bracketed = _BRACKETED.search(name)
@@ -104,11 +106,17 @@ def _place_in_latin(address: str) -> Place:
 @cache
 def _by_pinyin() -> dict[str, list[Place]]:
     """Suzhou and Taizhou are each in two provinces."""
-    from pypinyin import lazy_pinyin
+    places = sorted(set(_gazetteer().every.values()))
+
+    def spell() -> bytes:
+        from pypinyin import lazy_pinyin
+
+        return " ".join("".join(lazy_pinyin(place.name)) for place in places).encode()
 
     found: dict[str, list[Place]] = {}
-    for place in set(_gazetteer().every.values()):
-        found.setdefault("".join(lazy_pinyin(place.name)), []).append(place)
+    spellings = bytes(cached("places", ascii(places).encode(), spell)).decode().split()
+    for place, spelling in zip(places, spellings, strict=True):
+        found.setdefault(spelling, []).append(place)
     return found
 
 

@@ -33,11 +33,14 @@ def profile_site(site: str, pages: Sequence[Imprint], texts_of: TextsOf) -> Site
     def offered(seller: str, names: list[Name]) -> tuple[tuple[Sourced, ...], tuple[str, ...]]:
         """Its certificates and its goods."""
         numbers, found = numbers_of.get(seller, []), dict[str, Sourced]()
-        for number, text in zip(numbers, texts_of(numbers), strict=True):
-            page = pages[number]
-            is_about_firm = page.kind == "about" or (not sellers and bool(rank_of(page)))
-            for name in certificates_in(text, names, is_about_firm=is_about_firm):
-                found.setdefault(name, Sourced(name, page.url))
+        about = {
+            n for n in numbers if pages[n].kind == "about" or (not seller and rank_of(pages[n]))
+        }
+        # On a site that names no firm, 本公司 may be whoever an article quotes.
+        read = numbers if names else sorted(about)
+        for number, text in zip(read, texts_of(read), strict=True):
+            for name in certificates_in(text, names, is_about_firm=number in about):
+                found.setdefault(name, Sourced(name, pages[number].url))
         return tuple(found.values()), kinds_of_goods(pages[number].product for number in numbers)
 
     stated = site_names(pages, is_marketplace=bool(sellers))

@@ -52,7 +52,7 @@ def find_sellers(pages: Sequence[Imprint], texts_of: TextsOf) -> dict[int, Name]
         for it, each in zip(pages, firms, strict=True)
     )
     found = {number: each for number, each in enumerate(chosen) if each}
-    if not _is_marketplace(pages, found, [*owners, *template]):
+    if len(found) < 2 or not _is_marketplace(pages, found, [*owners, *template]):
         return {}
     sellers = {number: each.name for number, each in found.items()}
     return sellers | _by_slot(pages, sellers, texts_of)
@@ -67,7 +67,7 @@ def _named(page: Imprint) -> list[_Named]:
             is_offering = party.label == "seller" or party.name in reached
             if is_offering or party.name.key not in found:
                 found[party.name.key] = _Named(party.name, is_offering, party.label == "maker")
-    for part in title_parts(page.title):
+    for part in title_parts(page.title) if names_in(page.title) else ():
         for name in names_in(part):
             if name.text == part.strip() and name.is_registered:
                 found.setdefault(name.key, _Named(name, False))
@@ -76,6 +76,8 @@ def _named(page: Imprint) -> list[_Named]:
 
 def _seller(page: Imprint, firms: list[_Named]) -> _Named | None:
     """The firm in the title, else the only one that offers, else the only one."""
+    if not firms:
+        return None
     titled = [each for each in firms if each.name.text in page.title]
     if page.kind in _NOT_OFFERS:
         return titled[0] if len(titled) == 1 and page.kind == "list" else None

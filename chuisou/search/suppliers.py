@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from chuisou.contacts.records import NOWHERE, Firm, Place
 from chuisou.index.engine import Condition, Match, Order, Ranking, Snapshot
@@ -13,7 +13,7 @@ from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Supplier
 from chuisou.store import Transaction
 from chuisou.store.firms import Owner, firm_id
 
-BestOfSites = Callable[[Condition, dict[str, int], int, int], dict[str, list[Match]]]
+BestOfSites: TypeAlias = Callable[[Condition, dict[str, int], int, int], dict[str, list[Match]]]
 """Given each site's count, how many sites and how many matches of each: the best of the best."""
 
 
@@ -36,11 +36,10 @@ class FirmMatches:
         self._owners = {site: known.get(site) or Owner(firm_id(site), NOWHERE) for site in sites}
         self._own_sites = {it: n for it, n in sites.items() if not self._owners[it].is_marketplace}
         self._offers: list[tuple[Match, str, Owner]] = []
+        """Each match on a marketplace, with its site and seller."""
         if markets := sites.keys() - self._own_sites.keys():
-            there, count = (
-                all_of([self._condition, on_sites(markets)]),
-                sum(map(sites.__getitem__, markets)),
-            )
+            there = all_of([self._condition, on_sites(markets)])
+            count = sum(sites[site] for site in markets)
             best = snapshot.best(there, matching.ranking, matching.order, count).best
             keys = [match.key for match in best]
             sellers, site_of = transaction.firms.sellers_of(keys), transaction.pages.sites(keys)
@@ -49,21 +48,19 @@ class FirmMatches:
                 for match in best
                 if (site := site_of.get(match.key, "")) in markets
             ]
-        self._counts = defaultdict[Owner, Counter[str]](Counter)
-        for site, count in self._own_sites.items():
-            self._counts[self._owners[site]][site] = count
-        for _, site, owner in self._offers:
-            self._counts[owner][site] += 1
+        self._counts = {(self._owners[site], site): n for site, n in self._own_sites.items()}
+        self._counts |= Counter((owner, site) for _, site, owner in self._offers)
 
     def __len__(self) -> int:
-        return len({owner.firm for owner in self._counts})
+        return len({owner.firm for owner, _ in self._counts})
 
     def by_place(self, *, of_firms: bool = False) -> dict[str, int]:
         """By province, or by city if all are in one province. Most first."""
+        counts = [(owner, count) for (owner, _), count in self._counts.items()]
         places = Counter[Place]()
-        for owner, sites in self._counts.items():
-            if owner.place.province:
-                places[owner.place] += 1 if of_firms else sites.total()
+        for owner, count in {owner: 1 for owner, _ in counts}.items() if of_firms else counts:
+            places[owner.place] += count
+        del places[NOWHERE]
         depth = 2 if len({place.province for place in places}) == 1 else 1
         named = Counter[str]()
         for place, count in places.items():
@@ -75,13 +72,10 @@ class FirmMatches:
     ) -> list[Supplier]:
         """In the order of their best matches."""
         best = dict(list(self._best(shown.stop, best_of_sites).items())[shown])
-        firms, counts = (
-            self._transaction.firms.get(list(best)),
-            defaultdict[int, Counter[str]](Counter),
-        )
-        for owner, sites in self._counts.items():
+        firms, counts = self._transaction.firms.get(list(best)), {it: Counter[str]() for it in best}
+        for (owner, site), count in self._counts.items():
             if owner.firm in best:
-                counts[owner.firm].update(sites)
+                counts[owner.firm][site] += count
         found = []
         for key, matches in best.items():
             firm = firms.get(key) or self._new_firm(*counts[key])

@@ -1,6 +1,7 @@
 """Firms, the profiles that they are made of, and which pages are theirs."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -63,6 +64,11 @@ class Owner(NamedTuple):
     """Then the place is unknown, and the firm has only the pages that name no seller."""
 
 
+@lru_cache(maxsize=1024)
+def _place(names: str) -> Place:
+    return Place(*names.split())
+
+
 def firm_id(site: str, seller: str = "") -> int:
     """A firm has the id of its first profile, so it keeps it from run to run."""
     return xxh3_64_intdigest(f"{site} {seller}".encode()) >> 1
@@ -80,20 +86,20 @@ class Firms:
     def of_sites(self, sites: Collection[str]) -> dict[str, Owner]:
         """Without the sites that are new since firms were derived."""
         return {
-            site: Owner(firm, NOWHERE if has_sellers else Place(*place.split()), bool(has_sellers))
+            site: Owner(firm, NOWHERE if has_sellers else _place(place), bool(has_sellers))
             for site, firm, place, has_sellers in self._sql.rows(_OF_SITES, {"sites": list(sites)})
         }
 
     def sellers_of(self, keys: Collection[int]) -> dict[int, Owner]:
         rows = self._sql.rows(_OF_PAGES, {"pages": list(keys)})
-        return {key: Owner(firm, Place(*place.split())) for key, firm, place in rows}
+        return {key: Owner(firm, _place(place)) for key, firm, place in rows}
 
     def any_place(self) -> bool:
         return bool(self._sql.value(_ANY_PLACE))
 
     def within(self, places: Sequence[Place]) -> tuple[list[str], list[int]]:
         """The sites, and the pages of marketplaces, whose firms are in any of these."""
-        known = {name: Place(*name.split()) for name in self._sql.column(_PLACES)}
+        known = {name: _place(name) for name in self._sql.column(_PLACES)}
         there = [name for name, its in known.items() if any(it.holds(its) for it in places)]
         sites, keys = (
             self._sql.column(it, {"places": there}) for it in (_SITES_THERE, _PAGES_THERE)

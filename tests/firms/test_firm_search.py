@@ -22,7 +22,9 @@ SELLERS = ["无锡澜惠机械有限公司", "济宁砚泰机械有限公司", X
 
 def winch(model, power, words=""):
     specs = f"<p>电机功率：{power}kW<p>额定拉力：{power * 4}kN<p>容绳量：{power * 20}m"
-    return f"<h1>{model}型卷扬机</h1><p>{model}卷扬机由电机、减速机、卷筒和制动器组成。{words}{specs}"
+    return (
+        f"<h1>{model}型卷扬机</h1><p>{model}卷扬机由电机、减速机、卷筒和制动器组成。{words}{specs}"
+    )
 
 
 def maker(name, pages, footer=""):
@@ -71,7 +73,9 @@ def add(workspace, web, **settings):
             for name, body in pages.items():
                 head = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], "HTTP/1.1")
                 url, payload = f"http://{host}/{name}", BytesIO(body.encode())
-                record = writer.create_warc_record(url, "response", payload, len(body.encode()), http_headers=head)
+                record = writer.create_warc_record(
+                    url, "response", payload, len(body.encode()), http_headers=head
+                )
                 writer.write_record(record)
     workspace.add(path, **settings)
     return workspace
@@ -103,7 +107,9 @@ def row(workspace, name):
 
 
 def urls(results):
-    return sorted(hit.url.removeprefix("http://").replace(".example/product", "") for hit in results)
+    return sorted(
+        hit.url.removeprefix("http://").replace(".example/product", "") for hit in results
+    )
 
 
 def test_each_firm_has_one_row(shared):
@@ -162,7 +168,11 @@ def test_the_place_is_shown_as_understood(shared):
         shared.products("昆山卷扬机").understood,
     ):
         (place,) = understood.conditions
-        assert (understood.words, place.text, place.meaning) == ("卷扬机", "昆山", "所在地 江苏苏州昆山")
+        assert (understood.words, place.text, place.meaning) == (
+            "卷扬机",
+            "昆山",
+            "所在地 江苏苏州昆山",
+        )
 
 
 def test_products_and_pages_are_filtered_too(shared):
@@ -176,7 +186,9 @@ def test_products_and_pages_are_filtered_too(shared):
     assert urls(shared.search("徐州 卷扬机").hits) == ["market/2", "yanpeng/1"]
 
 
-@pytest.mark.parametrize("text", ["江苏卷扬机", "江苏卷扬机用户的首选", "销往江苏", "江苏、浙江", "浙江"])
+@pytest.mark.parametrize(
+    "text", ["江苏卷扬机", "江苏卷扬机用户的首选", "销往江苏", "江苏、浙江", "浙江"]
+)
 def test_copied_text_still_finds_its_page(shared, text):
     assert any(hit.site == "qiwei.example" for hit in shared.search(text, 20, exact=True).hits)
 
@@ -231,7 +243,11 @@ def test_a_detail_that_is_only_a_link_is_kept_up_to_date(own):
 def test_removing_a_site_takes_its_details_from_the_firm_and_the_file(own):
     own.remove("lanyue.example")
     firm = row(own, KUNSHAN)
-    assert (firm.sites, firm.contacts.phone, firm.certificates) == (["lanyue-winch.example"], None, [])
+    assert (firm.sites, firm.contacts.phone, firm.certificates) == (
+        ["lanyue-winch.example"],
+        None,
+        [],
+    )
     own.close()
     assert b"57829134" not in (own.folder / "store.sqlite").read_bytes()
 
