@@ -57,12 +57,12 @@ _OWN_WORDS = re.compile(
     "来电|致电|拨打|呼叫|写信|发送|固定|固话|移动|电子|官方|常用|备用|值班|前台|经理|负责人|中心|"
     "邮编|网址|传真|电话|手机号?|号码|[热专]线|[座总]机|邮[箱件]|地址|微信|同号|同步|网易|新浪|阿里云|关注|扫一扫|"
     "扫码|二维码|公众号|留言|首页|当前|位置|所在|现在|地图|"
-    "网站地图|设为|加入收藏|隐私政策|法律声明|返回顶部|[一二三]部|贸易部|[部处科请您的与和及或]|"
+    "购机|选型|网站地图|设为|加入收藏|隐私政策|法律声明|返回顶部|[一二三]部|贸易部|[部处科请您的与和及或]|"
     r"(?<![a-z])(?:contacts?|us|our|get|in|touch|call|now|free|toll|sales|service|customer|support|"
     r"hot|line|hotline|company|office|factory|export|business|info|information|details|home|"
     r"de?pt|department|manager|main|direct|number|no|general|"
     r"inquiry|enquiry|e|mail|email|tel|phone|mobile|cell|qq|whatsapp|wechat|skype|h|"
-    r"m(?:r|rs|s|iss)\.? ?[a-z]+)(?![a-z])|[\W\d_]"
+    r"m(?:r|rs|s|iss)\.? ?[a-z]+(?: [a-z]+)?)(?![a-z])|[\W\d_]"
 )
 _PROPERTIES = (
     "联 ?[系络] ?人|负责人|经理|代表人?|法人|邮 ?编|编码|网 ?[址站]|官网|主页|店铺|时间|"

@@ -3,8 +3,11 @@
 import csv
 import json
 import sqlite3
+import tarfile
 from contextlib import closing
 from io import BytesIO
+from itertools import combinations
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -34,8 +37,9 @@ def maker(name, pages, footer=""):
 
 def offer(seller, model, power):
     return (
-        f"<meta charset=utf-8><title>{model}型卷扬机 - 岚海机械网</title><div><p>供应商：{seller}</div>"
-        f"<main>{winch(model, power)}</main><footer>客服热线：400-739-2816<p>© 岚海机械网</footer>"
+        f"<meta charset=utf-8><title>{model}型卷扬机 - 岚海机械网</title>"
+        f"<div><p>供应商：{seller}</div><main>{winch(model, power)}</main>"
+        "<footer>客服热线：400-739-2816<p>© 岚海机械网</footer>"
     )
 
 
@@ -193,6 +197,15 @@ def test_copied_text_still_finds_its_page(shared, text):
     assert any(hit.site == "qiwei.example" for hit in shared.search(text, 20, exact=True).hits)
 
 
+def test_any_run_of_a_page_finds_it(shared):
+    page = shared.page("http://qiwei.example/product/1")
+    text = page.text[page.text.index("产品销往") :][:16]
+    for start, end in combinations(range(len(text) + 1), 2):
+        if any(map(str.isalnum, text[start:end])):
+            found = shared.search(text[start:end], 20, exact=True, suggest=False).hits
+            assert page.url in [hit.url for hit in found], text[start:end]
+
+
 def test_each_count_by_place_is_what_choosing_it_gives(shared):
     places = shared.search("卷扬机", count_sites=True).places
     assert places == {"江苏": 7, "河南": 2, "山东": 1}
@@ -257,6 +270,17 @@ def test_firms_that_were_never_derived_are_when_asked_for(own):
         for table in ("firms", "profiles", "seller_pages", "metadata WHERE name = 'firms'"):
             store.execute(f"DELETE FROM {table}")
     assert names(own.suppliers("无锡 卷扬机")) == [SELLERS[0]]
+
+
+def test_a_workspace_of_the_first_release_has_its_firms(tmp_path):
+    with tarfile.open(Path(__file__).parents[1] / "workspace/releases/format-3.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    with Workspace(tmp_path) as workspace:
+        firm = workspace.suppliers("深沟球轴承").suppliers[0]
+        assert all(firm.details.values())
+        there = workspace.suppliers(f"{firm.contacts.province.value} 深沟球轴承")
+        assert [each.site for each in there.suppliers] == [firm.site]
+        assert there.understood.conditions
 
 
 def test_a_new_site_has_its_details_while_the_run_goes_on(own, monkeypatch):
