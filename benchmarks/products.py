@@ -29,6 +29,7 @@ ATTRIBUTES = {
     "mm": ("行程", "最大行程"),
     "t/h": ("产量", "生产能力"),
 }
+BOUNDS = ("以上", "以下", "左右")
 SPELLINGS = {"rpm": "r/min", "吨": "t", "米": "m", "升": "l", "小时": "h"}
 
 
@@ -135,7 +136,7 @@ def speed(corpus: Path, models: int = 10) -> None:
 
     def conditions() -> str:
         return " ".join(
-            f"{ATTRIBUTES[unit][0]}{chance.randint(2, 500)}{unit}{chance.choice(['以上', '以下', '左右'])}"
+            f"{ATTRIBUTES[unit][0]}{chance.randint(2, 500)}{unit}{chance.choice(BOUNDS)}"
             for unit in chance.sample(sorted(ATTRIBUTES), 2)
         )
 

@@ -1,5 +1,6 @@
 """A table as a grid that can be turned on its side, and cut into the tables that it holds."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
@@ -17,6 +18,7 @@ Grid: TypeAlias = Sequence[Line]
 """Rows or columns, all of one length. A cell is in each place that it spans."""
 
 BLANK = Cell(-1, -1, "")
+_CODE = re.compile(r"(?!DN|[AD]C|H[RBV])[A-Z]+-?\d[-\d][-A-Z\d./]*")  # Quick, for the commonest.
 _MOST_PLACES = 20_000_000
 _DEEPEST_HEADER = 5
 _CELLS_SAMPLED = 60
@@ -34,9 +36,9 @@ class Look(Enum):
 
 @lru_cache(maxsize=1 << 14)
 def look_of(text: str) -> Look:
-    if text.isdecimal():
+    if text.replace(".", "", 1).isdecimal():
         return Look.NUMBER
-    if len(text) > LONGEST_LABEL:
+    if len(text) > LONGEST_LABEL or _CODE.fullmatch(text):
         return Look.TEXT
     if is_unit(text):
         return Look.SYMBOL

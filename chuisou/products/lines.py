@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from chuisou.extract.blocks import Table
 from chuisou.products.entries import Entry, is_evidence
-from chuisou.products.grids import Look, look_of
 from chuisou.products.labels import Label, Role, read_label
-from chuisou.products.names import LONGEST_NAME, name_in, names_a_thing
+from chuisou.products.names import LONGEST_NAME, name_in
 from chuisou.products.records import Spec
-from chuisou.products.values import LONGEST_VALUE, specs_of
+from chuisou.products.values import specs_of
 
 _NAME = r"[^\s:：,，;；。!！?？、]"
 _FIRST_LABEL = re.compile(rf"\s*((?:\d\d?、)?{_NAME}(?:{_NAME}| ){{0,30}})[:：]\s*")
@@ -24,6 +23,9 @@ _UNPUNCTUATED = re.compile(
 _IS_PROSE = re.compile(
     "(?:[为為是有在了于於到至]|(?<![马馬雷])[达達])$|采用|採用|具有|可以|我们|搭载|搭載"
 )
+_ENDS_IN_WORDS = re.compile("[一-鿿]{3}$")
+_DIGIT = re.compile(r"\d")
+_LONGEST_UNPUNCTUATED = 80
 _SHORTEST_LIST, _WIDEST_GAP = 3, 4
 _LONGEST_TEXT_VALUE = 60
 _LONGEST_LINE = 600
@@ -41,6 +43,8 @@ class _Fact(NamedTuple):
 def read_lines(lines: Sequence[str]) -> Iterator[tuple[int, Entry]]:
     """Each with the place of its first line. A second model or name starts another entry."""
     facts = list(_facts(lines))
+    if not any(found for _, found in facts):
+        return
     measures = [at for at, found in facts for fact in found if _is_measure(fact)]
     alone = {found[0].label.name for _, found in facts if len(found) == 1}
     for _, numbered in groupby(facts, lambda each: bool(each[1])):
@@ -105,10 +109,11 @@ def _facts(lines: Sequence[str]) -> Iterator[tuple[int, list[_Fact]]]:
 
 
 def _line_facts(line: str) -> Iterator[_Fact]:
-    if not (first := _FIRST_LABEL.match(line)):
-        match = _UNPUNCTUATED.fullmatch(line) if len(line) <= LONGEST_VALUE else None
-        fact = match and not line.endswith("。") and _fact(match[1], match[2], is_sure=False)
-        if fact and _is_measure(fact) and (fact.label.is_listed or not names_a_thing(line)):
+    if not (first := ("：" in line or ":" in line) and _FIRST_LABEL.match(line)):
+        is_short = len(line) <= _LONGEST_UNPUNCTUATED and line[-1:] != "。" and _DIGIT.search(line)
+        match = _UNPUNCTUATED.fullmatch(line) if is_short else None
+        fact = match and _fact(match[1], match[2], is_sure=False)
+        if fact and _is_measure(fact) and (fact.label.is_listed or not _ENDS_IN_WORDS.search(line)):
             yield fact
         return
     subject, _, last = first[1].strip().rpartition(" ")
@@ -126,10 +131,9 @@ def _starts_a_fact(label: Label) -> bool:
 
 
 def _across_lines(line: str, following: str) -> _Fact | None:
-    if not following or len(line) > 20 or _FIRST_LABEL.match(following):
-        return None
     has_colon = line.endswith((":", "："))
-    if not (has_colon or following[0] in "0123456789-+≤≥<>±Φφ"):
+    may_be_value = following and (has_colon or following[0] in "0123456789-+≤≥<>±Φφ")
+    if not may_be_value or len(line) > 20 or _FIRST_LABEL.match(following):
         return None
     fact = _fact(line, following, is_sure=has_colon)
     is_short = len(following) <= _LONGEST_TEXT_VALUE
@@ -143,7 +147,7 @@ def _fact(name: str, text: str, *, is_sure: bool = True) -> _Fact | None:
         return None
     if label.role in (Role.MODEL, Role.NAME):
         return _Fact(label, value, [], is_sure) if is_sure else None
-    if label.role not in (Role.SPEC, Role.CODE) or look_of(name) is Look.NUMBER:
+    if label.role not in (Role.SPEC, Role.CODE) or label.name[:1].isdecimal():
         return None
     specs = specs_of(label, value)
     is_wordy = specs and not specs[0].is_numeric and len(value) > _LONGEST_TEXT_VALUE

@@ -82,6 +82,7 @@ def _doubt(model: str) -> tuple[bool, bool]:
     return not looks_like_model(model), model.isdigit()
 
 
+@lru_cache(maxsize=1 << 12)
 def name_in(line: str) -> str:
     """The product that a heading or caption names, if it names one: 三、冲床技术参数 names 冲床."""
     if len(line) > LONGEST_NAME:

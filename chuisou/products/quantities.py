@@ -12,8 +12,8 @@ from typing import NamedTuple
 from chuisou.products.units import COUNT, NO_UNIT, UNIT, Unit, unit_named, unit_of
 
 _AT_MOST = (
-    "≤|<=|=<|不超过|不大于|不高于|不多于|小于等于|小于或等于|至多|最多|最大|最高|ra ?≤|[常室]温 ?[-~至]|"
-    "max\\.?|up to"
+    "≤|<=|=<|不超过|不大于|不高于|不多于|小于等于|小于或等于|至多|最多|最大|最高|"
+    "ra ?≤|[常室]温 ?[-~至]|max\\.?|up to"
 )
 _AT_LEAST = "≥|>=|=>|不小于|不低于|不少于|大于等于|大于或等于|至少|最少|最小|最低|min\\.?"
 _BELOW, _ABOVE = "<|小于|低于|少于|不到|不足|under|below", ">|大于|高于|多于|超过|over|above"
@@ -37,7 +37,8 @@ def _term(group: str) -> str:
 
 _TERM = re.compile(_term("("), re.IGNORECASE)
 _JOINT = re.compile(
-    r" ?(?:(?P<range>[-~]+|至|到|to|[和与](?=[^,;]{1,16}之间)|\.{2,3})|(?P<times>[×x*])|(?P<or>[/、]|或者?)) ?",
+    r" ?(?:(?P<range>~+|-+|至|到|to|[和与](?=[^,;]{1,16}之间)|\.{2,3})"
+    r"|(?P<times>[×x*])|(?P<or>[/、]|或者?)) ?",
     re.IGNORECASE,
 )
 _BEFORE = re.compile(
@@ -115,6 +116,7 @@ def _phrase_at(text: str, start: int, units: Sequence[Unit], commas: bool) -> Ph
         if not (sign := _JOINT.match(text, end)):
             break
         at, joint = sign.end(), sign.lastgroup or ""
+        at -= sign[0].endswith("--") and (terms[-1].value or 0) < 0  # -40--10, but 10--20.
     if not terms:
         return None
     after = _AFTER.match(text, end)

@@ -17,7 +17,7 @@ from chuisou.products.units import NO_UNIT, Unit, clean, unit_named
 
 _LEAST_EVIDENCE = 4
 """Numbers that a page needs to have a product, if it is no product's page by its look."""
-_LINES_ABOVE = 4
+_LINES_ABOVE, _LINES_READ_FOR_A_NAME = 4, 30
 _LONGEST_CAPTION, _LONGEST_SUBHEADING = 30, 6
 _MOST_CHOICES = 3
 _MOST_SHARED = 100
@@ -40,21 +40,27 @@ def read_products(blocks: Sequence[Block], heading: str, title: str, kind: str) 
         kind == Kind.PRODUCT or is_stated or evidence >= (1 if is_listing else _LEAST_EVIDENCE)
     ):
         return []
-    singles = [entry for entry in entries if not entry.is_one_of_several]
-    candidates = [
-        *(each.name for each in singles[:1]),
-        name_in(heading) or heading * looks_like_model(model_in(heading)),
-        *(entry.caption for entry in entries),
-        *map(name_in, title_parts(title)[:1]),
-        *(name_in(each.text) for each in blocks[:30] if _is_plain_line(each)),
-    ]
-    name = next(filter(None, candidates), "")
+    name = next(
+        filter(
+            None, _names(entries, heading, title, blocks[:_LINES_READ_FOR_A_NAME] * bool(evidence))
+        ),
+        "",
+    )
     if not (evidence or is_stated or (name and name in heading + title)):
         return []
     if not evidence:  # Then any table is of something else, but for the attributes that we know.
         for entry in entries:
             entry.specs = [spec for spec in entry.specs if built_in().parse(spec.name).head]
     return _assemble(entries, name or heading)
+
+
+def _names(entries: list[Entry], heading: str, title: str, top: Sequence[Block]) -> Iterator[str]:
+    """What may name the page's product, the likeliest first."""
+    yield next((entry.name for entry in entries if not entry.is_one_of_several), "")
+    yield name_in(heading) or heading * looks_like_model(model_in(heading))
+    yield from (entry.caption for entry in entries)
+    yield from map(name_in, title_parts(title)[:1])
+    yield from (name_in(block.text) for block in top if _is_plain_line(block))
 
 
 def _is_plain_line(block: Block) -> bool:
@@ -69,10 +75,9 @@ def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
             if len(above) > _LINES_ABOVE:
                 tables.forget_header()
             for at, entry in read_lines(above):
-                entry.caption, entry.location = (
-                    _caption(above[max(at - _LINES_ABOVE, 0) : at]),
-                    location,
-                )
+                if entry.specs:
+                    entry.caption = _caption(above[max(at - _LINES_ABOVE, 0) : at])
+                entry.location = location
                 yield entry
             continue
         for block in run:

@@ -34,7 +34,8 @@ from chuisou.products.values import specs_of
 _LINES_SAMPLED = 30
 _MOST_FIELDS = 500
 _LONGEST_GROUP = 6
-_VALUED = (Role.SPEC, Role.CODE, Role.MODEL)
+_CODES = (Role.CODE, Role.MODEL)
+_VALUED = (Role.SPEC, *_CODES)
 _EITHER_WAY = (Role.CORNER, Role.UNIT, Role.ASIDE)
 _DECIMAL_COMMA = re.compile(r"\d+,\d")
 _GENERIC = re.compile("[参參][数數]|[规規]格|尺寸|性能|指[标標]|[数數][据據]|其[他它]|基本|[:：]")
@@ -135,35 +136,34 @@ def _labels(fields: list[list[Cell]], header: Grid, body: Grid) -> list[Label]:
 def _model_field(labels: list[Label], body: Grid) -> int | None:
     """The one labelled so, or else an early one of codes with a vaguer label or none."""
     sample = [line for line in body[:_LINES_SAMPLED] if not is_title(line)]
-
-    def merit(at: int) -> float:
-        label, texts = labels[at], [cell.text for cell in cells_of([line[at] for line in sample])]
-        if not texts or all(text.isdecimal() and len(text) < 3 for text in texts):
-            return 0
-        codes = sum(
-            looks_like_model(text)
-            and (look_of(text) is not Look.NUMBER or label.role is not Role.SPEC)
-            for text in texts
-        ) / len(texts)
-        variety = len(set(texts)) / len(sample)
-        if label.role is Role.MODEL:
-            return 3 * (look_of(texts[0]) is not Look.LABEL) + codes + variety
-        if len(sample) == 1 or label.role in (Role.ASIDE, Role.FOREIGN, Role.UNIT):
-            return (
-                label.role in (Role.CODE, Role.CORNER)
-                and at < 2
-                and codes
-                and (look_of(texts[0]) is Look.TEXT)
-            )
-        if label.role in (Role.CODE, Role.CORNER):
-            is_first = at < 3 or label.role is Role.CODE
-            are_names = len(texts) > 1 and all(look_of(text) is not Look.LABEL for text in texts)
-            return is_first * (1 + codes + variety) * (codes >= 0.5 or (are_names and at < 2))
+    merits = {}
+    for at, label in enumerate(labels):
         is_first = all(each.role is Role.ASIDE for each in labels[:at])
-        return (is_first and codes >= 0.8 and len(set(texts)) > 1) * (1 + variety) / 2
+        is_early_corner = label.role is Role.CORNER and at < 3
+        if label.role in _CODES or is_early_corner or (is_first and label.role is Role.SPEC):
+            texts = [cell.text for cell in cells_of([line[at] for line in sample])]
+            merits[at] = _merit_as_models(label.role, texts, len(sample), is_early=at < 2)
+    best = max(merits, key=merits.__getitem__, default=None)
+    return best if any(merits.values()) else None
 
-    best = max(range(len(labels)), key=merit, default=None)
-    return best if best is not None and merit(best) else None
+
+def _merit_as_models(role: Role, texts: list[str], lines: int, *, is_early: bool) -> float:
+    """0 if they cannot be model numbers. The vaguer their label, the more they must look it."""
+    if all(text.isdecimal() and len(text) < 3 for text in texts):  # Serial numbers.
+        return 0
+    kinds, variety = list(map(look_of, texts)), len(set(texts)) / lines
+    codes = sum(
+        looks_like_model(text) and (kind is not Look.NUMBER or role is not Role.SPEC)
+        for text, kind in zip(texts, kinds, strict=True)
+    ) / len(texts)
+    if role is Role.MODEL:
+        return 3 * (kinds[0] is not Look.LABEL) + codes + variety
+    if role is Role.SPEC:
+        return (1 + variety) / 2 if codes >= 0.8 and len(set(texts)) > 1 else 0
+    if lines == 1:
+        return codes if is_early and kinds[0] is Look.TEXT else 0
+    are_names = is_early and len(texts) > 1 and Look.LABEL not in kinds  # 标准型 and 加长型.
+    return 1 + codes + variety if codes >= 0.5 or are_names else 0
 
 
 def _entries(reading: _Reading, unit: Unit, has_commas: bool) -> Iterator[Entry]:
