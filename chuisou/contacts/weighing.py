@@ -86,7 +86,7 @@ def own_findings(
     firm = _Firm(names, site_of(host_of(pages[0].url)))
     read = [(Rank.CONTACT if is_seller else rank_of(it), it, _cards(it, firm)) for it in pages]
     read.sort(key=lambda each: -each[0])
-    site_wide = max(SITE_WIDE * len(pages), min(len(pages), 2))
+    site_wide = max(SITE_WIDE * len(pages), min(len(pages), 2) if names else 2)
     repeats = Counter(card for _, _, cards in read for card in set(cards.cards))
     footer = _footer(repeats, site_wide, firm)
     tallies: dict[str, _Tally] = {}

@@ -278,3 +278,8 @@ def test_words_that_name_no_other_party_leave_a_phone_the_firms(before):
 )
 def test_a_phone_near_any_other_party_is_left_out(body):
     assert on_contact_page(body.format("021-58392716")) is None
+
+
+def test_one_page_that_names_no_firm_speaks_for_none():
+    assert values(page("news/1", "<p>电话：0571-86203917")) == {}
+    assert values(page("p/1", f"<p>电话：0571-86203917{NOTICE}"))["phone"] == "0571-86203917"
