@@ -114,13 +114,16 @@ class Searcher:
         literal = plan_among(text, None)
         if not (_MAY_HOLD_A_NUMBER.search(text) and self._transaction.products.any()):
             return literal, Understanding(text)
+        from chuisou.search.products.finder import ProductFinder
         from chuisou.search.products.page_conditions import with_conditions
         from chuisou.search.query.conditions import read_conditions
 
         conditions = read_conditions(text, specs := self._specs(), self._analyser.segmenter)
         if not conditions.numbers:
             return literal, Understanding(text, conditions.understood.conditions)
-        return with_conditions(literal, conditions, specs, plan_among), conditions.understood
+        parts = self._snapshot, self._analyser, self._synonyms, specs, self._transaction.firms
+        finder = ProductFinder(*parts)
+        return with_conditions(literal, conditions, finder, plan_among), conditions.understood
 
     def _firms(self, condition: Condition, sites: dict[str, int]) -> FirmMatches:
         matching = Matching(condition, self._query.ranking, self._order, sites)

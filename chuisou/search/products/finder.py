@@ -52,13 +52,15 @@ class ProductFinder:
         located = self._places.locate(query)
         query, there = (located.words, [located.there]) if located else (query, [])
         conditions = read_conditions(query, self.specs, self._analyser.segmenter)
-        found = self._find(conditions, there)
+        found = self.meeting(conditions, there)
         if not len(found.ids) and (
             names := [it for it in conditions.numbers if _may_be_a_name(it)]
         ):
             for name in names:
                 query = query.replace(name.typed, f' "{name.typed}" ', 1)
-            again = self._find(read_conditions(query, self.specs, self._analyser.segmenter), there)
+            again = self.meeting(
+                read_conditions(query, self.specs, self._analyser.segmenter), there
+            )
             found = again if len(again.ids) else found
         if located:
             found = found._replace(understood=located.understood(found.understood))
@@ -71,13 +73,14 @@ class ProductFinder:
             return 0
         return len(self._narrowed(np.sort(found.ids), conditions))
 
-    def _find(self, conditions: Conditions, there: list[Condition]) -> Found:
+    def meeting(self, conditions: Conditions, there: Sequence[Condition] = ()) -> Found:
+        """`there` are further conditions on the pages."""
         query = plan(conditions.words, self._analyser, self._synonyms, among=_ANY_PAGE)
         parts, unwanted = _clauses(query.full)
         if conditions.words.strip() and not (parts or unwanted):  # Signs alone.
             return Found(np.zeros(0, np.int64), np.zeros(0, bool), conditions.understood)
-        ranked = self._pages(all_of(parts + there), query.ranking) if parts or there else None
-        ids = self._meeting(conditions, ranked)
+        ranked = self._pages(all_of([*parts, *there]), query.ranking) if parts or there else None
+        ids = self._by_specs(conditions, ranked)
         are_named = np.ones(len(ids), bool)
         for test in filter(None, map(word_test, parts)):
             own, is_about_others = self._having(ids, test)
@@ -98,7 +101,7 @@ class ProductFinder:
         best = self._snapshot.best(condition, ranking, "relevance", _ALL).best
         return np.array([match.key for match in best], np.int64)
 
-    def _meeting(self, conditions: Conditions, pages: Ids | None) -> Ids:
+    def _by_specs(self, conditions: Conditions, pages: Ids | None) -> Ids:
         """Of the products on these pages, or on any."""
         numbers = sorted(conditions.numbers, key=_may_be_in_a_name)
         if numbers and not _may_be_in_a_name(numbers[0]):

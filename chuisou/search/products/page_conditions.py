@@ -7,7 +7,8 @@ from functools import reduce
 import numpy as np
 
 from chuisou.index.engine import Keys
-from chuisou.search.products.spec_index import Ids, SpecIndex, common
+from chuisou.search.products.finder import ProductFinder
+from chuisou.search.products.spec_index import Ids
 from chuisou.search.query.conditions import Conditions
 from chuisou.search.query.planner import NOTHING, Query, all_of, any_of
 from chuisou.store.products import PLACE_BITS
@@ -16,27 +17,30 @@ from chuisou.store.products import PLACE_BITS
 def with_conditions(
     literal: Query,
     conditions: Conditions,
-    specs: SpecIndex,
+    finder: ProductFinder,
     plan: Callable[[str, Keys | None], Query],
 ) -> Query:
     """A page matches if one of its products meets them all, or if it has the very text.
 
-    So copied text still finds its page. A page whose products all miss a bound is not even a
-    partial match.
+    So copied text still finds its page. Where a bound is set, there are partial matches only if no
+    product answers, and then none whose products miss it.
     """
-    numbers = conditions.numbers
-    meeting = _pages(reduce(common, map(specs.matching, numbers)))
-    values = [condition.value for condition in conditions.texts]
-    by_product = plan(" ".join([conditions.words, *values]), _keys(meeting))
-    bounded = [each for each in numbers if not each.is_point]
+    meeting = _pages(np.sort(finder.meeting(conditions).ids))
+    bounded = [each for each in conditions.numbers if not each.is_point]
     as_typed = [plan(f'"{each.typed.replace(chr(34), " ")}"', None).full for each in bounded]
-    by_text = all_of([literal.full, *(each for each in as_typed if each != NOTHING)])
-    full = any_of([by_text, by_product.full]) if len(meeting) else by_text
-    stating = [_pages(specs.stating(each)) for each in bounded]
-    missing = np.setdiff1d(np.concatenate([meeting, *stating]), meeting)
-    near = all_of([literal.near], [_keys(missing)]) if len(missing) else literal.near
-    is_all_full = literal.near == literal.full
-    return replace(literal, full=full, near=full if is_all_full else any_of([full, near]))
+    full = all_of([literal.full, *(each for each in as_typed if each != NOTHING)])
+    if len(meeting):
+        full = any_of([full, plan(conditions.words, _keys(meeting)).full])
+    if literal.near == literal.full or (bounded and len(meeting)):
+        return replace(literal, full=full, near=full)
+    specs, near = finder.specs, literal.near
+    missing = [
+        np.setdiff1d(*(_pages(find(it)) for find in (specs.stating, specs.matching)))
+        for it in bounded
+    ]
+    if any(map(len, missing)):
+        near = all_of([near], [_keys(reduce(np.union1d, missing))])
+    return replace(literal, full=full, near=any_of([full, near]))
 
 
 def _pages(ids: Ids) -> Ids:

@@ -190,8 +190,3 @@ def is_among(ids: Ids, others: Ids) -> NDArray[np.bool_]:
         return np.zeros(len(ids), bool)
     found: NDArray[np.bool_] = others.take(np.searchsorted(others, ids), mode="clip") == ids
     return found
-
-
-def common(a: Ids, b: Ids) -> Ids:
-    short, long = sorted((a, b), key=len)
-    return short[is_among(short, long)]
