@@ -7,6 +7,7 @@ import click
 from chuisou.cli.hits import show_hits
 from chuisou.cli.options import folder_option, open_workspace
 from chuisou.cli.output import say, show
+from chuisou.cli.products import products
 from chuisou.cli.progress import watching
 from chuisou.errors import WorkspaceError
 from chuisou.settings import SETTINGS_FILE
@@ -19,12 +20,13 @@ _DEMO_SEEDS = (
     ("portal", "/index.html"),
 )
 _DEMO_QUERIES = ("数控车床", "6204-2RS", "注塑模具", "平面磨床")
+_DEMO_PRODUCTS = "数控车床 功率7-15kW 重量5吨以下"
 
 
 @click.command()
 @folder_option("Where to leave the workspace.", default="chuisou-demo", show_default=True)
 def demo(folder: Path) -> None:
-    """Serve a small bundled web on loopback, crawl it and search it.
+    """Serve a small bundled web on loopback, crawl it, and search its pages and products.
 
     \b
     Example:
@@ -35,19 +37,22 @@ def demo(folder: Path) -> None:
 
     _clear_for_demo(folder)
     workspace = open_workspace(folder, create=True)
-    say("Crawling six fictional sites on 127.0.0.1 ...")
+    say("Crawling seven fictional sites on 127.0.0.1 ...")
     with serve() as sites, watching("fetched") as stats:
         (folder / _DEMO_MARK).write_text(" ".join(sites.values()), encoding="ascii")
         workspace.crawl([sites[site] + path for site, path in _DEMO_SEEDS], stats=stats, delay=0.02)
     for query in _DEMO_QUERIES:
         show(f"\n$ chuisou search {query} --limit 2")
         show_hits(workspace.search(query, limit=2))
+    show(f"\n$ chuisou products {_DEMO_PRODUCTS} --sort 功率")
+    click.get_current_context().invoke(products, words=[_DEMO_PRODUCTS], sort="功率", folder=folder)
     copy = next(workspace.pages([Status.DUPLICATE]))
     place = f'-w "{folder}"' if " " in str(folder) else f"-w {folder}"
     show("\nTry next:")
     for command in (
         "serve",
         "search 不锈钢轴承",
+        "products 轴承 内径25 --compare",
         "suppliers 轴承",
         "status",
         f"explain {copy.url}",

@@ -4,6 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
 
+from chuisou.extract.blocks import Location
+from chuisou.search.products.results import ProductHit
+from chuisou.search.query.understanding import Interpretation, Understanding
+
 
 @dataclass(frozen=True, slots=True)
 class Addresses:
@@ -21,9 +25,24 @@ class Addresses:
     def to(self, path: str, **parameters: object) -> str:
         parameters.setdefault("lang", self.language)
         given = {name: value for name, value in parameters.items() if value is not None}
-        query = urlencode(given, safe=":/", quote_via=quote)
+        query = urlencode(given, safe=":/,", quote_via=quote)
         return f"{self.root}{path}?{query}" if query else self.root + path
 
     def changed(self, **changes: object) -> str:
         """This page with other parameters, and unless they say otherwise, from its start."""
-        return self.to(self.path[1:], **{**self.parameters, "page": None, **changes})
+        return self.moved(self.path[1:], **{"page": None, **changes})
+
+    def moved(self, path: str, **changes: object) -> str:
+        """Another page, with this one's parameters."""
+        return self.to(path, **{**self.parameters, **changes})
+
+
+def anchor(place: Location | ProductHit) -> str:
+    """Names a PDF's page, a sheet or a packed file on the stored page. Empty if it is none."""
+    parts = {"file": place.file, "sheet": place.sheet, "page": place.page}
+    return "-".join(f"{name}-{quote(str(it), safe='')}" for name, it in parts.items() if it)
+
+
+def query_without(understood: Understanding, condition: Interpretation) -> str:
+    others = (each.text for each in understood.conditions if each is not condition)
+    return " ".join(filter(None, (understood.words, *others)))

@@ -1,25 +1,21 @@
-"""The JSON API, and the same lists as CSV. Each route's docstring goes into /openapi.json."""
+"""The JSON API. Each route's docstring goes into /openapi.json."""
 
 from collections.abc import Callable
-from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
 from chuisou.search import Results, Suppliers
+from chuisou.search.products.results import ProductResults
 from chuisou.web import lookups, parameters, records, schemas
 from chuisou.web.parameters import Asked
-from chuisou.web.responses import as_csv, as_json
+from chuisou.web.responses import as_json
 from chuisou.web.state import AppState, state_of
 
 _LONGEST_QUICK_LIST = 100
-_CSV: dict[int | str, Any] = {200: {"content": {"text/csv": {}}}}
 
 router = APIRouter(
     prefix="/api",
-    responses={
-        "4XX": {"model": schemas.Refusal, "description": "A request that cannot be answered"},
-        503: {"model": schemas.Refusal, "description": "The workspace cannot be read just now"},
-    },
+    responses=schemas.REFUSALS,
     generate_unique_id_function=lambda route: route.name,
 )
 
@@ -28,32 +24,29 @@ router = APIRouter(
 async def search(request: Request, asked: Asked[parameters.Search]) -> Response:
     """What `chuisou search --format json` prints, with the places of the matches."""
     state = state_of(request)
-    return await _listed(state, asked, lambda: as_json(_search(state, asked)))
-
-
-@router.get("/search.csv", response_class=Response, responses=_CSV)
-async def search_csv(request: Request, asked: Asked[parameters.Search]) -> Response:
-    """What `chuisou search --format csv` prints."""
-    state = state_of(request)
-    return await _listed(
-        state, asked, lambda: as_csv(_search(state, asked).as_table(), "search", asked.q)
-    )
+    return await _listed(state, asked, lambda: as_json(lookups.hits(state.workspace, asked)))
 
 
 @router.get("/suppliers", response_model=Suppliers)
 async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Response:
     """Each site that has a full match, with the contact details that it publishes."""
     state = state_of(request)
-    return await _listed(state, asked, lambda: as_json(_suppliers(state, asked)))
+    return await _listed(state, asked, lambda: as_json(lookups.suppliers(state.workspace, asked)))
 
 
-@router.get("/suppliers.csv", response_class=Response, responses=_CSV)
-async def suppliers_csv(request: Request, asked: Asked[parameters.Listing]) -> Response:
-    """What `chuisou suppliers --format csv` prints."""
+@router.get("/products", response_model=ProductResults)
+async def products(request: Request, asked: Asked[parameters.Products]) -> Response:
+    """What `chuisou products --format json` prints. Without a query, every product."""
     state = state_of(request)
-    return await _listed(
-        state, asked, lambda: as_csv(_suppliers(state, asked).as_table(), "suppliers", asked.q)
-    )
+    return await _listed(state, asked, lambda: as_json(lookups.products(state.workspace, asked)))
+
+
+@router.get("/compare", response_model=schemas.Comparison)
+async def compare(request: Request, asked: Asked[parameters.Compared]) -> Response:
+    """Products, with each attribute's values together and in one unit."""
+    state = state_of(request)
+    found = await state.quickly(lambda: lookups.compared(state.workspace, asked.products))
+    return as_json({"products": found.products, "columns": found.columns})
 
 
 @router.get("/complete", response_model=schemas.Completions)
@@ -87,23 +80,6 @@ async def crawl(request: Request) -> Response:
 
 
 async def _listed(
-    state: AppState, asked: parameters.Listing, work: Callable[[], Response]
+    state: AppState, asked: parameters.Paged, work: Callable[[], Response]
 ) -> Response:
     return await (state.slowly if asked.limit > _LONGEST_QUICK_LIST else state.quickly)(work)
-
-
-def _search(state: AppState, asked: parameters.Search) -> Results:
-    return state.workspace.search(
-        asked.q,
-        asked.limit,
-        exact=asked.exact,
-        offset=asked.offset,
-        order=asked.sort,
-        site=asked.site,
-        one_per_site=asked.one_per_site,
-        count_sites=asked.count_sites,
-    )
-
-
-def _suppliers(state: AppState, asked: parameters.Listing) -> Suppliers:
-    return state.workspace.suppliers(asked.q, asked.limit, offset=asked.offset, order=asked.sort)

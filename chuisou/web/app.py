@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.types import ASGIApp
 
 from chuisou.errors import ChuisouError, InputError
-from chuisou.web import api, views
+from chuisou.web import api, downloads, views
 from chuisou.web.guard import Guard
 from chuisou.web.parameters import refusal_of
 from chuisou.web.refusals import RefusalError
@@ -36,6 +36,7 @@ def create_app(workspace: Workspace, loopback_name: str | None = "localhost") ->
     )
     app.state.shared = AppState(workspace)
     app.include_router(api.router)
+    app.include_router(downloads.router)
     app.include_router(views.router)
     return Guard(app, loopback_name)
 

@@ -1,23 +1,68 @@
-"""One page's stored text and its explanation, for the HTML views and the API alike."""
+"""What is asked of the workspace, for the HTML views, the API and the downloads alike."""
 
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from chuisou.errors import InputError
+from chuisou.search import Hit, Results, Suppliers
+from chuisou.search.products.comparison import Comparison
+from chuisou.search.products.results import ProductHit, ProductResults
 from chuisou.store import Page
 from chuisou.urls import absolute
+from chuisou.web import parameters
 from chuisou.web.refusals import RefusalError
 from chuisou.workspace import Workspace
 from chuisou.workspace.reports import Explanation
-
-if TYPE_CHECKING:
-    from chuisou.search import Hit
 
 
 class Stored(NamedTuple):
     page: Page
     copies: list[Page]
-    similar: list["Hit"]
+    similar: list[Hit]
+
+
+def hits(workspace: Workspace, asked: parameters.Search) -> Results:
+    return workspace.search(
+        asked.q,
+        asked.limit,
+        exact=asked.exact,
+        offset=asked.offset,
+        order=asked.sort,
+        site=asked.site,
+        one_per_site=asked.one_per_site,
+        count_sites=asked.count_sites,
+    )
+
+
+def suppliers(workspace: Workspace, asked: parameters.Listing) -> Suppliers:
+    return workspace.suppliers(asked.q, asked.limit, offset=asked.offset, order=asked.sort)
+
+
+def products(workspace: Workspace, asked: parameters.Products) -> ProductResults:
+    try:
+        return workspace.products(
+            asked.q, asked.limit, offset=asked.offset, sort=asked.sort, filters=asked.filters
+        )
+    except InputError:
+        workspace.products(asked.q, 0)  # If it was not the order that was at fault, this says so.
+        raise RefusalError(400, "bad_sort", name=asked.sort.lstrip("-")) from None
+
+
+def compared(workspace: Workspace, ids: Sequence[int]) -> Comparison:
+    found = still_stored(workspace, ids)
+    if missing := set(ids) - {product.id for product in found}:
+        raise RefusalError(404, "unknown_product", id=min(missing))
+    return workspace.compare(found)
+
+
+def still_stored(workspace: Workspace, ids: Sequence[int]) -> list[ProductHit]:
+    """An address may outlive some of the products that it names."""
+    found: list[ProductHit] = []
+    for each in ids:
+        with suppress(InputError):
+            found += workspace.compare([each]).products
+    return found
 
 
 def stored(workspace: Workspace, url: str) -> Stored:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from chuisou.web.parameters import LAST_PAGE, PER_PAGE
+from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE
 
 _NUMBERS_SHOWN = 5
 
@@ -16,9 +16,9 @@ class Pager(NamedTuple):
     """This is the deepest page allowed, and there are results beyond it."""
 
 
-def pager(page: int, total: int) -> Pager:
-    needed = max(math.ceil(total / PER_PAGE), 1)
-    last = min(needed, LAST_PAGE)
+def pager(page: int, total: int, per_page: int = PER_PAGE) -> Pager:
+    needed = max(math.ceil(total / per_page), 1)
+    last = min(needed, DEEPEST_RESULT // per_page)
     first = max(min(page - _NUMBERS_SHOWN // 2, last - _NUMBERS_SHOWN + 1), 1)
     numbers = range(first, min(first + _NUMBERS_SHOWN, last + 1))
     return Pager(page, last, numbers, page == last < needed)

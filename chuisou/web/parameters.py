@@ -15,6 +15,8 @@ from chuisou.web.refusals import RefusalError
 DEEPEST_RESULT = 5000
 PER_PAGE = 10
 LAST_PAGE = DEEPEST_RESULT // PER_PAGE
+PRODUCTS_PER_PAGE = 20
+MOST_COMPARED = 20
 
 _Query = Annotated[
     str,
@@ -25,31 +27,61 @@ _Site = Annotated[
     str | None,
     Field(max_length=LONGEST_URL, description="One key of `sites`. Empty means local files"),
 ]
+_Attribute = Annotated[
+    str,
+    Field(max_length=200, description="An attribute, after a minus for the largest first"),
+]
+_Ids = Annotated[
+    str,
+    Field(
+        pattern=rf"^([0-9]{{1,16}}(,[0-9]{{1,16}}){{0,{MOST_COMPARED - 1}}})?$",
+        description=f"The `id` of up to {MOST_COMPARED} products, with commas between",
+    ),
+]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 Asked = Annotated[_Model, Query()]
 """Marks a route's argument that the framework fills from the address."""
 
 
-class SearchPage(BaseModel):
+class Compared(BaseModel):
+    ids: _Ids
+
+    @property
+    def products(self) -> list[int]:
+        return list(dict.fromkeys(int(each) for each in self.ids.split(",") if each))
+
+
+class SearchPage(Compared):
     """The address of the search page."""
 
     q: _Query = ""
-    view: Literal["pages", "suppliers"] = "pages"
+    view: Literal["pages", "products", "suppliers"] = "pages"
     sort: _Sort = "relevance"
     site: _Site = None
     page: int = Field(1, ge=1, le=LAST_PAGE)
+    by: _Attribute = ""
+    ids: _Ids = ""
+
+    @property
+    def per_page(self) -> int:
+        return PRODUCTS_PER_PAGE if self.view == "products" else PER_PAGE
 
     @property
     def offset(self) -> int:
-        return (self.page - 1) * PER_PAGE
+        return (self.page - 1) * self.per_page
 
 
-class Listing(BaseModel):
+class ComparisonPage(SearchPage):
+    """It keeps the search that it came from, to lead back there."""
+
+    rows: Literal["all", "differences"] = "all"
+
+
+class Paged(BaseModel):
     """A query, and which of its results are wanted."""
 
     q: _Query
-    sort: _Sort = "relevance"
     limit: int = Field(PER_PAGE, ge=0, le=DEEPEST_RESULT)
     page: int = Field(1, ge=1, le=DEEPEST_RESULT, description="Of `limit` results each")
 
@@ -62,6 +94,22 @@ class Listing(BaseModel):
         if self.page * self.limit > DEEPEST_RESULT:
             raise RefusalError(400, "too_deep", n=DEEPEST_RESULT)
         return self
+
+    def for_download(self, request: Request) -> Self:
+        """All the results, unless the address asks for a part."""
+        is_part = request.query_params.keys() & {"limit", "page"}
+        return self if is_part else self.model_copy(update={"limit": DEEPEST_RESULT})
+
+
+class Listing(Paged):
+    sort: _Sort = "relevance"
+
+
+class Products(Paged):
+    q: _Query = ""
+    limit: int = Field(PRODUCTS_PER_PAGE, ge=0, le=DEEPEST_RESULT)
+    sort: _Attribute = ""
+    filters: bool = Field(False, description="Fill in `filters`")
 
 
 class Search(Listing):
@@ -83,6 +131,10 @@ class PageOfSearch(OnePage):
     q: _Query = ""
 
 
+def in_address(asked: BaseModel) -> dict[str, str]:
+    return {name: str(value) for name, value in asked.model_dump(exclude_defaults=True).items()}
+
+
 def refusal_of(request: Request, error: RequestValidationError) -> RefusalError:
     """The framework's finding, in words that can be translated."""
     problem = error.errors()[0]
@@ -92,6 +144,8 @@ def refusal_of(request: Request, error: RequestValidationError) -> RefusalError:
     if problem["type"] == "string_too_long":
         code = "query_too_long" if name == "q" else "parameter_too_long"
         return RefusalError(400, code, name=name, n=bounds["max_length"])
+    if name == "ids":
+        return RefusalError(400, "bad_ids", n=MOST_COMPARED)
     (query,) = request.scope["route"].dependant.query_params
     allowed = query.field_info.annotation.model_json_schema()["properties"][name]
     if "maximum" in allowed:

@@ -13,6 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from chuisou.extract.blocks import Location, Table
 from chuisou.sanitize import plain
 from chuisou.urls import host_of, readable
+from chuisou.web.addresses import anchor, query_without
 from chuisou.web.language import wording
 from chuisou.workspace.reports import cosine_text
 
@@ -42,6 +43,15 @@ def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
     return Markup("".join(parts) + escape(text[done:]))
 
 
+def _figures(ranges: Sequence[tuple[float | None, float | None]]) -> str:
+    def shown(least: float | None, most: float | None) -> str:
+        if least is None or most is None:
+            return f"≤ {most:.12g}" if least is None else f"≥ {least:.12g}"
+        return f"{least:.12g}" if least == most else f"{least:.12g} ~ {most:.12g}"
+
+    return " / ".join(shown(*ends) for ends in ranges)
+
+
 def _moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds).astimezone():%Y-%m-%d %H:%M:%S %z}"
 
@@ -66,6 +76,9 @@ def _environment() -> Environment:
         number="{:,}".format,
         percent="{:.0%}".format,
         cosine=cosine_text,
+        figures=_figures,
+        anchor=anchor,
+        without=query_without,
     )
     # In the address of each static file, so that browsers may keep those for good.
     edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))

@@ -1,4 +1,4 @@
-"""Responses: a page in the visitor's language, JSON, CSV, or a refusal as either of the first."""
+"""Responses: a page in the visitor's language, JSON, a table file, or a refusal."""
 
 import io
 import re
@@ -10,6 +10,7 @@ import msgspec
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
+from chuisou import workbook
 from chuisou.sanitize import write_csv
 from chuisou.web.addresses import Addresses
 from chuisou.web.language import preferred, wording
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # Found without parsing the address, so that a refusal of that address can be translated too.
 _CHOSEN_LANGUAGE = re.compile(rb"(?:^|&)lang=(en|zh)(?:&|$)")
 _LONGEST_FILE_NAME = 40
+
+TABLE_FORMATS = {"csv": "text/csv", "xlsx": workbook.MEDIA_TYPE}
 
 
 def as_page(
@@ -42,12 +45,19 @@ def as_json(record: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(record), status, media_type="application/json")
 
 
-def as_csv(table: "Table", kind: str, query: str) -> Response:
-    file = io.StringIO(newline="")
-    write_csv(file, *table)
-    name = "-".join([kind, *re.findall(r"\w+", query[:_LONGEST_FILE_NAME])])
-    disposition = f"attachment; filename=\"{kind}.csv\"; filename*=UTF-8''{quote(name)}.csv"
-    return Response(file.getvalue(), 200, {"content-disposition": disposition}, "text/csv")
+def as_file(table: "Table", suffix: str, kind: str, query: str, total: int) -> Response:
+    """`total` tells a program whether the table is the whole of the results."""
+    file = io.BytesIO()
+    if suffix == "xlsx":
+        workbook.write_workbook(file, *table)
+    else:
+        text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
+        write_csv(text, *table)
+        text.detach()
+    name = quote("-".join([kind, *re.findall(r"\w+", query[:_LONGEST_FILE_NAME])]))
+    disposition = f"attachment; filename=\"{kind}.{suffix}\"; filename*=UTF-8''{name}.{suffix}"
+    headers = {"content-disposition": disposition, "x-total-count": str(total)}
+    return Response(file.getvalue(), 200, headers, TABLE_FORMATS[suffix])
 
 
 def refuse(request: Request, refusal: RefusalError) -> Response:

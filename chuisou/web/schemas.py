@@ -3,12 +3,21 @@
 No answer passes through these, which would slow each search. The tests check that answers fit.
 """
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, with_config
 
 from chuisou.contacts import Contacts, Sourced
 from chuisou.search import Hit, Results, Supplier, Suppliers
+from chuisou.search.products.columns import Column, Value
+from chuisou.search.products.results import (
+    Choice,
+    Filter,
+    ProductHit,
+    ProductResults,
+    Specification,
+)
+from chuisou.search.query.understanding import Interpretation, Understanding
 from chuisou.store import Status
 
 _Time = Annotated[float, Field(description="Seconds since 1970, UTC")]
@@ -18,6 +27,10 @@ _CONFIG = ConfigDict(
 
 for _own_shape in (Hit, Results, Sourced, Contacts, Supplier, Suppliers):
     with_config(_CONFIG)(_own_shape)
+for _product_shape in (Specification, ProductHit, Choice, Filter, ProductResults, Value, Column):
+    with_config(_CONFIG)(_product_shape)
+for _query_shape in (Interpretation, Understanding):
+    with_config(_CONFIG)(_query_shape)
 
 
 class _Shape(BaseModel):
@@ -28,6 +41,18 @@ class Refusal(_Shape):
     error: str
     """A fixed code, such as `query_too_long`."""
     message: str
+
+
+REFUSALS: dict[int | str, Any] = {
+    "4XX": {"model": Refusal, "description": "A request that cannot be answered"},
+    503: {"model": Refusal, "description": "The workspace cannot be read just now"},
+}
+
+
+class Comparison(_Shape):
+    products: list[ProductHit]
+    columns: list[Column]
+    """Every attribute that any of them has, the most shared first."""
 
 
 class Completions(_Shape):

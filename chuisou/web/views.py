@@ -5,14 +5,13 @@ from itertools import islice
 from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel
 
 from chuisou.search import Results, Suppliers
 from chuisou.store import Status
 from chuisou.urls import site_of
-from chuisou.web import lookups, parameters
+from chuisou.web import lookups, parameters, product_views
 from chuisou.web.paging import pager
-from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, Asked
+from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, Asked, in_address
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import static_files
 from chuisou.web.responses import as_page
@@ -28,7 +27,9 @@ router = APIRouter(include_in_schema=False)
 @router.get("/")
 async def search(request: Request, asked: Asked[parameters.SearchPage]) -> Response:
     state = state_of(request)
-    show = partial(as_page, request, parameters=_in_address(asked), asked=asked)
+    if asked.view == "products":
+        return await state.quickly(partial(product_views.table, request, asked))
+    show = partial(as_page, request, parameters=in_address(asked), asked=asked)
     if not asked.q.strip():
         overview = await state.overview.value()
         sites = {site_of(row.host) for row in overview.hosts if row.host and row.kept}
@@ -43,13 +44,18 @@ async def search(request: Request, asked: Asked[parameters.SearchPage]) -> Respo
     return show("results.html", sites=list(islice(found.sites.items(), _SITES_SHOWN)))
 
 
+@router.get("/compare")
+async def compare(request: Request, asked: Asked[parameters.ComparisonPage]) -> Response:
+    return await state_of(request).quickly(partial(product_views.comparison, request, asked))
+
+
 @router.get("/page")
 async def page(request: Request, asked: Asked[parameters.PageOfSearch]) -> Response:
     state = state_of(request)
 
     def answer() -> Response:  # The text may be a book's, so it is also rendered off the loop.
         found = lookups.stored(state.workspace, asked.url)
-        return as_page(request, "page.html", _in_address(asked), q=asked.q, **found._asdict())
+        return as_page(request, "page.html", in_address(asked), q=asked.q, **found._asdict())
 
     return await state.quickly(answer)
 
@@ -62,7 +68,7 @@ async def crawl(request: Request) -> Response:
 @router.get("/explain")
 async def explain(request: Request, asked: Asked[parameters.OnePage]) -> Response:
     state = state_of(request)
-    show = partial(as_page, request, "explain.html", _in_address(asked), typed=asked.url)
+    show = partial(as_page, request, "explain.html", in_address(asked), typed=asked.url)
     try:
         found = await state.slowly(partial(lookups.explained, state.workspace, asked.url))
     except RefusalError as unknown:  # Shown under the form, where a slip can be put right.
@@ -84,7 +90,3 @@ def _find(workspace: Workspace, asked: parameters.SearchPage) -> Results | Suppl
     return workspace.search(
         asked.q, PER_PAGE, offset=asked.offset, order=asked.sort, site=asked.site, count_sites=True
     )
-
-
-def _in_address(asked: BaseModel) -> dict[str, str]:
-    return {name: str(value) for name, value in asked.model_dump(exclude_defaults=True).items()}

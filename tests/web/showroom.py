@@ -63,12 +63,16 @@ def maker_pages():
             f"<footer><p>版权所有 © {company}</p><p>电话：{phone}</p>"
             f"<p>邮箱：{mailbox}</p><p>地址：{town}工业路18号</p></footer>"
         )
-        block = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n{html}".encode()
-        head = (
-            f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: https://{host}/\r\n"
-            f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}"
-        )
-        yield head.encode() + b"\r\n\r\n" + block + b"\r\n\r\n"
+        yield warc_record(f"https://{host}/", html.encode())
+
+
+def warc_record(url, body, media_type="text/html"):
+    block = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\n\r\n".encode() + body
+    head = (
+        f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\n"
+        f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(block)}"
+    )
+    return head.encode() + b"\r\n\r\n" + block + b"\r\n\r\n"
 
 
 def stock(folder):
@@ -89,8 +93,9 @@ class Client:
         with closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
             connection.request(method, target, headers=headers or {})
             answer = connection.getresponse()
-            text = answer.read().decode()
-        return SimpleNamespace(status=answer.status, headers=answer.headers, text=text)
+            body = answer.read()
+        text = None if body.startswith(b"PK") else body.decode()  # A workbook is a zip.
+        return SimpleNamespace(status=answer.status, headers=answer.headers, body=body, text=text)
 
     def json(self, path, **parameters):
         answer = self.get(path, **parameters)

@@ -93,7 +93,7 @@ def test_the_crawls_figures_add_up(server):
 
 
 def test_every_answer_fits_the_schema_that_openapi_names(server):
-    values = {"q": "回转支承 OR 深沟", "url": ORIGINAL}
+    values = {"q": "回转支承 OR 深沟", "url": ORIGINAL, "ids": ""}
     checked = set()
     for path, methods in server.json("/openapi.json")["paths"].items():
         route = methods["get"]
@@ -105,4 +105,5 @@ def test_every_answer_fits_the_schema_that_openapi_names(server):
             name = content["schema"]["$ref"].split("/")[-1]
             TypeAdapter(getattr(schemas, name)).validate_json(answer.text, strict=True)
             checked.add(name)
-    assert checked == {"Results", "Suppliers", "Completions", "StoredPage", "Explanation", "Crawl"}
+    lists = {"Results", "Suppliers", "ProductResults", "Comparison", "Completions"}
+    assert checked == lists | {"StoredPage", "Explanation", "Crawl"}

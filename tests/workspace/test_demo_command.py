@@ -10,6 +10,9 @@ def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
         shown = chuisou("demo", "-w", "演示 库").stdout
         assert "[数控车床]" in shown
         assert "No matches" not in shown
+        rows = re.findall(r"(?m)^\d  (\S+)", shown.partition("$ chuisou products")[2])
+        assert (rows[0], rows[-1]) == ("HT-200", "HT-300")  # 10 and 20 hp, around those in kW.
+        assert set(rows[1:-1]) == {"CK6150", "TCK46", "TCK56", "ZK63"}
     serve, *local, crawl = map(shlex.split, shown.partition("Try next:\n")[2].splitlines())
     outputs = {line[1]: run(*line[1:]).stdout for line in local}
     assert "[不锈钢" in outputs["search"]
@@ -18,13 +21,8 @@ def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
     )
     makers = run("suppliers", "轴承 OR 车床 OR 模具 OR 磨床", "--format", "json", "-w", "演示 库")
     contacts = [each["contacts"].values() for each in json.loads(makers.stdout)["suppliers"]]
-    assert sorted(sum(map(bool, facts)) for facts in contacts) == [
-        0,
-        4,
-        4,
-        4,
-        4,
-    ]  # And a portal.
+    assert sorted(sum(map(bool, facts)) for facts in contacts) == [0] + [4] * 5  # And a portal.
+    assert re.search(r"重量.* ≠ +(0.128 +0.13|0.13 +0.128|128 +130|130 +128)", outputs["products"])
     assert "off-topic" in outputs["status"]
     assert "Copy of" in outputs["explain"]
     assert "Linked from" in outputs["explain"]

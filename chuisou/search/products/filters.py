@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 
-from chuisou.search.products.comparison import Column, Comparison
+from chuisou.dictionaries.characters import fold
+from chuisou.search.products.columns import Column
+from chuisou.search.products.comparison import Comparison
 from chuisou.search.products.results import Choice, Filter
 
 PRODUCTS_SAMPLED = 300
@@ -12,7 +14,7 @@ PRODUCTS_SAMPLED = 300
 
 _MOST_FILTERS = 8
 _MOST_CHOICES = 6
-_LONGEST_CHOICE = 16
+_WORD = re.compile(r'[^\s,，;；=<>"“”]{1,16}')  # What a query can hold as one value.
 _NOT_IN_A_NAME = re.compile(r"[(（].*?[)）]|[\W_]")
 
 
@@ -22,8 +24,9 @@ def filters_of(sample: Comparison, total: int, count: Callable[[str], int]) -> l
     for column in sample.shared_columns(2 * _MOST_FILTERS):
         name = _NOT_IN_A_NAME.sub("", column.name)
         texts = _numbers(column) if column.is_numeric else _words(column)
-        choices = [Choice(text, it := f"{name}={text}", count(it)) for text in texts]
-        if name and (useful := [choice for choice in choices if 0 < choice.products < total]):
+        conditions = {text: f"{name}={text}" for text in texts if name}
+        choices = (Choice(text, it, count(it)) for text, it in conditions.items())
+        if useful := [choice for choice in choices if 0 < choice.products < total]:
             filters.append(Filter(column.name, useful))
         if len(filters) == _MOST_FILTERS:
             break
@@ -39,10 +42,11 @@ def _numbers(column: Column) -> Iterator[str]:
     size = -(-len(numbers) // _MOST_CHOICES)
     for start in range(0, len(numbers), size):
         span = dict.fromkeys((numbers[start], numbers[start : start + size][-1]))
-        yield "~".join(f"{end:.12g}" for end in span) + column.unit
+        yield "~".join(f"{end:.9f}".rstrip("0").rstrip(".") for end in span) + column.unit
 
 
 def _words(column: Column) -> list[str]:
-    counts = Counter(value.text for value in column.values)
-    fitting = (text for text, _ in counts.most_common() if re.fullmatch(r"[^\s,，;；=<>]+", text))
-    return [text for text in fitting if len(text) <= _LONGEST_CHOICE][:_MOST_CHOICES]
+    """The commonest, and each once: 西門子 is 西门子."""
+    spellings: dict[str, str] = {}
+    counts = Counter(spellings.setdefault(fold(it.text), it.text) for it in column.values)
+    return [text for text, _ in counts.most_common() if _WORD.fullmatch(text)][:_MOST_CHOICES]

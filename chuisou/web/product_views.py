@@ -1,0 +1,68 @@
+"""The table of products, and the ticked ones side by side. Both block, so run them in a thread."""
+
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from chuisou.web import lookups
+from chuisou.web.paging import pager
+from chuisou.web.parameters import (
+    DEEPEST_RESULT,
+    MOST_COMPARED,
+    ComparisonPage,
+    Products,
+    SearchPage,
+    in_address,
+)
+from chuisou.web.refusals import RefusalError
+from chuisou.web.responses import as_page
+from chuisou.web.state import state_of
+
+_COLUMNS_SHOWN = 8
+
+
+def table(request: Request, asked: SearchPage) -> Response:
+    workspace = state_of(request).workspace
+    wanted = Products(q=asked.q, limit=asked.per_page, page=asked.page, sort=asked.by, filters=True)
+    unsortable = ""
+    try:
+        found = lookups.products(workspace, wanted)
+    except RefusalError:  # The products are still worth showing.
+        unsortable, asked = asked.by.lstrip("-"), asked.model_copy(update={"by": ""})
+        found = lookups.products(workspace, wanted.model_copy(update={"sort": ""}))
+    compared = workspace.compare(found.products)
+    # A meaning starts with its attribute, if it has one.
+    named = [each.meaning.split()[0] for each in found.understood.conditions if each.meaning]
+    columns = compared.shared_columns(_COLUMNS_SHOWN, named)
+    sorted_column = compared.column_for(asked.by.lstrip("-")) if asked.by else None
+    if sorted_column and not any(column is sorted_column for column in columns):
+        columns.insert(0, sorted_column)
+    return _page(
+        request,
+        "products.html",
+        asked,
+        found=found,
+        columns=columns,
+        sorted_column=sorted_column,
+        unsortable=unsortable,
+        pager=pager(asked.page, found.total, asked.per_page),
+        most=DEEPEST_RESULT,
+        most_compared=MOST_COMPARED,
+    )
+
+
+def comparison(request: Request, asked: ComparisonPage) -> Response:
+    return _page(request, "comparison.html", asked)
+
+
+def _page(request: Request, template: str, asked: SearchPage, **values: Any) -> Response:
+    """Its links name only the ticked products that are still there."""
+    workspace = state_of(request).workspace
+    ticked = workspace.compare(lookups.still_stored(workspace, asked.products))
+    ids = [product.id for product in ticked.products]
+    parameters = in_address(asked.model_copy(update={"ids": ",".join(map(str, ids))}))
+    gone = len(asked.products) - len(ids)
+    return as_page(
+        request, template, parameters, asked=asked, ticked=ticked, ids=ids, gone=gone, **values
+    )
