@@ -1,5 +1,6 @@
 import shutil
 
+import catalogue
 import pytest
 from showroom import serving, stock
 
@@ -15,6 +16,14 @@ _QUIET_FLAGS = [
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with serving(stock(tmp_path_factory.mktemp("web"))) as running:
+        yield running
+        assert running.stop() == ""
+
+
+@pytest.fixture(scope="session")
+def shop(tmp_path_factory):
+    """A server whose pages have tables of products."""
+    with serving(catalogue.stock(tmp_path_factory.mktemp("shop"))) as running:
         yield running
         assert running.stop() == ""
 

@@ -136,6 +136,8 @@ def _may_join(named: _Named, member: _Named) -> bool:
     general, particular = member.attribute, named.attribute
     if named.dimension != member.dimension:
         return _lacks_unit(named) and general.key == particular.key
+    if ("最小" in general.key[1]) != ("最小" in particular.key[1]):  # A bare name means the most.
+        return False
     fit = general.fit(particular)
     says_more = set(general.key[1]) <= set(particular.key[1])  # Unlike 输出转速 and 电机转速.
     return says_more and (fit == Fit.PRINCIPAL or (fit == Fit.PART and _is_specific(general)))

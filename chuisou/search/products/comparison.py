@@ -18,11 +18,11 @@ class Comparison:
     def __init__(self, products: Sequence[ProductHit], attributes: Attributes) -> None:
         self.products = products
         self.columns = columns_of(products, attributes)
-        self._attributes = attributes
+        self.attributes = attributes
 
     def column_for(self, name: str) -> Column | None:
         """The one that answers best to an attribute as it was typed."""
-        wanted, parse = self._attributes.parse(name), self._attributes.parse
+        wanted, parse = self.attributes.parse(name), self.attributes.parse
         fits = [(it.name != name, wanted.fit(parse(it.name)), it) for it in self.columns]
         fitting = [each for each in fits if each[1] is not None]
         return min(fitting, key=lambda each: each[:2])[2] if fitting else None

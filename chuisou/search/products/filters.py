@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from chuisou.dictionaries.characters import fold
+from chuisou.products.attributes import Attributes
 from chuisou.search.products.columns import Column
 from chuisou.search.products.comparison import Comparison
 from chuisou.search.products.results import Choice, Filter
@@ -22,15 +23,22 @@ def filters_of(sample: Comparison, total: int, count: Callable[[str], int]) -> l
     """`count` gives the products that are left when a condition is added."""
     filters = []
     for column in sample.shared_columns(2 * _MOST_FILTERS):
-        name = _NOT_IN_A_NAME.sub("", column.name)
-        texts = _numbers(column) if column.is_numeric else _words(column)
-        conditions = {text: f"{name}={text}" for text in texts if name}
-        choices = (Choice(text, it, count(it)) for text, it in conditions.items())
-        if useful := [choice for choice in choices if 0 < choice.products < total]:
-            filters.append(Filter(column.name, useful))
+        texts = list(_numbers(column)) if column.is_numeric else _words(column)
+        for name in _spellings(column.name, sample.attributes):
+            choices = (Choice(text, f"{name}={text}", count(f"{name}={text}")) for text in texts)
+            if useful := [choice for choice in choices if 0 < choice.products < total]:
+                filters.append(Filter(column.name, useful))
+                break
         if len(filters) == _MOST_FILTERS:
             break
     return filters
+
+
+def _spellings(name: str, attributes: Attributes) -> Iterable[str]:
+    """As printed, and then without what says nothing: in a query, 机床净重 would ask for a 机床."""
+    attribute = attributes.parse(name)
+    short = attribute.head and attribute.key[1] + attribute.head
+    return filter(None, dict.fromkeys((_NOT_IN_A_NAME.sub("", name), short)))
 
 
 def _numbers(column: Column) -> Iterator[str]:
