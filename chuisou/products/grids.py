@@ -18,6 +18,7 @@ Grid: TypeAlias = Sequence[Line]
 """Rows or columns, all of one length. A cell is in each place that it spans."""
 
 BLANK = Cell(-1, -1, "")
+LINES_SAMPLED = 30
 _CODE = re.compile(r"(?!DN|[AD]C|H[RBV])[A-Z]+-?\d[-\d][-A-Z\d./]*")  # Quick, for the commonest.
 _MOST_PLACES = 20_000_000
 _DEEPEST_HEADER = 5
@@ -117,7 +118,7 @@ def _is_subheader(above: Line, line: Line, below: Line) -> bool:
     )
     if is_title(line) or not counts:
         return bool(spanning) and not is_title(line)
-    if 2 * _known(counts) > counts.total() and 4 * counts[Look.NUMBER] <= _known(counts):
+    if 2 * _known(counts) > counts.total() and 3 * counts[Look.NUMBER] <= _known(counts):
         return True
     has_values = counts[Look.NUMBER] or any(looks_like_model(cell.text) for cell in own)
     is_under_corner = line[0] is above[0] is not BLANK and look_of(line[0].text) is Look.LABEL

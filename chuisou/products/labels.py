@@ -10,6 +10,7 @@ from chuisou.products.attributes import TEXT, built_in
 from chuisou.products.units import COUNT, NO_UNIT, UNIT, Unit, as_meant, clean, read_as, unit_named
 
 LONGEST_LABEL = 60
+_LONGEST_UNIT = 20
 
 
 class Role(Enum):
@@ -50,10 +51,10 @@ _ROLES = {
 _ROLE = re.compile("|".join(f"(?P<{role.name}>{words})" for role, words in _ROLES.items()))
 _HAN = re.compile("[一-鿿]")
 _ENGLISH = re.compile("[A-Za-z][a-z]{3}|^N[oO]\\b")
-_BULLET = re.compile(r"^(?:[^\w(（Φφ∅Ø]+|\(?\d{1,2}[、.)）](?!\d))+|[\s:：*]+$")
+_BULLET = re.compile(r"^(?:[^\w(（Φφ∅Ø]+|[①-⑳]|[(（]?\d{1,2}[、.)）](?!\d))+|[\s:：*]+$")
 _UNITS = rf"{UNIT}(?: ?[/×x*] ?{UNIT}){{0,2}}"
 _UNIT_IN_BRACKETS = re.compile(
-    rf"(?P<open>[(\[]) ?(?:单位 ?: ?)?(?P<unit>{_UNITS}) ?[)\]](?P<other>)$"
+    rf"(?<![dD][bB])(?P<open>[(\[]) ?(?:单位 ?: ?)?(?P<unit>{_UNITS}) ?[)\]](?P<other>)"
 )
 _LAST_WORD = re.compile(
     rf"(?P<open>)(?<![a-zA-Z\d×*.(])(?P<unit>{_UNITS})(?: ?[(\[](?P<other>[ -~]{{1,6}})[)\]])?"
@@ -95,7 +96,7 @@ class Label(NamedTuple):
     @property
     def is_symbol(self) -> bool:
         """A letter that stands for a length in a drawing."""
-        return bool(_SYMBOL.fullmatch(clean(self.name)))
+        return not self.is_listed and bool(_SYMBOL.fullmatch(clean(self.name).rpartition(" ")[2]))
 
 
 @lru_cache(maxsize=1 << 12)
@@ -106,11 +107,10 @@ def read_label(*path: str) -> Label:
     for cell in path:
         text = _GAP_IN_A_WORD.sub("", cell.strip())
         only = _ONLY_UNIT.fullmatch(clean(text)) if names else None
-        # Under 尺寸/mm, d is a diameter and no day.
-        if only and not (units and _SYMBOL.fullmatch(text)) and _fits(only[3], names[-1], True):
+        if only and _is_unit_below(text, only[3], names[-1], has_unit=bool(units)):
             units, bound = _units(only[3]), "max" * bool(only["max"]) + "min" * bool(only["min"])
         elif text := _BULLET.sub("", text):
-            name, own = _without_unit(text)
+            name, own = (text, ()) if _HOLES.fullmatch(clean(text)) else _without_unit(text)
             names, units = [*names, name], own or units
     if any(map(_HAN.search, names)):  # The rest are translations.
         names = [name for name in names if _HAN.search(name) or not _ENGLISH.search(name)]
@@ -122,7 +122,8 @@ def read_label(*path: str) -> Label:
         role = Role.MODEL
     attribute = built_in().parse(name)
     usual = attribute.usual_unit
-    if _HOLES.search(clean(name)):  # Under n-φd, 4-18 is no range.
+    # Under n-φd, 4-18 is no range.
+    if name.endswith(("型号", "代号", "编号", "码")) or _HOLES.search(clean(" ".join(path))):
         units, usual = (), TEXT
     else:
         units = tuple(as_meant(unit, usual) for unit in units)
@@ -136,6 +137,13 @@ def is_unit(text: str) -> bool:
     return bool(_ONLY_UNIT.fullmatch(clean(text)))
 
 
+def _is_unit_below(text: str, spelling: str, name: str, *, has_unit: bool) -> bool:
+    """Under 连接尺寸, d is a diameter and no day."""
+    if not _SYMBOL.fullmatch(text):
+        return _fits(spelling, name, True)
+    return not has_unit and _fits(spelling, name, len(text) > 1 or text in "mtsNV")
+
+
 def _role(name: str) -> Role:
     text = re.sub(r"\([^()]*\)", "", clean(name).lower())
     chinese = "".join(_HAN.findall(text))  # Without any translation beside it.
@@ -145,22 +153,26 @@ def _role(name: str) -> Role:
 
 
 def _without_unit(text: str) -> tuple[str, tuple[Unit, ...]]:
+    """The unit ends the label, or stands in brackets before a translation."""
     cleaned = clean(text)
-    endings = (
-        _LAST_WORD.match(cleaned, at) for at in range(max(len(cleaned) - 20, 1), len(cleaned))
-    )
-    for match in filter(None, chain(endings, [_UNIT_IN_BRACKETS.search(cleaned, 1)])):
-        before = cleaned[: match.start()]
-        is_set_off = (
-            bool(match["open"] or (match["other"] and before[-1] == " ")) or before[-1] in "/-,;:"
-        )
+    starts = range(max(len(cleaned) - _LONGEST_UNIT, 1), len(cleaned))
+    endings = filter(None, (_LAST_WORD.match(cleaned, at) for at in starts))
+    for match in chain(endings, reversed(list(_UNIT_IN_BRACKETS.finditer(cleaned, 1)))):
+        before, units = cleaned[: match.start()], _units(match["unit"])
+        other = unit_named(match["other"] or "")
+        if other and units and other.dimension != units[0].dimension:  # The Ps of Ps(MPa).
+            continue
+        is_set_off = bool(match["open"] or (other and before[-1] == " ")) or before[-1] in "/-,;:"
         if before.strip() and _fits(match["unit"], before, is_set_off):
-            other = unit_named(match["other"] or "")
             # Cleaning may change the length, so the name is cut from the printed text.
-            end = next(i for i in range(len(text), -1, -1) if len(clean(text[:i])) <= len(before))
-            name = text[:end].rstrip(" /-－—,，:：;")
-            return name, _units(match["unit"]) + ((other,) if other else ())
+            start, end = (_printed_place(text, at) for at in match.span())
+            name = f"{text[:start].rstrip(' /-－—,，:：;')} {text[end:].strip()}".strip()
+            return name, units + ((other,) if other else ())
     return text, ()
+
+
+def _printed_place(text: str, clean_place: int) -> int:
+    return next(at for at in range(len(text), -1, -1) if len(clean(text[:at])) <= clean_place)
 
 
 def _fits(spelling: str, name: str, is_set_off: bool) -> bool:

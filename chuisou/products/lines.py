@@ -23,7 +23,7 @@ _UNPUNCTUATED = re.compile(
 _IS_PROSE = re.compile(
     "(?:[为為是有在了于於到至]|(?<![马馬雷])[达達])$|采用|採用|具有|可以|我们|搭载|搭載"
 )
-_ENDS_IN_WORDS = re.compile("[一-鿿]{3}$")
+_ENDS_IN_WORDS = re.compile("[一-鿿]{4}$|[A-Za-z] [一-鿿]{2,}$")
 _DIGIT = re.compile(r"\d")
 _LONGEST_UNPUNCTUATED = 80
 _SHORTEST_LIST, _WIDEST_GAP = 3, 4
@@ -113,7 +113,7 @@ def _line_facts(line: str) -> Iterator[_Fact]:
         is_short = len(line) <= _LONGEST_UNPUNCTUATED and line[-1:] != "。" and _DIGIT.search(line)
         match = _UNPUNCTUATED.fullmatch(line) if is_short else None
         fact = match and _fact(match[1], match[2], is_sure=False)
-        if fact and _is_measure(fact) and (fact.label.is_listed or not _ENDS_IN_WORDS.search(line)):
+        if fact and _is_measure(fact):
             yield fact
         return
     subject, _, last = first[1].strip().rpartition(" ")
@@ -150,5 +150,7 @@ def _fact(name: str, text: str, *, is_sure: bool = True) -> _Fact | None:
     if label.role not in (Role.SPEC, Role.CODE) or label.name[:1].isdecimal():
         return None
     specs = specs_of(label, value)
+    if not label.is_listed and _ENDS_IN_WORDS.search(value) and specs and specs[0].is_numeric:
+        return None  # The number is of something else, as in 23 mm 扳手.
     is_wordy = specs and not specs[0].is_numeric and len(value) > _LONGEST_TEXT_VALUE
     return _Fact(label, value, [] if is_wordy else specs, is_sure)

@@ -26,12 +26,13 @@ _ABOUT_THE_TABLE = re.compile(
 _NUMBERING = re.compile(r"^\W*(?:[一二三四五六七八九十\d]{1,2}[、.．)）](?!\d)|供[应應])?\s*")
 _NOT_A_NAME = re.compile(
     r"[。；;！!？?：:、]|产品(?:展示|中心)|如何|怎[么样]|什么"
-    r"|(?:公司|集团|厂|中心|展示|列表|分类|邮件|邮箱|手机|热线)$"
+    r"|(?:公司|集团|厂|(?<![工削铣攻])中心|条件|展示|列表|分类|邮件|邮箱|手机|热线)$"
 )
 _KINDS = tuple(
     "机器仪泵阀床炉车罐柜箱盒筐桶管板带轮轴锯钻刀模架塔窑筛磨秤灯线缆套盘件环钉栓杆链锤斗"
     "瓶门盖壶杯袋膜布网绳砖棒丝片圈垫座轨辊桩船枪钳剪站罩扇柱剂胶漆脂釜槽簧缸鼓芯嘴靴帽锁"
 )
+_KEYWORDS = re.compile(r"(?:[一-鿿]{2,} +){4}")
 _LONGEST_TERM = 8
 _NO_PRODUCTS = ("加工工艺", "技术参数")
 _ENGLISH_TAIL = re.compile(r"\b(?:series|with|for)\b.*|\(.*|\S*\d\S*")
@@ -96,18 +97,26 @@ def name_in(line: str) -> str:
 @lru_cache(maxsize=1 << 12)
 def names_a_thing(text: str) -> bool:
     """It is a model number, or ends in a kind of product or in a word such as 机 or 泵."""
-    lower = clean(text).lower()
-    if bare := _AFTER_THE_NOUN.sub("", lower):
-        endings = [bare[-size:] for size in range(2, _LONGEST_TERM + 1)]
-    else:
-        words = re.findall("[a-z]{2,}", _ENGLISH_TAIL.sub("", lower))
-        endings = [" ".join(words[-size:]) for size in (1, 2, 3)]
-    is_kind = any(map(is_kind_of_product, endings))
-    if _NOT_A_NAME.search(text) and not (is_kind and bare.endswith("中心")):
+    if _NOT_A_NAME.search(text) or _KEYWORDS.search(text):
         return False
+    return names_a_kind(text) or _noun_of(text).endswith(_KINDS)
+
+
+@lru_cache(maxsize=1 << 12)
+def names_a_kind(text: str) -> bool:
+    """Surely so: by the glossary, or as a model number."""
+    if noun := _noun_of(text):
+        endings = [noun[-size:] for size in range(2, _LONGEST_TERM + 1)]
+    else:
+        words = re.findall("[a-z]{2,}", _ENGLISH_TAIL.sub("", text.lower()))
+        endings = [" ".join(words[-size:]) for size in (1, 2, 3)]
     model = model_in(text)
     is_model = looks_like_model(model) and text.startswith(model) and len(text) <= len(model) + 4
-    return is_kind or bare.endswith(_KINDS) or (is_model and any(map(str.isalpha, model)))
+    return any(map(is_kind_of_product, endings)) or (is_model and any(map(str.isalpha, model)))
+
+
+def _noun_of(text: str) -> str:
+    return _AFTER_THE_NOUN.sub("", clean(text).lower())
 
 
 @lru_cache(maxsize=1 << 12)

@@ -37,7 +37,7 @@ def _term(group: str) -> str:
 
 _TERM = re.compile(_term("("), re.IGNORECASE)
 _JOINT = re.compile(
-    r" ?(?:(?P<range>~+|-+|至|到|to|[和与](?=[^,;]{1,16}之间)|\.{2,3})"
+    r" ?(?:(?P<range>~+|-+|→|至|到|to|[和与](?=[^,;]{1,16}之间)|\.{2,3})"
     r"|(?P<times>[×x*])|(?P<or>[/、]|或者?)) ?",
     re.IGNORECASE,
 )
@@ -61,6 +61,7 @@ _DECIMAL_COMMA = re.compile(r"\d+,\d|0,\d+|\d,\d5")
 _DOTTED_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _PLAIN = re.compile(r"(?:0|[1-9]\d{0,7})(?:\.\d{1,9})?")
 _MOST_TERMS = 24
+_DENOMINATORS = (2, 3, 4, 5, 6, 8, 16, 32, 64)
 _STEEPEST_FALL = 4
 _LARGEST_MULTIPLIER = 12
 _SIDES = {"mm2": "mm", "mm3": "mm", "cm2": "cm", "cm3": "cm", "m2": "m", "m3": "m"}
@@ -200,12 +201,16 @@ def _without_multiplier(terms: list[_Term]) -> list[_Term]:
 
 
 def _is_fraction(terms: list[_Term], unit: Unit) -> bool:
+    """11/4 is how 1¼ comes out once it has lost its space."""
     return unit.symbol in ("hp", "in") and any(
         below.joint == "or"
         and not above.unit
-        and above.value in (1, 3, 5, 7)
-        and below.value in (2, 3, 4, 5, 6, 8, 16)
-        and (above.value or 0) < (below.value or 0)
+        and below.value in _DENOMINATORS
+        and (
+            above.value == 1
+            or (unit.symbol == "in" and (above.value or 0) % 2 == 1)
+            or (above.value, below.value) == (3, 4)
+        )
         for above, below in pairwise(terms)
     )
 
@@ -221,7 +226,8 @@ def _quantities(terms: list[_Term]) -> list[Quantity]:
     found = []
     for run in runs:
         if len(run) != 2:  # 4-8-12 m is a choice, but 2024-1-13 is a date.
-            if len(run) > 1 and run[0].unit == NO_UNIT:
+            values = [term.value or 0 for term in run]
+            if len(run) > 1 and (run[0].unit == NO_UNIT or values != sorted(map(abs, values))):
                 return []
             found += [Quantity(term.value, term.value, term.unit or NO_UNIT) for term in run]
         elif span := _range(*run):

@@ -10,7 +10,7 @@ from chuisou.extract.headings import title_parts
 from chuisou.products.attributes import built_in
 from chuisou.products.entries import Entry
 from chuisou.products.lines import as_lines, read_lines
-from chuisou.products.names import looks_like_model, model_in, name_in
+from chuisou.products.names import looks_like_model, model_in, name_in, names_a_kind
 from chuisou.products.records import Product, Spec
 from chuisou.products.tables import TableReader
 from chuisou.products.units import NO_UNIT, Unit, clean, unit_named
@@ -42,7 +42,7 @@ def read_products(blocks: Sequence[Block], heading: str, title: str, kind: str) 
         return []
     name = next(
         filter(
-            None, _names(entries, heading, title, blocks[:_LINES_READ_FOR_A_NAME] * bool(evidence))
+            None, _names(entries, heading, title, blocks[: _LINES_READ_FOR_A_NAME * bool(evidence)])
         ),
         "",
     )
@@ -145,15 +145,19 @@ def _assemble(entries: list[Entry], name: str) -> list[Product]:
         for entry in entries
         if (id(entry) in kept if entry.is_one_of_several else not is_of_the_series(entry))
     ]
-    has_several_captions = len({entry.caption for entry in own} - {""}) > 1
+    has_several_captions = len(set(filter(names_a_kind, {entry.caption for entry in own}))) > 1
     products: dict[object, Product] = {}
     for entry in own or [Entry(location=shared[0].location if shared else Location())]:
         key = (
-            (_key(entry.model), entry.name * entry.is_one_of_several)
+            (_key(entry.model), entry.name * entry.is_one_of_several, entry.size)
             if entry.model
             else (entry.name, *entry.specs[:1])
         )
-        own_name = entry.name or (entry.caption if has_several_captions else "") or name
+        own_name = (
+            entry.name
+            or entry.caption * (has_several_captions and names_a_kind(entry.caption))
+            or name
+        )
         new = Product(own_name, entry.model or model_in(entry.name) or model, [], entry.location)
         products.setdefault(key, new).specs += entry.specs
     common = _common_specs(shared, list(products.values()))

@@ -27,6 +27,7 @@ _SIMPLE = {
     "current": "A 1 安 安培; mA .001 毫安; kA 1e3 千安; μA 1e-6 uA 微安",
     "charge": "Ah 1 安时; mAh .001 毫安时",
     "resistance": "Ω 1 欧 欧姆 ohm; kΩ 1e3 千欧; MΩ 1e6 兆欧 兆欧姆; mΩ .001 毫欧; GΩ 1e9",
+    "resistivity": "Ω·cm .01; Ω·m 1",
     "capacitance": "μF 1 uF 微法; nF .001; pF 1e-6",
     "frequency": "Hz 1 赫兹 赫; kHz 1e3 千赫 千赫兹; MHz 1e6 兆赫; GHz 1e9",
     "force": "N 1 牛 牛顿; kN 1e3 千牛; MN 1e6; daN 10; kgf 9.80665 公斤力; tf 9806.65 吨力",
@@ -112,7 +113,7 @@ _ANY_CASE = {name.lower(): unit for name, unit in reversed(_EXACT.items())}
 
 
 def _one_of(names: list[str]) -> str:
-    escaped = (re.escape(name).replace("·", "[·.•*･・⋅-]?") for name in names)
+    escaped = (re.escape(name).replace("·", "(?: ?[·.•*･・⋅-])?") for name in names)
     return "|".join(sorted(escaped, key=len, reverse=True))
 
 

@@ -82,6 +82,22 @@ TABLES = {
         ": 通径=15mm L=108 重量=2kg",
         ": 通径=20mm L=117 重量=3kg",
     ),
+    "one model in several sizes": (
+        """型号|JX41<c2>
+        口径(mm)|15|20
+        重量(kg)|8|9""",
+        "JX41: 口径=15mm 重量=8kg",
+        "JX41: 口径=20mm 重量=9kg",
+    ),
+    "letters under a merged header": (
+        """型号<r2>|连接尺寸<c3>
+        d|G|z-d
+        JF-1|40|17|4-14
+        JF-2|50|19|4-18""",
+        "JF-1: 连接尺寸 d=40 连接尺寸 G=17 连接尺寸 z-d=4-14",
+        "JF-2: 连接尺寸 d=50 连接尺寸 G=19 连接尺寸 z-d=4-18",
+    ),
+    "a list of its parts": ("部件|规格|力矩(N·m)\n阀盖|M10|40\n阀座|M16|90", ": "),
     "English": (
         """Model|SA-15|SA-22
         Motor Power (kW)|15|22

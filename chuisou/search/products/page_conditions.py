@@ -35,8 +35,7 @@ def with_conditions(
         return replace(literal, full=full, near=full)
     specs, near = finder.specs, literal.near
     missing = [
-        np.setdiff1d(*(_pages(find(it)) for find in (specs.stating, specs.matching)))
-        for it in bounded
+        np.setdiff1d(_pages(specs.stating(it)), _pages(specs.matching(it))) for it in bounded
     ]
     if any(map(len, missing)):
         near = all_of([near], [_keys(reduce(np.union1d, missing))])
