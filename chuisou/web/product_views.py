@@ -35,16 +35,15 @@ def table(request: Request, asked: SearchPage) -> Response:
     # A meaning starts with its attribute, if it has one.
     named = [each.meaning.split()[0] for each in found.understood.conditions if each.meaning]
     columns = compared.shared_columns(_COLUMNS_SHOWN, named)
-    sorted_column = compared.column_for(asked.by.lstrip("-")) if asked.by else None
-    if sorted_column and not any(column is sorted_column for column in columns):
-        columns.insert(0, sorted_column)
+    sorting = compared.columns_for(asked.by.lstrip("-")) if asked.by else []
+    columns[:0] = [column for column in sorting if all(column is not it for it in columns)]
     return _page(
         request,
         "products.html",
         asked,
         found=found,
         columns=columns,
-        sorted_column=sorted_column,
+        sorted_column=sorting[0] if sorting else None,
         unsortable=unsortable,
         pager=pager(asked.page, found.total, asked.per_page),
         most=DEEPEST_RESULT,

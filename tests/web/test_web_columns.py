@@ -48,6 +48,14 @@ def test_names_that_one_product_has_together_stay_apart():
     assert numbers == {"功率": [9, None], "主电机功率": [7, 5]}
 
 
+def test_a_wanted_attribute_is_shown_for_every_product_that_answers_to_it():
+    table = compared(
+        [("重量", 9, "kg"), ("功率", 7, "kW"), ("风扇功率", 1, "kW")],
+        [("重量", 8, "kg"), ("油泵功率", 5, "kW")],
+    )
+    assert [it.name for it in table.shared_columns(3, ["功率"])] == ["功率", "油泵功率", "重量"]
+
+
 def test_a_value_without_a_unit_is_shown_and_not_given_one():
     table = compared([("重量", 2, "t")], [("重量", 900, "")], [("重量", "另议", "")])
     assert [row[3] for row in table.as_table()[1]] == [2, "900", "另议"]

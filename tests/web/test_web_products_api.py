@@ -23,7 +23,7 @@ def rows_of(answer):
     if answer.text is not None:
         return list(csv.reader(io.StringIO(answer.text.removeprefix("\ufeff"))))
     book = CalamineWorkbook.from_filelike(io.BytesIO(answer.body))
-    return book.get_sheet_by_index(0).to_python()
+    return book.get_sheet_by_name(book.sheet_names[0], load_merged_cells=False).to_python()
 
 
 def test_json_is_the_command_lines(shop, chuisou):

@@ -20,12 +20,16 @@ class Comparison:
         self.columns = columns_of(products, attributes)
         self.attributes = attributes
 
-    def column_for(self, name: str) -> Column | None:
-        """The one that answers best to an attribute as it was typed."""
+    def columns_for(self, name: str) -> list[Column]:
+        """The one that answers best to a typed attribute, then any that fill its gaps."""
         wanted, parse = self.attributes.parse(name), self.attributes.parse
         fits = [(it.name != name, wanted.fit(parse(it.name)), it) for it in self.columns]
-        fitting = [each for each in fits if each[1] is not None]
-        return min(fitting, key=lambda each: each[:2])[2] if fitting else None
+        chosen, covered = [], set[int]()
+        for *_, column in sorted((it for it in fits if it[1] is not None), key=lambda it: it[:2]):
+            if gaps := {at for at, value in enumerate(column.values) if value.text} - covered:
+                chosen.append(column)
+                covered |= gaps
+        return chosen
 
     def shared_columns(self, limit: int, wanted: Iterable[str] = ()) -> list[Column]:
         """Those that a third of the products have, and first the ones that tell them apart.
@@ -34,7 +38,7 @@ class Comparison:
         """
         count = sum(3 * it.stated >= len(self.products) for it in self.columns)
         shared = sorted(self.columns[: max(count, _FEWEST_SHARED)], key=lambda it: not it.differs)
-        columns = (*filter(None, map(self.column_for, wanted)), *shared)
+        columns = (*(column for name in wanted for column in self.columns_for(name)), *shared)
         return list({id(column): column for column in columns}.values())[:limit]
 
     def as_table(self) -> Table:
