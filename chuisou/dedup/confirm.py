@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from chuisou.dedup.difference import Difference, difference
 from chuisou.dedup.sample import Sample
+from chuisou.dictionaries.characters import fold
 from chuisou.segmenter import Segmenter
 
 LEAST_JACCARD = 0.65
@@ -18,6 +19,8 @@ _DATE_OR_TIME = r"(?:19|20)\d\d[-/.]\d\d?(?:[-/.]\d\d?.*)?|\d\d?:\d\d(?::\d\d)?|
 _is_passing = re.compile(_DATE_OR_TIME).fullmatch
 _is_figure = re.compile(rf"(?!(?:{_DATE_OR_TIME})$)[^一-鿿\d]*\d[^一-鿿]*").fullmatch
 _is_plain_value = re.compile(r"\d\d?(?:\.\d+)?|[\d.]+%").fullmatch
+_is_brand = re.compile("[a-z]+").fullmatch
+_RUN = re.compile(r"[^\W_]+")
 _SWAPPED_WORDS, _ADDED_WORDS = 3, 20
 
 
@@ -32,8 +35,10 @@ def compare(
     is_same_site = bool(page.site) and page.site == kept.site
     # On one site, a list on both pages may name every product; each names its own once more.
     found = difference(page, kept, segmenter, by_count=is_same_site, least=least)
-    if found.jaccard < least or not any(found[1:]):
-        return Comparison(found.jaccard, found.jaccard >= least)
+    if found.jaccard < least or _other_name(page, kept, segmenter, trade_terms):
+        return Comparison(found.jaccard, False)
+    if not any(found[1:]):
+        return Comparison(found.jaccard, True)
 
     def sets_apart(found: Difference) -> bool:
         return _other_product(found, trade_terms) or _other_page(page, kept, found, is_same_site)
@@ -48,6 +53,24 @@ def compare(
 
 def model_numbers(words: Iterable[str]) -> list[str]:
     return [word for word in filter(_is_figure, words) if not _is_plain_value(word)]
+
+
+def _other_name(page: Sample, kept: Sample, segmenter: Segmenter, trade_terms: Set[str]) -> bool:
+    """One word more or less in a site's name for a product makes it another product.
+
+    Another site may well call the same product something else.
+    """
+    if page.heading == kept.heading or page.site != kept.site:
+        return False
+    ours, theirs = ({*_RUN.findall(fold(each.heading))} for each in (page, kept))
+    naming = {
+        run
+        for run in ours | theirs
+        if not run.isdecimal()
+        and (model_numbers(words := segmenter.terms(run)) or not trade_terms.isdisjoint(words))
+    }
+    is_named = not (naming.isdisjoint(ours) or naming.isdisjoint(theirs))
+    return is_named and any(run in naming or _is_brand(run) for run in ours ^ theirs)
 
 
 def _other_product(found: Difference, trade_terms: Set[str]) -> bool:

@@ -15,10 +15,11 @@ def site_of_page(url: str) -> str:
 class Sample:
     """A title and text with their fingerprint."""
 
-    __slots__ = ("data", "fingerprint", "site", "text", "title", "weight")
+    __slots__ = ("data", "fingerprint", "heading", "site", "text", "title", "weight")
 
-    def __init__(self, title: str, text: str, site: str = "") -> None:
-        self.title, self.text, self.site = title, text, site
+    def __init__(self, title: str, text: str, site: str = "", heading: str = "") -> None:
+        """`heading` is what the page is called, without its site's name."""
+        self.title, self.text, self.site, self.heading = title, text, site, heading
         self.data = utf32(f"{title}\n{text}")
         self.fingerprint, self.weight = fingerprint(self.data, len(title))
 

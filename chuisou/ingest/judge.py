@@ -8,6 +8,7 @@ from chuisou.dedup import BITS, Originals, Sample, site_of_page
 from chuisou.dedup.lists import Lists, names_a_product
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Document
+from chuisou.extract.headings import own_heading
 from chuisou.reasons import Reason
 from chuisou.store import Body, Page, Pages, Status, Verdict
 from chuisou.topic import Scorer
@@ -155,4 +156,5 @@ class Judge:
 
 
 def _sample(url: str, body: Document | Body) -> Sample:
-    return Sample(body.title, body.text, site_of_page(url))
+    heading = f"{own_heading(body.title, body.headline)}\n{body.headline}"
+    return Sample(body.title, body.text, site_of_page(url), heading)
