@@ -75,21 +75,21 @@ def _model_numbers(code: str) -> str:
 
 
 @lru_cache(maxsize=1 << 10)
-def _site_terms(host: str) -> str:
+def site_terms(host: str) -> str:
     return " ".join([own_site(site_of(host)), *sites_above(host)])
 
 
-def _spelled_out(text: str) -> bytes:
+def spell_out(text: str) -> str:
     def spell(ligature: re.Match[str]) -> str:
         is_unit = "\u3380" <= ligature[0] <= "\u33df"  # An atom of its own, even beside letters.
         return f"-{normalize(ligature[0])}-" if is_unit else normalize(ligature[0])
 
-    return utf32(_LIGATURE.sub(spell, text))
+    return _LIGATURE.sub(spell, text)
 
 
 def atoms_of(text: str) -> list[str]:
     """For queries, which are too short to be worth a compiler."""
-    atoms, _, _ = write_terms.interpreted(_spelled_out(text), character_table(), None, None, 0)
+    atoms, _, _ = write_terms.interpreted(utf32(spell_out(text)), character_table(), None, None, 0)
     return from_utf32(atoms).split()
 
 
@@ -115,17 +115,21 @@ class Analyser:
             text="" if self.domain_only else f"{title_atoms}{_WALL}" * title_repeats + atoms,
             title=f" {_WALL}".join([title_atoms, *title_models.split()]),
             words=f"{title_words}{title_models} " * title_repeats + words + models,
-            sites=_site_terms(host),
+            sites=site_terms(host),
             site=site_of(host),
             topic=page.verdict.cosine or 0.0,
             date=float(day << 32 | page.id),  # Within a day, the later fetched comes first.
         )
 
-    def _terms(self, text: str) -> tuple[str, str, str]:
+    def terms_of_clause(self, text: str) -> tuple[str, str, str]:
+        """Its atoms, model numbers and words. This starts no compiler."""
+        return self._terms(text, work=0)
+
+    def _terms(self, text: str, work: int = _WORK_PER_CHARACTER) -> tuple[str, str, str]:
         shortest_word = 1 if self.domain_only else 2
-        write = write_terms.sized(_WORK_PER_CHARACTER * len(text))
+        write = write_terms.sized(work * len(text))
         atoms, codes, words = map(
-            from_utf32, write(_spelled_out(text), *self._tables, shortest_word)
+            from_utf32, write(utf32(spell_out(text)), *self._tables, shortest_word)
         )
         if self.domain_only:  # Otherwise they are found as atoms.
             words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))

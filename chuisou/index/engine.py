@@ -1,6 +1,6 @@
 """What an engine is given, and what it must do. Engines see finished terms only."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
@@ -65,6 +65,15 @@ class Keys:
 Condition: TypeAlias = Phrase | AnyOf | AllOf | Keys
 Ranking: TypeAlias = Mapping[Phrase, float]
 """The weight of each phrase's BM25 score. As in Lucene, its IDF is the sum of its terms'."""
+
+
+def leaves(condition: Condition) -> Iterator[Phrase | Keys]:
+    """Wanted or not."""
+    if isinstance(condition, Phrase | Keys):
+        yield condition
+    else:
+        for part in condition.parts + (condition.unwanted if isinstance(condition, AllOf) else ()):
+            yield from leaves(part)
 
 
 class Match(NamedTuple):

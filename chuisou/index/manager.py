@@ -16,11 +16,16 @@ from xxhash import xxh3_64_hexdigest
 
 from chuisou.errors import ChuisouError, WorkspaceError
 from chuisou.index.analysis import Analyser
+from chuisou.index.copies.delta import delta
+from chuisou.index.copies.families import CopyCache
+from chuisou.index.copies.matching import CopyMatcher
+from chuisou.index.copies.snapshot import SnapshotWithCopies
 from chuisou.index.engine import Change, Engine, IndexedPage, Snapshot
 from chuisou.index.storage import MANIFEST, IndexStorage
-from chuisou.store import Status, Store
+from chuisou.store import Page, Pages, Store
+from chuisou.store.pages import ON_TOPIC
 
-FORMAT = 3
+FORMAT = 4
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_AT_ONCE = 200
@@ -58,6 +63,18 @@ class _Build(NamedTuple):
     engine: Engine
 
 
+def _original(pages: Pages, page: Page) -> Page | None:
+    return pages.find(url) if (url := page.verdict.duplicate_of) else None
+
+
+def _document(analyser: Analyser, page: Page, original: Page | None) -> IndexedPage:
+    whole = analyser.document(page)
+    if original is None:
+        return whole
+    is_same = (page.full_title, page.text) == (original.full_title, original.text)
+    return delta(whole, whole if is_same else analyser.document(original))
+
+
 class Index:
     """The current build of one store's index. Threads may share it, and processes its storage."""
 
@@ -66,6 +83,7 @@ class Index:
         self._store = store
         self._build: _Build | None = None
         self._remembered: tuple[object, Manifest] | None = None
+        self._copies = CopyCache(store)
         self._opening = threading.Lock()
 
     def manifest(self) -> Manifest | None:
@@ -128,22 +146,29 @@ class Index:
 
     def read(self, work: Callable[[Snapshot, Analyser], _Result]) -> _Result:
         """The work is done again if a rebuild takes the build away meanwhile."""
-        return self._using(lambda build: work(build.engine.snapshot(), build.analyser))
+        return self._using(lambda *current: work(self._snapshot(*current), current[1].analyser))
 
     def size(self) -> int:
-        return self._using(lambda build: build.engine.size()) if self.manifest() else 0
+        return self._using(lambda _, build: build.engine.size()) if self.manifest() else 0
 
     def close(self) -> None:
         build, self._build, self._remembered = self._build, None, None
         if build:
             build.engine.close()
 
-    def _using(self, work: Callable[[_Build], _Result]) -> _Result:
+    def _snapshot(self, manifest: Manifest, build: _Build) -> Snapshot:
+        snapshot, copies = build.engine.snapshot(), self._copies.at(manifest, manifest.revision)
+        if copies is None:
+            return snapshot
+        matcher = CopyMatcher(snapshot, build.analyser, copies, self._copies.wordings)
+        return SnapshotWithCopies(snapshot, matcher, copies)
+
+    def _using(self, work: Callable[[Manifest, _Build], _Result]) -> _Result:
         while True:
             before = self.manifest()
             try:
                 with self._guard():
-                    return work(self._current()[1])
+                    return work(*self._current())
             except WorkspaceError:
                 self._remembered = None
                 if not before or (self.manifest() or before).build == before.build:
@@ -185,24 +210,24 @@ class Index:
         def load(keys: Sequence[int]) -> Iterator[IndexedPage]:
             with self._store.reading() as transaction:
                 for page in transaction.pages.get(keys):
-                    if page.verdict.status is Status.KEPT:
-                        yield build.analyser.document(page)
+                    if page.verdict.status in ON_TOPIC:
+                        yield _document(build.analyser, page, _original(transaction.pages, page))
 
         def one_commit() -> Iterator[Change]:
             nonlocal revision, is_synced
             seen, room = set(), _CHARACTERS_PER_COMMIT
             while not is_synced:
                 with self._store.reading() as transaction:
-                    changes = transaction.pages.changes(revision, _PAGES_AT_ONCE)
-                    kept = transaction.pages.get([key for _, key, is_kept in changes if is_kept])
-                    pages = {page.id: page for page in kept}
-                for reached, key, is_kept in changes:
+                    changes = transaction.pages.changes(revision, _PAGES_AT_ONCE, ON_TOPIC)
+                    wanted = transaction.pages.get([key for _, key, is_on in changes if is_on])
+                    pages = {it.id: (it, _original(transaction.pages, it)) for it in wanted}
+                for reached, key, is_on in changes:
                     if key in seen or room <= 0:
                         return
                     seen.add(key)
-                    room -= _CHARACTERS_PER_PAGE + (len(pages[key].text) if is_kept else 0)
+                    room -= _CHARACTERS_PER_PAGE + (len(pages[key][0].text) if is_on else 0)
                     revision = reached
-                    yield build.analyser.document(pages[key]) if is_kept else key
+                    yield _document(build.analyser, *pages[key]) if is_on else key
                 is_synced = len(changes) < _PAGES_AT_ONCE and not linger()
 
         while not is_synced:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from chuisou.dedup.lists import pack_items
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.changes import has_changed
+from chuisou.ingest.copies import revise_leads, update_copies
 from chuisou.ingest.firms import update_firms
 from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
@@ -168,8 +169,11 @@ class Pipeline:
     def derive(self, transaction: Transaction) -> None:
         """What rests on a page's own text."""
         update_own_texts(transaction)
+        update_copies(transaction)
         update_products(transaction)
         update_firms(transaction)
+        if revise_leads(transaction):
+            self.derive(transaction)
 
     def _record_again(
         self,

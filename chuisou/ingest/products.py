@@ -16,6 +16,8 @@ from chuisou.products.records import Product
 from chuisou.products.units import clean
 from chuisou.products.values import SIDE
 from chuisou.store import Page, Transaction
+from chuisou.store.copies import all_copies
+from chuisou.store.pages import ON_TOPIC
 from chuisou.store.products import PLACE_BITS, PageProducts, SpecName
 
 _PAGES_AT_ONCE = 200
@@ -28,11 +30,16 @@ def update_products(transaction: Transaction) -> None:
     pages, products = transaction.pages, transaction.products
     if (revision := products.revision()) == pages.revision() and not products.is_outdated():
         return
-    while changes := pages.changes(revision, _PAGES_AT_ONCE):
-        kept = pages.get([key for _, key, is_kept in changes if is_kept])
-        products.replace([key for _, key, _ in changes], list(filter(None, map(_derive, kept))))
+    repeats = {copy.key for copy in all_copies(transaction.session) if copy.lead != copy.key}
+    while changes := pages.changes(revision, _PAGES_AT_ONCE, ON_TOPIC):
+        read = pages.get([key for _, key, is_on in changes if is_on and key not in repeats])
+        products.replace([key for _, key, _ in changes], list(filter(None, map(_derive, read))))
         revision = changes[-1][0]
     products.set_revision(revision)
+
+
+def has_products(page: Page) -> bool:
+    return _derive(page) is not None
 
 
 def _derive(page: Page) -> PageProducts | None:

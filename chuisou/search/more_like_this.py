@@ -7,6 +7,7 @@ from heapq import nlargest
 
 from chuisou.dictionaries.wordlists import subjectless_words
 from chuisou.index.analysis import TITLE_REPEATS, Analyser, atoms_of, is_han
+from chuisou.index.copies.snapshot import originals_only
 from chuisou.index.engine import Phrase, Snapshot
 from chuisou.search.query.planner import Marks, Query, any_of
 from chuisou.store import Page
@@ -20,6 +21,7 @@ _PAGES_IN_A_LANGUAGE = 10**6
 
 def holding_most(phrases: Iterable[str], snapshot: Snapshot, _: Analyser) -> list[int]:
     """The keys of pages that hold any of the phrases, those with the most first."""
+    snapshot = originals_only(snapshot)
     wanted = (Phrase("text", tuple(atoms)) for atoms in map(atoms_of, phrases) if atoms)
     found = (snapshot.best(each, {each: 1}, "relevance", _HOLDERS_OF_A_PHRASE) for each in wanted)
     return [key for key, _ in Counter(key for _, best in found for key, _ in best).most_common()]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
+from chuisou.index.copies.snapshot import once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.places import PlaceFilter, on_sites
@@ -17,7 +18,8 @@ from chuisou.search.query.understanding import Understanding
 from chuisou.search.results import Hit, Results, Suppliers
 from chuisou.search.snippets import Highlighter
 from chuisou.search.suppliers import FirmMatches, Matching
-from chuisou.store import Page, Status, Transaction
+from chuisou.store import Page, Transaction
+from chuisou.store.pages import ON_TOPIC
 from chuisou.urls import host_of, site_of
 
 if TYPE_CHECKING:
@@ -60,7 +62,8 @@ class Searcher:
         self._highlighter = Highlighter(self._query.marks)
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
-        query, snapshot, end = self._query, self._snapshot, offset + limit
+        query, end = self._query, offset + limit
+        snapshot = once_per_text(self._snapshot, [query.full, *query.verbatim])
         full, best = snapshot.best(query.full, query.ranking, self._order, end)
         total, partial = full, []
         wants_partial = not exact and query.near != query.full
@@ -100,8 +103,9 @@ class Searcher:
         )
 
     def related(self, page: Page, limit: int) -> list[Hit]:
-        query = more_like_this(page, self._snapshot, self._analyser)
-        _, best = self._snapshot.best(query.full, query.ranking, "relevance", limit + 1)
+        snapshot = originals_only(self._snapshot)
+        query = more_like_this(page, snapshot, self._analyser)
+        _, best = snapshot.best(query.full, query.ranking, "relevance", limit + 1)
         return self._hits([match for match in best if match.key != page.id][:limit])
 
     def _plan(self, text: str) -> tuple[Query, Understanding]:
@@ -164,14 +168,15 @@ class Searcher:
     def _suggestion(self, full_matches: int) -> str | None:
         if not (self._suggest and (self._query.has_stray_characters or not full_matches)):
             return None
-        return Suggester(self._snapshot, self._analyser).correct(
-            self._text, full_matches, lambda text: self._snapshot.count(self._plan(text)[0].full)
+        snapshot = once_per_text(self._snapshot)
+        return Suggester(snapshot, self._analyser).correct(
+            self._text, full_matches, lambda text: snapshot.count(self._plan(text)[0].full)
         )
 
     def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
         values, full_keys, hits = dict([*full, *partial][offset:]), dict(full), []
         for page, copies in self._transaction.pages.with_duplicate_counts(list(values)):
-            if page.verdict.status is not Status.KEPT:  # The index trails a running command.
+            if page.verdict.status not in ON_TOPIC:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
             is_full = page.id in full_keys

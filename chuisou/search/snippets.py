@@ -7,12 +7,9 @@ from functools import cache
 from operator import itemgetter
 from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from chuisou.dictionaries.characters import CODE_MASK, character_table, normalize
+from chuisou.dictionaries.characters import normalize
 from chuisou.index.analysis import LIGATURES, is_model_number
-from chuisou.kernels import from_utf32, utf32
+from chuisou.index.scanning import fold_page
 from chuisou.search.query.planner import Marks
 
 Span: TypeAlias = tuple[int, int]
@@ -23,17 +20,6 @@ _SPACES = re.compile(r"[^\S ]")
 _FRAGMENT = re.compile(r"[^。！？；\n]*[。！？；\n]\s*|[!-~]+ ?")
 _JOINT = r"[-/_# ]?"
 _LETTER = r"[a-z\u00c0-\u052f]"
-
-
-@cache
-def _folded_codes() -> NDArray[np.int32]:
-    codes: NDArray[np.int32] = np.asarray(character_table()) & CODE_MASK
-    return codes
-
-
-def _fold(text: str) -> str:
-    """As `characters.fold`, many times faster on a whole page."""
-    return from_utf32(_folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip"))
 
 
 @cache
@@ -71,7 +57,7 @@ class Highlighter:
 
     def highlights(self, text: str, *, or_characters: bool = False) -> list[Span]:
         """Ascending and apart. A lone character counts only where no word of the query has it."""
-        folded = _fold(text)
+        folded = fold_page(text)
         needles = [word for word in self._words if word in folded]
         if self._lone:
             needles += [each for each in self._lone if each not in "".join(needles)]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -10,6 +10,9 @@ from chuisou.store.records import Body, OwnText, Page, Reading, Status, Verdict
 from chuisou.store.schema import imprints, own_texts, pages, stale_originals, texts
 from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
+
+ON_TOPIC = (Status.KEPT, Status.DUPLICATE)
+"""The pages that searches find."""
 
 _PAGES_AT_ONCE = 200
 _FINGERPRINTS_AT_ONCE = 100_000
@@ -32,11 +35,21 @@ _VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF = (
 _NO_BODY, _NO_OWN_TEXT = Body(), OwnText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
+_WORDINGS = (
+    sa.select(
+        *pages.c["id", "url"],
+        *texts.c["title", "headline"],
+        sa.func.coalesce(sa.func.nullif(own_texts.c.text, ""), texts.c.text),
+    )
+    .join_from(pages, texts, texts.c.page == pages.c.id)
+    .outerjoin(own_texts, own_texts.c.page == pages.c.id)
+    .where(among(pages.c.id, "ids"))
+)
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
 _URLS = sa.select(pages.c.id, pages.c.url).where(among(pages.c.id, "ids"))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
 _CHANGES = (
-    sa.select(pages.c.revision, pages.c.id, pages.c.status == Status.KEPT)
+    sa.select(pages.c.revision, pages.c.id, among(pages.c.status, "statuses"))
     .where(pages.c.revision > sa.bindparam("after"))
     .order_by(pages.c.revision)
     .limit(LIMIT)
@@ -63,8 +76,20 @@ _MARK_STALE = stale_originals.insert().from_select(
 
 _other = pages.alias()
 _WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
-    sa.select(sa.func.count()).where(_other.c.duplicate_of == pages.c.url).scalar_subquery(),
+    sa.select(sa.func.count())
+    .where(_other.c.duplicate_of == sa.func.coalesce(pages.c.duplicate_of, pages.c.url))
+    .scalar_subquery(),
 )
+
+
+class Wording(NamedTuple):
+    """The parts of a page that are searched."""
+
+    key: int
+    url: str
+    title: str
+    headline: str
+    text: str
 
 
 def _page(row: Row) -> Page:
@@ -101,8 +126,13 @@ class Pages:
         return map(_page, self._in_order(_BY_IDS, ids))
 
     def with_duplicate_counts(self, ids: Sequence[int]) -> Iterator[tuple[Page, int]]:
+        """Each with the number of other pages that have its text."""
         rows = self._in_order(_WITH_DUPLICATE_COUNTS, ids)
         return ((_page(row), row[-1]) for row in rows)
+
+    def wordings(self, ids: Sequence[int]) -> Iterator[Wording]:
+        """As `get`, at a fraction of the cost. Pages with no text are left out."""
+        return map(Wording._make, self._in_order(_WORDINGS, ids))
 
     def sites(self, ids: Sequence[int]) -> dict[int, str]:
         return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}
@@ -162,9 +192,20 @@ class Pages:
             self._revision = int(self._sql.value(_LATEST))
         return self._revision
 
-    def changes(self, after: int, limit: int) -> list[Row]:
-        """The revision and id of pages that changed since a revision, and whether each is kept."""
-        return self._sql.rows(_CHANGES, {"after": after, "limit": limit})
+    def changes(
+        self, after: int, limit: int, statuses: Iterable[Status] = (Status.KEPT,)
+    ) -> list[Row]:
+        """The revision and id of pages changed since one, and whether each has such a status."""
+        values = {"after": after, "limit": limit, "statuses": list(statuses)}
+        return self._sql.rows(_CHANGES, values)
+
+    def sites_changed(self, after: int) -> set[str]:
+        query = sa.select(pages.c.host).where(pages.c.revision > after).distinct()
+        return set(map(site_of, self._sql.column(query)))
+
+    def revise(self, key: int) -> None:
+        """What was derived from it is to be derived again."""
+        self._sql.run(_UPDATE, self._revise() | {"page": key})
 
     def add(self, url: str, verdict: Verdict, reading: Reading, time: float) -> int:
         """Returns its id."""
@@ -205,7 +246,7 @@ class Pages:
             self._sql.run(_DELETE_OWN, {"id": page.id})
             self._sql.run(_INSERT_OWN, own._asdict() | {"page": page.id})
             if (own.text, own.heading or page.heading) != (page.own.text, page.heading):
-                self._sql.run(_UPDATE, self._revise() | {"page": page.id})
+                self.revise(page.id)
 
     def set_checked(self, page: Page, time: float, *, has_changed: bool = False) -> None:
         changed = time if has_changed else page.last_changed
@@ -242,7 +283,7 @@ class Pages:
         return {"revision": self._revision}
 
     def _update(self, page: Page, values: dict[str, Any], has_new_body: bool) -> None:
-        indexed = ("status", "cosine", "fingerprint")
+        indexed = ("status", "cosine", "fingerprint", "duplicate_of")
         if has_new_body or any(values[name] != getattr(page.verdict, name) for name in indexed):
             values |= self._revise()
         self._sql.run(_UPDATE, values | {"page": page.id})

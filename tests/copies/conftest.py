@@ -1,6 +1,9 @@
+import io
 import json
 
 import pytest
+from warcio.statusandheaders import StatusAndHeaders
+from warcio.warcwriter import WARCWriter
 
 from chuisou import Workspace
 from chuisou.store import Status
@@ -9,14 +12,14 @@ from chuisou.store import Status
 class Added:
     """A workspace that keeps any topic, fed with JSON lines or HTML files."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, **settings):
+        self.folder, self.settings = folder, {"threshold": 0} | settings
         self.workspace = Workspace(folder / "w", create=True)
 
     def records(self, records):
         path = self.folder / "records.jsonl"
         path.write_text("".join(json.dumps(each) + "\n" for each in records), encoding="utf-8")
-        self.workspace.add([path], threshold=0)
+        self.workspace.add([path], **self.settings)
         return self.verdicts()
 
     def texts(self, *texts, site=None):
@@ -32,8 +35,24 @@ class Added:
         paths = [self.folder / f"{i}.html" for i in range(len(pages))]
         for path, page in zip(paths, pages, strict=True):
             path.write_text(page, encoding="utf-8")
-        self.workspace.add(paths, threshold=0)
+        self.workspace.add(paths, **self.settings)
         return list(self.verdicts().values())
+
+    def served(self, pages):
+        """`pages` has the markup at each URL."""
+        path = self.folder / "pages.warc"
+        headers = StatusAndHeaders("200 OK", [("Content-Type", "text/html")], "HTTP/1.1")
+        with path.open("wb") as file:
+            writer = WARCWriter(file, gzip=False)
+            for url, page in pages.items():
+                body = io.BytesIO(page.encode())
+                writer.write_record(
+                    writer.create_warc_record(
+                        url, "response", body, len(page.encode()), http_headers=headers
+                    )
+                )
+        self.workspace.add([path], **self.settings)
+        return self.verdicts()
 
     def verdicts(self):
         return {page.url: page.verdict for page in self.workspace.pages(Status)}
@@ -44,3 +63,11 @@ def added(tmp_path):
     found = Added(tmp_path)
     yield found
     found.workspace.close()
+
+
+@pytest.fixture(params=["whoosh", "tantivy", "opensearch"])
+def on_engine(request, added):
+    added.settings["engine"] = request.param
+    if request.param == "opensearch":
+        added.settings["opensearch"] = request.getfixturevalue("opensearch").url
+    return added

@@ -173,6 +173,9 @@ class _Snapshot:
 
     def _ranked(self, condition: Condition, ranking: Ranking) -> Query:
         """An optional clause costs a pass over all its postings, so few are left optional."""
+        if isinstance(condition, AllOf) and (unwanted := condition.unwanted):
+            wanted = condition.parts[0] if len(condition.parts) == 1 else AllOf(condition.parts)
+            return self._ranked(wanted, ranking).and_must_not_match(self._query(AnyOf(unwanted)))
         scored = {
             phrase: Query.boost_query(self._query(phrase), weight)
             for phrase, weight in ranking.items()
@@ -183,8 +186,7 @@ class _Snapshot:
             ]
             required = [Query.boolean_query(either)]
         else:
-            is_flat = isinstance(condition, AllOf) and not condition.unwanted
-            parts = condition.parts if isinstance(condition, AllOf) and is_flat else [condition]
+            parts = condition.parts if isinstance(condition, AllOf) else [condition]
             required = [Query.boost_query(self._query(part), 0) for part in parts]
             required += (scored.pop(each) for each in _implied(condition) if each in scored)
         clauses = [(Occur.Must, query) for query in required]

@@ -19,6 +19,7 @@ _PARTICLES = frozenset([(each,) for each in "的吗呢吧啊"])
 _UNMARKED = _PARTICLES | {(each,) for each in "有是在和与了"}
 _SHORTEST_STEM = 3
 _MOST_RANKED = 200
+_MOST_VERBATIM = 8
 
 # Each character weighs 1. The characters of a word or phrase have been counted already.
 _MODEL_WEIGHT = 2.0
@@ -46,6 +47,8 @@ class Query:
     marks: Marks
     has_stray_characters: bool = False
     """Some make no word with their neighbours, as after a slip of the input method."""
+    verbatim: Sequence[Condition] = ()
+    """Each part, and all in a row, just as typed. These choose between a page and its copies."""
 
 
 def any_of(parts: Iterable[Condition]) -> Condition:
@@ -84,7 +87,10 @@ def plan(
     full = all_of([*required, *limits], unwanted)
     ranking = dict(list(planner.ranking.items())[:_MOST_RANKED])
     near = all_of([any_of(planner.telling), *limits], unwanted) if required else full
-    return Query(full, near, ranking, planner.marks, planner.has_stray_characters)
+    verbatim = planner.verbatim[:_MOST_VERBATIM]
+    if len(parsed.groups) > 1 and (atoms := tuple(atoms_of(text))):
+        verbatim.append(Phrase("text", atoms))
+    return Query(full, near, ranking, planner.marks, planner.has_stray_characters, verbatim)
 
 
 def _runs(atoms: Sequence[str]) -> Iterator[tuple[bool, Atoms]]:
@@ -106,6 +112,7 @@ class _Planner:
         self.ranking: dict[Phrase, float] = {}
         self.telling: list[Condition] = []
         """Each is enough for a partial match, and every full match has one of them."""
+        self.verbatim: list[Condition] = []
         self.marks = Marks()
         self.has_stray_characters = False
         self._last_atom = ""
@@ -123,8 +130,9 @@ class _Planner:
         for run in runs:
             self._mark(run, is_whole_part=len(words) == 1)
         self.has_stray_characters |= any(len(run) > 1 and min(map(len, run)) == 1 for run in runs)
+        self.verbatim.append(whole := self._holding(atoms, where))
         if part.is_quoted:
-            self.telling.append(whole := self._holding(atoms, where))
+            self.telling.append(whole)
             return whole
         needed = self._synonyms.regroup(_needed(runs))
         return all_of(self._holding_any_name(run, where) for run in needed)

@@ -1,0 +1,1 @@
+"""Searching copies, of which the index holds only how each differs from its original."""

@@ -1,0 +1,119 @@
+"""Testing a condition on a stored text, with the answer that the index would give."""
+
+import re
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chuisou.dictionaries.characters import CODE_MASK, character_table
+from chuisou.index.analysis import Analyser, is_han, site_terms, spell_out
+from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase
+from chuisou.index.terms import BREAK
+from chuisou.kernels import from_utf32, utf32
+from chuisou.store.pages import Wording
+from chuisou.urls import host_of
+
+UNSTEADY = " -/_#.0x×*"
+"""What spellings of one term may differ in: CK-6140 is ck6140, 4.0 is 4, and 2×3 is 2x3."""
+
+_UNSTEADY = re.compile(f"[{re.escape(UNSTEADY)}]")
+_CLAUSE = re.compile(r"[^\n\t,;。、]+")
+
+
+@cache
+def _folded_codes() -> NDArray[np.int32]:
+    codes: NDArray[np.int32] = np.asarray(character_table()) & CODE_MASK
+    return codes
+
+
+def folded_codes(text: str) -> NDArray[np.int32]:
+    return _folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip")
+
+
+def fold_page(text: str) -> str:
+    """As `characters.fold`, many times faster on a whole page."""
+    return from_utf32(folded_codes(text))
+
+
+def skeleton(folded: str) -> str:
+    """A text's skeleton holds that of each of its terms."""
+    return _UNSTEADY.sub("", folded)
+
+
+class PageText:
+    """A page made ready for any number of tests."""
+
+    def __init__(self, page: Wording) -> None:
+        self.page = page
+        title = page.title if page.headline in page.title else f"{page.headline} - {page.title}"
+        self.title, self.text = (fold_page(spell_out(it)) for it in (title, page.text))
+
+    @cached_property
+    def skeleton(self) -> str:
+        return skeleton(f"{self.title}\n{self.text}")
+
+    @cached_property
+    def sites(self) -> set[str]:
+        return set(site_terms(host_of(self.page.url)).split())
+
+
+Test: TypeAlias = Callable[[PageText], bool]
+
+
+class Scanner:
+    """For one search. It starts no compiler, so it analyses only the clauses that may match."""
+
+    def __init__(self, analyser: Analyser) -> None:
+        self._terms = cache(analyser.terms_of_clause)
+
+    def test(self, condition: Condition) -> Test:
+        match condition:
+            case Phrase("sites", _):
+                return self.test(AnyOf((condition,)))
+            case Phrase():
+                return self._phrase_test(condition)
+            case Keys(keys):
+                wanted = set(keys)
+                return lambda text: text.page.key in wanted
+            case AnyOf(parts):
+                on_sites = {it for it in parts if isinstance(it, Phrase) and it.field == "sites"}
+                sites = {phrase.terms[0] for phrase in on_sites}  # There may be thousands.
+                tests = [self.test(part) for part in parts if part not in on_sites]
+                tests += [lambda text: not sites.isdisjoint(text.sites)] if sites else []
+                return lambda text: any(test(text) for test in tests)
+            case AllOf(parts, unwanted):
+                tests, is_out = list(map(self.test, parts)), self.test(AnyOf(unwanted))
+                return lambda text: all(test(text) for test in tests) and not is_out(text)
+
+    def _phrase_test(self, phrase: Phrase) -> Test:
+        field, terms = phrase
+        run, spaced = "".join(terms), f" {' '.join(terms)} "
+        is_verbatim = field != "words" and all(map(is_han, terms))
+        pieces = skeleton(run).split(BREAK)
+
+        def is_in(source: str, *, with_models: bool) -> bool:
+            if is_verbatim:
+                return run in source
+            clauses = _CLAUSE.findall(source)
+            if len(pieces) > 1:
+                atoms = (self._terms(clause)[0].strip() for clause in clauses)
+                return spaced in f" {f' {BREAK} '.join(filter(None, atoms))} "
+            for clause in clauses:
+                if pieces[0] in skeleton(clause):
+                    own, models, words = self._terms(clause)
+                    if spaced in f" {words if field == 'words' else own} " or (
+                        with_models and run in models.split() and len(terms) == 1
+                    ):
+                        return True
+            return False
+
+        def test(text: PageText) -> bool:
+            if not (is_verbatim or all(piece in text.skeleton for piece in pieces)):
+                return False
+            sources = [text.title] if field == "title" else [text.title, text.text]
+            return any(is_in(source, with_models=field != "text") for source in sources)
+
+        return test
