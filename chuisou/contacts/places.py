@@ -33,7 +33,8 @@ def _gazetteer() -> _Gazetteer:
     table = _Gazetteer({}, {}, {}, {})
 
     def short(listed: str) -> str:
-        return re.sub("(?<=..)(?:地区|[市县区州])$", "", listed)
+        """吉林市 and 海南州 keep their endings, which tell them from provinces."""
+        return re.sub("(?<=..)(?<!吉林|海南)(?:地区|[市县区州])$", "", listed)
 
     def add(listed: str, place: Place) -> None:
         table.certain.setdefault(listed, place)
@@ -59,19 +60,22 @@ def place_at(text: str, start: int = 0) -> tuple[Place, int]:
     """The place that is named there, from the largest down, and where its names end."""
     table, place, end = _gazetteer(), NOWHERE, start
     at, names = start, table.certain
-    while True:
-        heads = (text[at : at + n] for n in range(min(_LONGEST_NAME, len(text) - at), 1, -1))
-        name = next((it for it in heads if it in names and place.holds(names[it])), "")
-        if not name:
-            return place, end
+    while name := _name_at(text, at, names, place):
         after = _skip(_RANK, text, at + len(name))
         is_bare = after == at + len(name) and (len(name) == 2 or name[-1] not in "市县区州")
-        if is_bare and (namesake := _NAMESAKE.match(text, after)):
+        namesake = _NAMESAKE.match(text, after) if is_bare else None
+        if namesake and not _name_at(text, after, table.every, names[name]):  # But 江苏镇江.
             if not (namesake[0] == "区" and names[name].county):
-                return place, end
+                break
             after += 1
         place, end = names[name], after
         at, names = _skip(_GAP, text, end), table.every
+    return place, end
+
+
+def _name_at(text: str, at: int, names: dict[str, Place], within: Place) -> str:
+    heads = (text[at : at + n] for n in range(min(_LONGEST_NAME, len(text) - at), 1, -1))
+    return next((it for it in heads if it in names and within.holds(names[it])), "")
 
 
 def _skip(pattern: re.Pattern[str], text: str, start: int) -> int:

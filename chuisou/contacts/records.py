@@ -62,8 +62,7 @@ class Place(NamedTuple):
     @property
     def full_name(self) -> str:
         """Such as 江苏苏州, which names no other place."""
-        names = self[1:] if self.city == self.province != "吉林" else self
-        return "".join(names) + "市" * (self == ("吉林", "吉林", ""))
+        return "".join(dict.fromkeys(self))
 
 
 NOWHERE = Place()

@@ -96,6 +96,8 @@ class Supplier:
     """The kinds of product on its pages, the commonest first."""
     certificates: list[Sourced] = field(default_factory=list)
     """Those that it says it holds."""
+    is_whole_site: bool = True
+    """Its matches are just those of `site`. Not so for a marketplace's seller."""
 
     @property
     def details(self) -> dict[str, Sourced | None]:

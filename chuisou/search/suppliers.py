@@ -31,7 +31,7 @@ class FirmMatches:
 
     def __init__(self, snapshot: Snapshot, transaction: Transaction, matching: Matching) -> None:
         self._transaction, self._condition = transaction, matching.condition
-        sites = {site: count for site, count in matching.sites.items() if site}
+        self._sites = sites = {site: count for site, count in matching.sites.items() if site}
         known = transaction.firms.of_sites(sites)
         self._owners = {site: known.get(site) or Owner(firm_id(site), NOWHERE) for site in sites}
         self._own_sites = {it: n for it, n in sites.items() if not self._owners[it].is_marketplace}
@@ -61,10 +61,12 @@ class FirmMatches:
         for owner, count in {owner: 1 for owner, _ in counts}.items() if of_firms else counts:
             places[owner.place] += count
         del places[NOWHERE]
-        depth = 2 if len({place.province for place in places}) == 1 else 1
+        has_cities = len({it.province for it in places}) == 1 and any(it.city for it in places)
+        depth = 2 if has_cities else 1
         named = Counter[str]()
         for place, count in places.items():
-            named[Place(*place[:depth]).full_name] += count
+            if place[depth - 1]:
+                named[Place(*place[:depth]).full_name] += count
         return dict(sorted(named.items(), key=lambda pair: (-pair[1], pair[0])))
 
     def suppliers(
@@ -81,7 +83,9 @@ class FirmMatches:
             firm = firms.get(key) or self._new_firm(*counts[key])
             site = next(each for each in firm.sites if each in counts[key])
             facts = list(firm.sites), list(firm.goods), list(firm.certificates)
-            found.append(Supplier(site, counts[key].total(), firm.contacts, hits(matches), *facts))
+            pages = counts[key].total()
+            is_whole_site = pages == counts[key][site] == self._sites[site]
+            found.append(Supplier(site, pages, firm.contacts, hits(matches), *facts, is_whole_site))
         return found
 
     def _best(self, wanted: int | None, best_of_sites: BestOfSites) -> dict[int, list[Match]]:

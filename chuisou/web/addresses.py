@@ -6,6 +6,7 @@ from urllib.parse import quote, urlencode
 
 from chuisou.extract.blocks import Location
 from chuisou.search.products.results import ProductHit
+from chuisou.search.query.places import PLACE_FIELD
 from chuisou.search.query.understanding import Interpretation, Understanding
 
 
@@ -46,3 +47,10 @@ def anchor(place: Location | ProductHit) -> str:
 def query_without(understood: Understanding, condition: Interpretation) -> str:
     others = (each.text for each in understood.conditions if each is not condition)
     return " ".join(filter(None, (understood.words, *others)))
+
+
+def query_in(understood: Understanding, place: str) -> str:
+    """With this place in the stead of any others."""
+    others = (each.text for each in understood.conditions if not each.is_place)
+    kept = (text for text in others if text not in understood.words)
+    return " ".join(filter(None, (understood.words, *kept, PLACE_FIELD + place)))

@@ -13,7 +13,7 @@ from xxhash import xxh3_64_hexdigest
 from chuisou.extract.blocks import Location, Table
 from chuisou.sanitize import plain
 from chuisou.urls import host_of, readable
-from chuisou.web.addresses import anchor, query_without
+from chuisou.web.addresses import anchor, query_in, query_without
 from chuisou.web.language import wording
 from chuisou.workspace.reports import cosine_text
 
@@ -79,6 +79,7 @@ def _environment() -> Environment:
         figures=_figures,
         anchor=anchor,
         without=query_without,
+        in_place=query_in,
     )
     # In the address of each static file, so that browsers may keep those for good.
     edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))

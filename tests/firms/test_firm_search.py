@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 from made_sites import site
+from selectolax.lexbor import LexborHTMLParser
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
+from web.showroom import serving
 
 from chuisou import Workspace, cli
 from chuisou.errors import InputError
@@ -215,6 +217,21 @@ def test_each_count_by_place_is_what_choosing_it_gives(shared):
         assert shared.search(f"卷扬机 place:{place}").total == count
 
 
+def test_the_search_page_narrows_by_place(own):
+    def facet(page):
+        links = LexborHTMLParser(page).css(".places a")
+        return {link.text(): link.attrs["href"].removeprefix(".") for link in links}
+
+    with serving(own.folder) as server:
+        pages = server.get("/", q="卷扬机 功率50kW以下").text
+        cities = facet(server.get(facet(pages)["江苏 7"]).text)
+        assert list(cities) == ["江苏苏州 3", "江苏徐州 2", "江苏无锡 2"]
+        last = server.get(cities["江苏苏州 3"] + "&view=suppliers").text
+        assert "1 supplier<" in last
+        assert "功率 ≤ 50 kW" in last
+        assert all(text in last for text in (KUNSHAN, "lanyue-winch.example", "ISO 9001", "苏州"))
+
+
 def test_an_unknown_place_is_named(shared):
     with pytest.raises(InputError, match="place:火星 names no known"):
         shared.search("卷扬机 place:火星")
@@ -234,7 +251,7 @@ def test_new_columns_come_last(shared):
     assert cells[-3:] == ["卷扬机", "ISO 9001", "http://lanyue.example/contact"]
     assert "Understood as: 卷扬机; 所在地 江苏苏州昆山" in done.stderr
     (record,) = json.loads(CliRunner().invoke(cli.chuisou, [*line, "json"]).stdout)["suppliers"]
-    assert list(record) == ["site", "pages", "contacts", "hits", "sites", "makes", "certificates"]
+    assert list(record)[:6] == ["site", "pages", "contacts", "hits", "sites", "makes"]
     assert "makes 卷扬机" in CliRunner().invoke(cli.chuisou, [*line, "text"]).stdout
 
 

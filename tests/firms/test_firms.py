@@ -8,7 +8,7 @@ from made_sites import facts, firms_of, profiled, site
 from chuisou.contacts.certificates import certificates_in
 from chuisou.contacts.firms import find_firms
 from chuisou.contacts.names import Name
-from chuisou.contacts.places import place_of_address, place_of_name
+from chuisou.contacts.places import _gazetteer, place_at, place_of_address, place_of_name
 from chuisou.contacts.records import Place
 
 FIRM = "宁波岚岳机械有限公司"
@@ -179,7 +179,8 @@ def test_the_order_of_sites_changes_nothing():
         ("江苏省昆山市砚山路8号", "江苏 苏州 昆山"),
         ("中国·浙江 台州 温岭市", "浙江 台州 温岭"),
         ("山西大同云冈区", "山西 大同"),
-        ("吉林省吉林市砚山路", "吉林 吉林"),
+        ("吉林省吉林市砚山路", "吉林 吉林市"),
+        ("江苏镇江丹阳", "江苏 镇江 丹阳"),
         ("吉林省长春市", "吉林 长春"),
         ("佛山市顺德区", "广东 佛山 顺德"),
         ("上海市南京路8号", "上海 上海"),
@@ -231,6 +232,12 @@ def test_the_place_in_a_name(name, place):
 )
 def test_certificates_that_the_firm_states_for_itself(text, held):
     assert list(certificates_in(text, [Name.of(FIRM)], is_about_firm=False)) == held
+
+
+def test_each_places_full_name_names_it():
+    places = set(_gazetteer().every.values())
+    assert len({place[:2] for place in places if place.city}) > 333
+    assert [it for it in places if place_at(it.full_name) != (it, len(it.full_name))] == []
 
 
 def test_a_certificate_names_its_page():

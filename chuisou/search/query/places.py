@@ -13,7 +13,7 @@ from chuisou.index.engine import Condition, Keys, Phrase, Snapshot
 from chuisou.search.query.planner import NOTHING, Query, all_of, any_of, plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.syntax import Part, parse
-from chuisou.search.query.understanding import Interpretation, Understanding
+from chuisou.search.query.understanding import LOCATED_IN, Interpretation, Understanding
 from chuisou.store.firms import Firms
 
 PLACE_FIELD = "place:"
@@ -144,4 +144,4 @@ def _is_plain(part: Part) -> bool:
 def _interpretation(text: str, part: Part, place: Place, rest: str) -> Interpretation:
     """Its text is the end of the part that has the place."""
     typed, at = text[part.start : part.end], part.text.rfind(rest)
-    return Interpretation(typed[:at] if at else typed[len(rest) :], f"所在地 {place.full_name}")
+    return Interpretation(typed[:at] if at else typed[len(rest) :], LOCATED_IN + place.full_name)

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple, TypeAlias
 if TYPE_CHECKING:
     from chuisou.products.units import Unit
 
+LOCATED_IN = "所在地 "
+
 Problem: TypeAlias = Literal["", "unclear", "unstated"]
 
 
@@ -20,6 +22,10 @@ class Interpretation:
     """Such as `功率 ≤ 30 kW`. Empty if it is unclear."""
     problem: Problem = ""
     """`unclear` if it was left out. `unstated` if no product has that attribute in such a unit."""
+
+    @property
+    def is_place(self) -> bool:
+        return self.meaning.startswith(LOCATED_IN)
 
 
 @dataclass(slots=True)
