@@ -14,7 +14,6 @@ _RANK = re.compile(
     r"省|(?:[壮回]族|维吾尔)?自治区|特别行政区|[一-鿿]{0,7}?自治州|地区|市(?!场)|[县州盟]|"
 )
 _GAP = re.compile(r"[ ·.,•-]*")
-# 南京路 is in Shanghai, and 河北区 in Tianjin.
 _NAMESAKE = re.compile("[东西南北中一二三四五]?(?:路|街|大[道街厦])|[道区镇乡村巷]")
 _BRACKETED = re.compile(r"\(([一-鿿]{2,6})\)")
 _LATIN = re.compile(r"\b(hong kong|[a-z']+)\b(?! (?:\w+ )?(?:road|rd|street|st|ave|avenue)\b)")
@@ -56,21 +55,25 @@ def _gazetteer() -> _Gazetteer:
     return table
 
 
-def place_at(text: str, start: int = 0) -> tuple[Place, int]:
+def place_at(text: str, start: int = 0, *, in_address: bool = False) -> tuple[Place, int]:
     """The place that is named there, from the largest down, and where its names end."""
     table, place, end = _gazetteer(), NOWHERE, start
     at, names = start, table.certain
     while name := _name_at(text, at, names, place):
         after = _skip(_RANK, text, at + len(name))
         is_bare = after == at + len(name) and (len(name) == 2 or name[-1] not in "市县区州")
-        namesake = _NAMESAKE.match(text, after) if is_bare else None
-        if namesake and not _name_at(text, after, table.every, names[name]):  # But 江苏镇江.
-            if not (namesake[0] == "区" and names[name].county):
-                break
+        if is_bare and names[name].county and text.startswith("区", after):
             after += 1
+        elif is_bare and in_address and _is_namesake(text, after, names[name]):
+            break
         place, end = names[name], after
         at, names = _skip(_GAP, text, end), table.every
     return place, end
+
+
+def _is_namesake(text: str, at: int, place: Place) -> bool:
+    """南京路 is in Shanghai, and 河北区 in Tianjin. But 江苏镇江 is no town."""
+    return bool(_NAMESAKE.match(text, at)) and not _name_at(text, at, _gazetteer().every, place)
 
 
 def _name_at(text: str, at: int, names: dict[str, Place], within: Place) -> str:
@@ -92,7 +95,7 @@ def place_of_name(name: str) -> Place:
 
 def place_of_address(address: str) -> Place:
     """Chinese addresses start with the largest place, so a later one is a street or building."""
-    place, _ = place_at(address, _skip(_COUNTRY, address, 0))
+    place, _ = place_at(address, _skip(_COUNTRY, address, 0), in_address=True)
     return place if place.province else _place_in_latin(address)
 
 

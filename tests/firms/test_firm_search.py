@@ -263,6 +263,30 @@ def test_only_a_site_that_changed_is_read_again(own, monkeypatch):
     assert read == ["lanyue.example"]
 
 
+def test_a_copy_belongs_to_its_own_site_or_seller(own):
+    text = winch(
+        "ZC4",
+        18,
+        "卷筒采用铸钢制造，排绳整齐，制动可靠，适用于码头、桥梁和水利工程的起吊作业。" * 2,
+    )
+    first, dealer, seller = "泰安岚岱机械有限公司", "西安澜秦机电有限公司", "南宁砚邕机电有限公司"
+    shop = offer(SELLERS[0], "ZC4", 18).replace(winch("ZC4", 18), text)
+    web = {
+        "landai.example": maker(first, {"product/1": text}),
+        "lanqin.example": maker(dealer, {"product/1": text}),
+        "market.example": {"product/8": shop, "product/9": shop.replace(SELLERS[0], seller)},
+    }
+    add(own, web)
+    assert own.page("http://lanqin.example/product/1").verdict.status == "duplicate"
+    found = own.suppliers("ZC4")
+    assert names(found) == sorted([first, dealer, seller, SELLERS[0]])
+    assert all(each.hits for each in found.suppliers)
+    assert names(own.suppliers("陕西 ZC4")) == [dealer]
+    assert urls(own.search("西安 ZC4").hits) == ["lanqin/1"]
+    assert urls(own.products("南宁 ZC4").products) == ["market/9"]
+    assert row(own, dealer).makes == ["卷扬机"]
+
+
 def test_a_detail_that_is_only_a_link_is_kept_up_to_date(own):
     for address in ("old@lanyue.cn", "new@lanyue.cn"):
         page = f'{contact()}<p><a href="mailto:{address}">写信</a>'
