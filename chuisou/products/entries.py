@@ -18,8 +18,8 @@ class Entry:
     """Otherwise it may describe a whole series."""
     evidence: int = 0
     """How many of its values are numbers under a known attribute or with a unit."""
-    size: str = ""
-    """The nominal one, where a model comes in several."""
+    variant: str = ""
+    """What tells it from others with the same model or none, such as its nominal size."""
     caption: str = ""
     """The product that the heading above it names."""
     location: Location = field(default_factory=Location)

@@ -35,8 +35,8 @@ _ROLES = {
     Role.NAME: rf"{_WHOSE}(?:名称|品名)(?:及?规格)?|产品|(?:product|item)?name|products?",
     Role.CODE: rf"{_WHOSE}(?:规格|编号|代号|货号|料号|编码|代码)"
     "|[^序信图符]号|.{1,5}(?:型号|代号)|size|code|sku",
-    Role.CORNER: "(?:主要|基本|技术|性能|测试|检测|典型|标准|规格|产品|参数|型号)*"
-    "(?:项目|参数|指标|数据|数?值|结果|内容|性能|特性|规格|名称|型号|类别|标准){1,2}"
+    Role.CORNER: "(?:主要|基本|具体|详细|技术|性能|测试|检测|典型|标准|规格|产品|参数|型号)*"
+    "(?:项目?|详情|参数|指标|数据|数?值|结果|内容|性能|特性|规格|名称|型号|类别|标准){1,2}"
     "|items?|parameters?|values?|specs?|specifications?|data",
     Role.UNIT: "(?:计量)?单位|units?",
     Role.ASIDE: "序号?|no|备注|注意?|说明|图片?|图号|.*页码|.*曲线号|操作|详情|remarks?|notes?"
@@ -141,7 +141,7 @@ def _is_unit_below(text: str, spelling: str, name: str, *, has_unit: bool) -> bo
     """Under 连接尺寸, d is a diameter and no day."""
     if not _SYMBOL.fullmatch(text):
         return _fits(spelling, name, True)
-    return not has_unit and _fits(spelling, name, len(text) > 1 or text in "mtsNV")
+    return _fits(spelling, name, not has_unit and (len(text) > 1 or text in "mtsNV"))
 
 
 def _role(name: str) -> Role:
@@ -180,13 +180,18 @@ def _fits(spelling: str, name: str, is_set_off: bool) -> bool:
     units = _units(spelling)
     if not units:
         return False
+    groups = built_in().parse(name).groups
+    if any(spelling.lower() in it.names and it.unit == NO_UNIT for it in groups):  # Kv.
+        return False
+    if spelling.lower() == "min" and groups and groups[0].unit.dimension != "time":
+        return False
     is_letters = all(len(part.strip()) == 1 for part in re.split("[/×x*]", spelling))
     is_chinese = _HAN.match(spelling) and "/" not in spelling
     if _HAN.match(spelling) and built_in().parse(name + spelling[0]).head.endswith(spelling[0]):
         return is_set_off
     if not (is_letters and spelling[0].isalpha() and "/" not in spelling) and not is_chinese:
         return not (is_letters and len(units) > 1)  # L×W×H
-    usual = [group.unit for group in built_in().parse(name).groups]
+    usual = [group.unit for group in groups]
     if any(read_as(units[0], each) for each in usual) and units[0] != COUNT:
         return is_set_off or name[-1] == " " or not is_chinese or len(spelling) > 1
     is_length = any(each.dimension == "length" for each in usual)

@@ -14,7 +14,9 @@ from chuisou.products.records import Spec
 from chuisou.products.values import specs_of
 
 _NAME = r"[^\s:：,，;；。!！?？、]"
-_FIRST_LABEL = re.compile(rf"\s*((?:\d\d?、)?{_NAME}(?:{_NAME}| ){{0,30}})[:：]\s*")
+_FIRST_LABEL = re.compile(
+    rf"\s*((?:\d\d?、)?{_NAME}(?:{_NAME}| ){{0,30}})(?:(?<!\d)[:：]|[:：](?!\d))\s*"
+)
 _LATER_LABEL = re.compile(rf"[\s,，;；。]+(?=[一-鿿])({_NAME}{{1,14}})[:：]\s*")
 _UNPUNCTUATED = re.compile(
     r"(\W{0,3}[^\W\d](?:[^\d(（,，;；。、:：≤≥<>±Φφ]|[(（][^()（）]{1,20}[)）]){1,30}?)(?<![A-Za-z-])\s*"

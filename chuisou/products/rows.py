@@ -51,7 +51,7 @@ class Fields:
         """Each is complete only when the next is given."""
         lines = [line for line in self._body if not is_title(line)]
         is_one = len(lines) == 1 or all(_says_no_model(line[0].text) for line in lines)
-        if not (is_one or self._lists_products()):
+        if not self._is_of_products(is_one=is_one):
             return
         entry, caption, previous = None, "", [BLANK] * len(self._labels)
         for line in self._body:
@@ -61,19 +61,24 @@ class Fields:
             if entry is None or not (is_one or self._goes_on(line, previous)):
                 entry = self._started(line, is_named=not is_one or len(lines) == 1)
                 entry.caption, entry.is_one_of_several = caption, not is_one
+                entry.variant = "" if is_one else self._variant(line)
                 previous = [BLANK] * len(line)
                 yield entry
             self._add_values(entry, line, previous)
             previous = list(line)
 
-    def _lists_products(self) -> bool:
-        """And not one product's parts, or a chart of its output against its input."""
+    def _is_of_products(self, *, is_one: bool) -> bool:
+        """And not of one product's parts or materials, or a chart of its output."""
         labels = self._labels
-        has_prices = any(label.usual.dimension == "price" for label in labels)
-        if not has_prices and any(_PARTS.match(label.name) for label in labels[:2]):
+        first = next((label for label in labels if label.role is not Role.ASIDE), Label(""))
+        is_priced = any(label.usual.dimension == "price" for label in labels)
+        is_chart = not is_one and first.role is Role.SPEC
+        is_of_materials = is_chart and built_in().parse(first.name).key[0] in ("材质", "类型")
+        is_of_parts = bool(_PARTS.match(first.name)) or is_of_materials
+        if is_of_parts and not (is_priced or any(label.role is Role.MODEL for label in labels)):
             return False
         is_named = (self._model, self._name) != (None, None)
-        return is_named or sum(label.is_attribute or label.is_symbol for label in labels) > 1
+        return is_one or is_named or sum(it.is_attribute or it.is_symbol for it in labels) > 1
 
     def _goes_on(self, line: Line, previous: Line) -> bool:
         """The cells that tell products apart are blank, or span both lines."""
@@ -93,15 +98,26 @@ class Fields:
         entry = Entry(model, name)
         if model and self._model is not None:
             entry.specs += _rating(self._labels[self._model], model)
-            # Its sizes are told apart only if it has several, so that other tables can join it.
-            if self._size is not None and self._sizes[model] > 1:
-                entry.size = line[self._size].text
         return entry
+
+    def _variant(self, line: Line) -> str:
+        """The same in each table that describes this product, so that they can be joined."""
+        model, size = _text(line, self._model), _text(line, self._size)
+        if model or _text(line, self._name):
+            return size if self._sizes[model] > 1 else ""
+        at = self._size or 0
+        if self._firsts[line[at].text] > 1:
+            return "\t".join(cell.text for cell in line)
+        return f"{built_in().parse(self._labels[at].name).key} {line[at].text}"
 
     @cached_property
     def _sizes(self) -> Counter[str]:
         pairs = {(_text(line, self._model), _text(line, self._size)) for line in self._body}
         return Counter(model for model, _ in pairs)
+
+    @cached_property
+    def _firsts(self) -> Counter[str]:
+        return Counter(cell.text for cell in {line[self._size or 0] for line in self._body})
 
     def _add_values(self, entry: Entry, line: Line, previous: Line) -> None:
         for at, label in self._values:

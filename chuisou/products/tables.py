@@ -65,7 +65,7 @@ class TableReader:
                 caption = next(filter(None, (name_in(row[0].text) for row in titles)), "")
                 _, body, labels, score = self._best_reading(grid)
                 is_foreign = 2 * sum(label.role is Role.FOREIGN for label in labels) > len(labels)
-                if score < _LEAST_SCORE or is_foreign:
+                if score < _LEAST_SCORE or is_foreign or any(map(_is_misplaced, labels)):
                     continue
                 for entry in list(Fields(labels, body, unit, has_commas).entries()):
                     entry.caption = entry.caption or caption
@@ -103,6 +103,11 @@ def _read(grid: Grid) -> _Reading:
     ]
     score = sum(merits) / (len(merits) + 0.5) - sum(firsts) / (2 * len(firsts) + 1)
     return _Reading(header, body, labels, score if body or len(named) > 2 else 0)
+
+
+def _is_misplaced(label: Label) -> bool:
+    """A drawing's B under 重量 shows that the header's rows are out of step."""
+    return label.usual.dimension == "mass" and bool(re.search(r"[一-鿿] [A-F]$", label.name))
 
 
 def _merit(cells: list[Cell]) -> float:

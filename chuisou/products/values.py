@@ -14,6 +14,7 @@ SIDE = re.compile(r"\(?(?<![A-WYZa-wyz])([LWHD长宽高厚深])度?\)?:?(?![A-WY
 _PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d{0,6})(?:\.\d\d?)?")
 _DOTTED_HUNDREDS = re.compile(r"\d\.\d00(?!\d)")  # 2.500 kg may be two and a half tonnes.
 _LOST_EXPONENT = re.compile(r"(?<![\d.])10\d\d?(?![\d.])")  # 10¹⁴, copied as 1014.
+_PER_WIDTH = re.compile(r"(?i)n ?[/／] ?\d+ ?[cm]?m")
 _BOUND_IN_BRACKETS = re.compile(r"(?i)\((?:(min|最小)|max|最大)[.值]?\)")
 _CIRCUMSTANCE = re.compile(r"[^,;]{0,8}(?<!短)[下时后]")
 _NOTHING = re.compile(r"[\W_]*|无|暂无|N/?A", re.IGNORECASE)
@@ -52,6 +53,8 @@ def _is_doubtful(quantity: Quantity, label: Label, text: str) -> bool:
         return True  # One of the numbers is a count.
     if unit.dimension == "resistivity":
         return bool(_LOST_EXPONENT.search(text))
+    if unit.symbol == "N":
+        return bool(_PER_WIDTH.search(text))
     if unit.symbol == "kg":
         return number < 10 and bool(_DOTTED_HUNDREDS.search(text))
     is_model = unit.dimension.endswith("hardness") and not usual.endswith("hardness")
@@ -102,5 +105,7 @@ def _stands_alone(text: str, phrase: Phrase, following: Phrase | None, *, has_le
     if not rest.strip(" ,;、/。*") and not (has_lead and phrase.start and text[0] > "\u4dff"):
         return True
     if _CIRCUMSTANCE.match(rest) and not rest.startswith((",", ";")):  # 25℃时, 160℃加热后.
+        return False
+    if has_lead and text[phrase.end - 1] in "LAT" and rest[:1] > "\u4dff":  # 不锈钢316L板.
         return False
     return is_measured and (phrase.has_unit or bool(_CLAUSE_END.match(rest)))

@@ -97,6 +97,15 @@ TABLES = {
         "JF-1: 连接尺寸 d=40 连接尺寸 G=17 连接尺寸 z-d=4-14",
         "JF-2: 连接尺寸 d=50 连接尺寸 G=19 连接尺寸 z-d=4-18",
     ),
+    "sizes after a value that they share": (
+        """压力等级|PN16|PN16
+        口径|15|20
+        重量(kg)|4|5""",
+        ": 压力等级=PN16 口径=15 重量=4kg",
+        ": 压力等级=PN16 口径=20 重量=5kg",
+    ),
+    "a chart of materials": ("密封材料|最高温度|最低温度\n丁腈|90℃|-30℃\n氟胶|200℃|-20℃", ": "),
+    "a header out of step": ("口径|尺寸(mm)|重量(kg)\n|A|B\n15|40|76|0.8\n20|47|78|1", ": "),
     "a list of its parts": ("部件|规格|力矩(N·m)\n阀盖|M10|40\n阀座|M16|90", ": "),
     "English": (
         """Model|SA-15|SA-22

@@ -141,6 +141,10 @@ class _Reader:
             return "", end
         name, head = token[0].lower(), self._parse(token[0]).head
         head = head if name.removesuffix("范围").endswith(head) else ""
+        if "=" in self._text[earliest + len(before) : end] and self._specs.is_stated(
+            name, unit, Fit.SAME
+        ):
+            return token[0], earliest + len(before) - len(name)  # It says where the name starts.
         words = self._segmenter.cut(name.removesuffix(head) if len(head) > 1 else name)
         sizes = accumulate(map(len, reversed(words)), initial=len(head) * (len(head) > 1))
         if self._parse(head).usual_unit == TEXT or (len(head) == 1 and words[-1:] != [head]):
