@@ -75,15 +75,16 @@ def products(
             _show_sources(workspace.compare(found.products), offset)
         else:
             show(f"{found.total:,} product{'s' * (found.total != 1)}\n")
-            _show_products(workspace.compare(found.products), offset)
+            wanted = [*filter(None, [sort.strip(" -")]), *found.understood.attributes]
+            _show_products(workspace.compare(found.products), wanted, offset)
     if 0 < len(found.products) < found.total:
         say(f"These are {len(found.products):,} of {found.total:,} products.")
     suggest(found.suggestion)
     advise_reindex(workspace)
 
 
-def _show_products(table: "Comparison", offset: int) -> None:
-    columns = table.shared_columns(_COLUMNS_SHOWN)
+def _show_products(table: "Comparison", wanted: list[str], offset: int) -> None:
+    columns = table.shared_columns(_COLUMNS_SHOWN, wanted)
     show_table(
         ("#", "Model", "Name", *(_short(column.name) for column in columns)),
         (

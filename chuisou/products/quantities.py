@@ -173,8 +173,11 @@ def _resolved(terms: list[_Term], units: Sequence[Unit]) -> list[_Term]:
             unit = unit_of(_SIDES[unit.symbol])
         elif (stated or [unit])[0].dimension not in ("length", ""):
             terms = _without_multiplier(terms)
-    if any(term.mark in ("dn", "φ") for term in terms) and unit.dimension not in ("length", ""):
+    marks = {term.mark for term in terms}
+    if marks & {"dn", "φ"} and unit.dimension not in ("length", ""):
         return []
+    if "dn" in marks and unit.symbol == "in":  # DN65 among the inches of its column.
+        unit = NO_UNIT
     if _is_fraction(terms, unit):
         ratio = (terms[0].value or 0) / (terms[1].value or 1)
         # A pipe's 1/2" is a name, and no length.

@@ -45,7 +45,7 @@ class Fields:
             for at, label in enumerate(labels)
             if label.name and label.role in (Role.SPEC, *_CODES) and at != self._model
         ]
-        self._is_drawing = Role.MODEL in roles or any(label.is_attribute for label in labels)
+        self._is_drawing = any(label.is_attribute or label.role in _CODES for label in labels)
 
     def entries(self) -> Iterator[Entry]:
         """Each is complete only when the next is given."""

@@ -73,7 +73,7 @@ class TableReader:
 
     def _best_reading(self, grid: Grid) -> _Reading:
         across, down = _read(grid), _read(turned(grid))
-        has_labels = across.score >= 0.5 or any(label.is_attribute for label in down.labels)
+        has_labels = any(label.is_attribute for label in (*across.labels, *down.labels))
         if not has_labels and self._goes_on(grid):
             return _read([*self._header, *grid])
         self._header = across.header if across.score > down.score else []

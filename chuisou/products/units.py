@@ -117,7 +117,8 @@ def _one_of(names: list[str]) -> str:
     return "|".join(sorted(escaped, key=len, reverse=True))
 
 
-_ATOM = rf"(?:{_one_of(list(_ANY_CASE))})(?:\^[23])?(?![a-wyz]|x(?! ?[\dφ]))"
+_GAUGE = r"(?:bar|psi) g"
+_ATOM = rf"(?:{_GAUGE}|{_one_of(list(_ANY_CASE))})(?:\^[23])?(?![a-wyz]|x(?! ?[\dφ]))"
 _SUPPLY = r"(?:v ?[ad]c(?![a-z]))"
 UNIT = rf"(?i:{_SUPPLY}|{_ATOM}(?: ?[/每] ?(?!1/){_ATOM}){{0,2}})"
 """A pattern for any unit in clean text, compound ones included."""

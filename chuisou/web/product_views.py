@@ -32,9 +32,7 @@ def table(request: Request, asked: SearchPage) -> Response:
         unsortable, asked = asked.by.lstrip("-"), asked.model_copy(update={"by": ""})
         found = lookups.products(workspace, wanted.model_copy(update={"sort": ""}))
     compared = workspace.compare(found.products)
-    # A meaning starts with its attribute, if it has one.
-    named = [each.meaning.split()[0] for each in found.understood.conditions if each.meaning]
-    columns = compared.shared_columns(_COLUMNS_SHOWN, named)
+    columns = compared.shared_columns(_COLUMNS_SHOWN, found.understood.attributes)
     sorting = compared.columns_for(asked.by.lstrip("-")) if asked.by else []
     columns[:0] = [column for column in sorting if all(column is not it for it in columns)]
     return _page(

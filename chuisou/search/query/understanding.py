@@ -35,6 +35,11 @@ class Understanding:
     words: str = ""
     conditions: list[Interpretation] = field(default_factory=list)
 
+    @property
+    def attributes(self) -> list[str]:
+        """A meaning starts with its attribute, if it has one."""
+        return [each.meaning.split()[0] for each in self.conditions if each.meaning]
+
 
 class SpecCondition(NamedTuple):
     """A number that one product must have."""
