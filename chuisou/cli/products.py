@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from chuisou.cli.dropped import say_dropped
 from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import open_workspace, workspace_option
 from chuisou.cli.output import say, show, show_table
@@ -79,6 +80,7 @@ def products(
             _show_products(workspace.compare(found.products), wanted, offset)
     if 0 < len(found.products) < found.total:
         say(f"These are {len(found.products):,} of {found.total:,} products.")
+    say_dropped(found.dropped)
     suggest(found.suggestion)
     advise_reindex(workspace)
 

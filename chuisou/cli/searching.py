@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 import click
 
+from chuisou.cli.dropped import say_dropped
 from chuisou.cli.hits import show_hits, show_sites, show_suppliers
 from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import FILE, open_workspace, workspace_option
@@ -98,6 +99,7 @@ def search(
             else:
                 show_hits(results, offset, one_per_site=options["one_per_site"])
                 show_sites(results.sites if options["count_sites"] else {})
+        say_dropped(results.dropped)
         suggest(results.suggestion)
     advise_reindex(workspace)
 
@@ -138,6 +140,7 @@ def suppliers(
         say(f"These are {len(found.suppliers):,} of {found.total:,} suppliers.")
     if found.siteless_pages:
         say(f"Matches in local files and records with no URL, left out: {found.siteless_pages:,}.")
+    say_dropped(found.dropped)
     suggest(found.suggestion)
     advise_reindex(workspace)
 

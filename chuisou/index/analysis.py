@@ -5,7 +5,6 @@ positions are indexed, so any stretch of a page can be found whatever the dictio
 segmenter's words and the model numbers are indexed besides, to rank whole words above accidents.
 """
 
-import re
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
@@ -15,8 +14,8 @@ from chuisou.dictionaries.characters import (
     LAST_CODE,
     NUMERAL,
     character_table,
-    normalize,
 )
+from chuisou.dictionaries.skeletons import spell_out
 from chuisou.dictionaries.sounds import Sounds
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.index.engine import IndexedPage
@@ -28,10 +27,7 @@ from chuisou.urls import host_of, site_of, sites_above
 
 TITLE_REPEATS = 3
 """An occurrence in the title counts as this many in the text."""
-LIGATURES = "".join(map(chr, [*range(0x2160, 0x2180), *range(0x3380, 0x33E0)]))
-"""Such as Ⅱ and ㎜, which are indexed as they are typed."""
 
-_LIGATURE = re.compile(f"[{LIGATURES}\ufb00-\ufb06]")
 _WALL = f"{BREAK} {BREAK} "  # No query has two in a row.
 _MOST_PARTS = 6
 _MOST_CODES = 50_000  # On one page. Later ones are still found as they are written.
@@ -77,14 +73,6 @@ def _model_numbers(code: str) -> str:
 @lru_cache(maxsize=1 << 10)
 def site_terms(host: str) -> str:
     return " ".join([own_site(site_of(host)), *sites_above(host)])
-
-
-def spell_out(text: str) -> str:
-    def spell(ligature: re.Match[str]) -> str:
-        is_unit = "\u3380" <= ligature[0] <= "\u33df"  # An atom of its own, even beside letters.
-        return f"-{normalize(ligature[0])}-" if is_unit else normalize(ligature[0])
-
-    return _LIGATURE.sub(spell, text)
 
 
 def atoms_of(text: str) -> list[str]:

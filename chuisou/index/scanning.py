@@ -5,42 +5,14 @@ from collections.abc import Callable
 from functools import cache, cached_property
 from typing import TypeAlias
 
-import numpy as np
-from numpy.typing import NDArray
-
-from chuisou.dictionaries.characters import CODE_MASK, character_table
-from chuisou.index.analysis import Analyser, is_han, site_terms, spell_out
+from chuisou.dictionaries.skeletons import fold_page, skeleton, spell_out
+from chuisou.index.analysis import Analyser, is_han, site_terms
 from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase
 from chuisou.index.terms import BREAK
-from chuisou.kernels import from_utf32, utf32
 from chuisou.store.pages import Wording
 from chuisou.urls import host_of
 
-UNSTEADY = " -/_#.0x×*"
-"""What spellings of one term may differ in: CK-6140 is ck6140, 4.0 is 4, and 2×3 is 2x3."""
-
-_UNSTEADY = re.compile(f"[{re.escape(UNSTEADY)}]")
 _CLAUSE = re.compile(r"[^\n\t,;。、]+")
-
-
-@cache
-def _folded_codes() -> NDArray[np.int32]:
-    codes: NDArray[np.int32] = np.asarray(character_table()) & CODE_MASK
-    return codes
-
-
-def folded_codes(text: str) -> NDArray[np.int32]:
-    return _folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip")
-
-
-def fold_page(text: str) -> str:
-    """As `characters.fold`, many times faster on a whole page."""
-    return from_utf32(folded_codes(text))
-
-
-def skeleton(folded: str) -> str:
-    """A text's skeleton holds that of each of its terms."""
-    return _UNSTEADY.sub("", folded)
 
 
 class PageText:
@@ -48,8 +20,7 @@ class PageText:
 
     def __init__(self, page: Wording) -> None:
         self.page = page
-        title = page.title if page.headline in page.title else f"{page.headline} - {page.title}"
-        self.title, self.text = (fold_page(spell_out(it)) for it in (title, page.text))
+        self.title, self.text = (fold_page(spell_out(it)) for it in (page.full_title, page.text))
 
     @cached_property
     def skeleton(self) -> str:

@@ -15,6 +15,7 @@ from chuisou.ingest.products import update_products
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Body, Page, Pages, Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT, SETBACK
+from chuisou.store.dropped import DroppedPages
 
 _SECONDS_WITHOUT_PRODUCTS = 30
 
@@ -165,6 +166,7 @@ class Pipeline:
         """What depends on all the pages together. After a kill, the next run does it."""
         self.judge_copies(transaction.pages)
         self.derive(transaction)
+        DroppedPages(transaction).update()
 
     def derive(self, transaction: Transaction) -> None:
         """What rests on a page's own text."""

@@ -57,6 +57,27 @@ _HIT_FIELDS = [each.name for each in fields(Hit) if not each.name.endswith("_hig
 
 
 @dataclass(slots=True)
+class DroppedPage:
+    """A page that matches, but whose cosine is below r."""
+
+    url: str
+    title: str
+    site: str
+    cosine: float
+
+
+@dataclass(slots=True)
+class Dropped:
+    """Off-topic matches. `reindex` keeps them with their site in `keep_sites`, or a lower r."""
+
+    total: int
+    may_be_more: bool
+    """The look was cut short, so `total` is the least that there are."""
+    pages: list[DroppedPage]
+    """A few of them, the nearest to the topic first."""
+
+
+@dataclass(slots=True)
 class Results:
     """One page of hits, with the totals of the whole search."""
 
@@ -72,6 +93,8 @@ class Results:
     understood: Understanding = field(default_factory=Understanding)
     places: dict[str, int] = field(default_factory=dict)
     """With `sites`: the same matches by their firm's province, or within one, by its city."""
+    dropped: Dropped | None = None
+    """With no full match: the pages dropped as off topic that have one, if any do."""
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"hits": [hit.as_record() for hit in self.hits]}
@@ -120,6 +143,8 @@ class Suppliers:
     understood: Understanding = field(default_factory=Understanding)
     places: dict[str, int] = field(default_factory=dict)
     """How many of the total are in each province, or if all are in one, in each of its cities."""
+    dropped: Dropped | None = None
+    """With no full match: the pages dropped as off topic that have one, if any do."""
 
     def as_record(self) -> dict[str, Any]:
         return _record(self) | {"suppliers": [each.as_record() for each in self.suppliers]}

@@ -9,13 +9,14 @@ from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
 from chuisou.index.copies.snapshot import once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot
+from chuisou.search.dropped import DroppedFinder
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.places import PlaceFilter, on_sites
 from chuisou.search.query.planner import Query, all_of, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding
-from chuisou.search.results import Hit, Results, Suppliers
+from chuisou.search.results import Dropped, Hit, Results, Suppliers
 from chuisou.search.snippets import Highlighter
 from chuisou.search.suppliers import FirmMatches, Matching
 from chuisou.store import Page, Transaction
@@ -77,7 +78,8 @@ class Searcher:
         counted = query.full if full or exact else query.near
         sites = self._sites(counted) if count_sites else {}
         places = self._firms(counted, sites).by_place() if sites else {}
-        return Results(total, full, hits, sites, self._suggestion(full), self._understood, places)
+        notes = self._suggestion(full), self._understood
+        return Results(total, full, hits, sites, *notes, places, self._dropped(full))
 
     def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
         query, end = self._query, offset + limit
@@ -88,8 +90,9 @@ class Searcher:
             elsewhere = all_of([query.near], [on_sites(full)])
             partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
         hits = self._hits([*chain(*best.values())], [*chain(*partial.values())], offset)
-        suggestion = self._suggestion(sum(full.values()))
-        return Results(len(near), len(full), hits, full or near, suggestion, self._understood)
+        notes = self._suggestion(sum(full.values())), self._understood
+        dropped = self._dropped(len(full))
+        return Results(len(near), len(full), hits, full or near, *notes, dropped=dropped)
 
     def suppliers(self, offset: int, limit: int | None) -> Suppliers:
         """The firms with full matches, in the order of their best ones."""
@@ -98,9 +101,8 @@ class Searcher:
         shown = slice(offset, None if limit is None else offset + limit)
         found = firms.suppliers(shown, self._best_of_sites, self._hits)
         notes = self._suggestion(sum(counts.values())), self._understood
-        return Suppliers(
-            len(firms), found, counts.get("", 0), *notes, firms.by_place(of_firms=True)
-        )
+        places, dropped = firms.by_place(of_firms=True), self._dropped(len(firms))
+        return Suppliers(len(firms), found, counts.get("", 0), *notes, places, dropped)
 
     def related(self, page: Page, limit: int) -> list[Hit]:
         snapshot = originals_only(self._snapshot)
@@ -171,6 +173,13 @@ class Searcher:
         snapshot = once_per_text(self._snapshot)
         return Suggester(snapshot, self._analyser).correct(
             self._text, full_matches, lambda text: snapshot.count(self._plan(text)[0].full)
+        )
+
+    def _dropped(self, full_matches: int) -> Dropped | None:
+        if full_matches or not self._suggest:
+            return None
+        return DroppedFinder(self._snapshot, self._analyser, self._transaction).find(
+            self._query.full, self._understood, lambda words: self._plan(words)[0].full
         )
 
     def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:

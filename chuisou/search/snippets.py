@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import TypeAlias
 
 from chuisou.dictionaries.characters import normalize
-from chuisou.index.analysis import LIGATURES, is_model_number
-from chuisou.index.scanning import fold_page
+from chuisou.dictionaries.skeletons import LIGATURES, fold_page
+from chuisou.index.analysis import is_model_number
 from chuisou.search.query.planner import Marks
 
 Span: TypeAlias = tuple[int, int]

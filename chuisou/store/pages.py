@@ -91,6 +91,10 @@ class Wording(NamedTuple):
     headline: str
     text: str
 
+    @property
+    def full_title(self) -> str:
+        return self.title if self.headline in self.title else f"{self.headline} - {self.title}"
+
 
 def _page(row: Row) -> Page:
     key, url, *_ = row

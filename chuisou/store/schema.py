@@ -165,6 +165,15 @@ setbacks = Table(
 # Kept pages that have changed or gone, and whose copies are still to be judged again.
 stale_originals = Table("stale_originals", tables, Column("url", Text, primary_key=True))
 
+# Which pages that were dropped as off topic may have a word. See `dropped.py`.
+dropped_filters = Table(
+    "dropped_filters",
+    tables,
+    Column("slice", Integer, primary_key=True, autoincrement=False),
+    Column("batch", Integer, primary_key=True, autoincrement=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
 # The lines of a page that may say who runs its site.
 imprints = Table(
     "imprints",

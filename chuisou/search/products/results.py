@@ -7,6 +7,7 @@ from typing import Any, Literal
 from msgspec import to_builtins
 
 from chuisou.search.query.understanding import Understanding
+from chuisou.search.results import Dropped
 
 
 @dataclass(slots=True)
@@ -99,6 +100,8 @@ class ProductResults:
     """If asked for."""
     suggestion: str | None = None
     """What the query may have meant."""
+    dropped: Dropped | None = None
+    """With no product: the pages dropped as off topic that match, if any do."""
 
     def as_record(self) -> dict[str, Any]:
         return to_builtins(self)  # type: ignore[no-any-return]

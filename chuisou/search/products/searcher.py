@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
-from chuisou.index.engine import Snapshot
+from chuisou.index.engine import Condition, Snapshot
+from chuisou.search.dropped import DroppedFinder
 from chuisou.search.products.comparison import Comparison, plain_number
 from chuisou.search.products.filters import PRODUCTS_SAMPLED, filters_of
 from chuisou.search.products.finder import ProductFinder
@@ -45,10 +46,17 @@ def search_products(
             results.total,
             lambda condition: finder.count(found, condition),
         )
+    if not results.total:
+
+        def full(text: str) -> Condition:
+            return plan(text, analyser, synonyms).full
+
+        dropped = DroppedFinder(snapshot, analyser, transaction)
+        results.dropped = dropped.find(full(query), found.understood, full)
     if not results.total and (words := found.understood.words):
 
         def count(text: str) -> int:
-            return snapshot.count(plan(text, analyser, synonyms).full)
+            return snapshot.count(full(text))
 
         if not count(words) and (better := Suggester(snapshot, analyser).correct(words, 0, count)):
             results.suggestion = " ".join(

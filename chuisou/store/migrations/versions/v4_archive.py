@@ -111,6 +111,9 @@ def _create_tables() -> None:
         *_required(sa.SmallInteger, "stage"),
     )
     op.create_table("stale_originals", sa.Column("url", sa.Text, primary_key=True))
+    op.create_table(
+        "dropped_filters", _key("slice"), _key("batch"), *_required(sa.LargeBinary, "data")
+    )
 
 
 def _create_products() -> None:
