@@ -45,7 +45,14 @@ def test_sites_narrow_a_search_and_the_empty_one_means_files(server):
 
     assert sites(site="b.example") == ["b.example"] * (BEARINGS // 2)
     assert sites(site="") == [""]
-    assert sorted(sites(one_per_site=1)) == sorted(set(sites()))
+    assert sorted(sites(one_per_site=1)) == sorted({*sites(), "portal.example"})  # A copy's.
+
+
+@pytest.mark.parametrize("view", ["pages", "suppliers", "products"])
+def test_a_fruitless_search_names_the_dropped_pages_that_match(server, view):
+    route = f"/api/{view.replace('pages', 'search')}"
+    assert server.json(route, q="五花肉")["dropped"]["pages"][0]["url"] == RECIPE
+    assert ">红烧肉</a>" in server.get("/", q="五花肉", view=view).text
 
 
 def test_suppliers_come_with_the_source_of_each_detail(server):
