@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import chain
 
 from chuisou.dictionaries.characters import fold
-from chuisou.products.names import is_kind_of_product, names_a_thing
+from chuisou.products.kinds import is_kind_of_product
+from chuisou.products.names import names_a_thing
 
 MOST_GOODS = 6
 

@@ -81,6 +81,10 @@ class Glossary(msgspec.Struct, frozen=True):
     def __iter__(self) -> Iterator[Kind]:
         return map(_parse, self._lines)
 
+    def __contains__(self, key: str) -> bool:
+        """Quick, for what `name_key` gives."""
+        return key in self._line_of
+
     def kind(self, name: str) -> Kind | None:
         line = self._line_of.get(name_key(name))
         return None if line is None else _parse(self._lines[line])

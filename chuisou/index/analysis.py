@@ -5,6 +5,7 @@ positions are indexed, so any stretch of a page can be found whatever the dictio
 segmenter's words and the model numbers are indexed besides, to rank whole words above accidents.
 """
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
@@ -15,10 +16,11 @@ from chuisou.dictionaries.characters import (
     NUMERAL,
     character_table,
 )
-from chuisou.dictionaries.skeletons import spell_out
+from chuisou.dictionaries.skeletons import fold_page, spell_out
 from chuisou.dictionaries.sounds import Sounds
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.index.engine import IndexedPage
+from chuisou.index.subjects import subject_of, subject_terms
 from chuisou.index.terms import BREAK, LONGEST_TERM, write_terms
 from chuisou.kernels import from_utf32, utf32
 from chuisou.segmenter import Segmenter
@@ -29,6 +31,8 @@ TITLE_REPEATS = 3
 """An occurrence in the title counts as this many in the text."""
 
 _WALL = f"{BREAK} {BREAK} "  # No query has two in a row.
+_DOTTED = re.compile(r"(?<![a-z\d.])[a-z]{0,8}(?:\d+(?:\.\d+){2,}|\d{4}\.\d(?=[a-z]{2}))[a-z]{0,4}")
+_MAY_BE_DOTTED = re.compile(r"\.(?:\d+\.\d|(?<=\d{4}\.)\d[A-Za-z]{2})")
 _MOST_PARTS = 6
 _MOST_CODES = 50_000  # On one page. Later ones are still found as they are written.
 _WORK_PER_CHARACTER = 3  # As against segmenting.
@@ -46,6 +50,11 @@ def is_model_number(compacted: str) -> bool:
 def is_bare_model(atom: str) -> bool:
     """Bearings and steels go by a number alone: 6204, 304."""
     return len(atom) >= 3 and atom.isdecimal()
+
+
+def undotted(folded: str) -> str:
+    """Its codes whose dots are no decimal points, such as 011.21.500, without any separator."""
+    return " ".join(re.sub(r"\W", "", code)[:LONGEST_TERM] for code in _DOTTED.findall(folded))
 
 
 def own_site(site: str) -> str:
@@ -107,7 +116,15 @@ class Analyser:
             site=site_of(host),
             topic=page.verdict.cosine or 0.0,
             date=float(day << 32 | page.id),  # Within a day, the later fetched comes first.
+            subject=self._subject_terms(page),
         )
+
+    def _subject_terms(self, page: Page) -> str:
+        if not (subject := subject_of(page)):
+            return ""
+        atoms, models, words = self._terms(subject)
+        latin = " ".join(atom for atom in atoms.split() if len(atom) > 2)
+        return subject_terms(subject, f"{words} {models} {latin}", page.body.kind)
 
     def terms_of_clause(self, text: str) -> tuple[str, str, str]:
         """Its atoms, model numbers and words. This starts no compiler."""
@@ -122,4 +139,5 @@ class Analyser:
         if self.domain_only:  # Otherwise they are found as atoms.
             words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))
         first_codes = filter(None, codes.split("\n", _MOST_CODES)[:_MOST_CODES])
-        return atoms, " ".join(map(_model_numbers, first_codes)), words
+        dotted = undotted(fold_page(text)) if _MAY_BE_DOTTED.search(text) else ""
+        return atoms, " ".join(filter(None, [*map(_model_numbers, first_codes), dotted])), words

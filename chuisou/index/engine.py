@@ -4,17 +4,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-Field: TypeAlias = Literal["text", "title", "words", "sites"]
+Field: TypeAlias = Literal["text", "title", "words", "sites", "subject"]
 Order: TypeAlias = Literal["relevance", "topic", "date"]
 
-FIELDS: tuple[Field, ...] = ("sites", "text", "title", "words")
+FIELDS: tuple[Field, ...] = ("sites", "subject", "text", "title", "words")
 POSITIONAL_FIELDS: tuple[Field, ...] = ("text", "title")
 K1, B = 1.2, 0.75
 """BM25's constants, which Tantivy does not let anyone change."""
 
 
 class IndexedPage(NamedTuple):
-    """Each of the four fields is its terms with spaces between."""
+    """Each of the `FIELDS` is its terms with spaces between."""
 
     key: int
     text: str
@@ -26,6 +26,7 @@ class IndexedPage(NamedTuple):
     topic: float
     date: float
     """These two are what matches can be ordered by."""
+    subject: str = ""
 
 
 Change: TypeAlias = IndexedPage | int

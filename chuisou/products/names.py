@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from chuisou.dictionaries.glossary import glossary
+from chuisou.products.kinds import is_kind_of_product
 from chuisou.products.quantities import find_phrases
 from chuisou.products.units import clean
 
@@ -37,7 +37,6 @@ _KINDS = tuple(
 )
 _KEYWORDS = re.compile(r"(?:[一-鿿]{2,} +){4}")
 _LONGEST_TERM = 8
-_NO_PRODUCTS = ("加工工艺", "技术参数")
 _ENGLISH_TAIL = re.compile(r"\b(?:series|with|for)\b.*|\(.*|\S*\d\S*")
 _AFTER_THE_NOUN = re.compile(r"[^一-鿿]*(?:(?<![一-鿿])型|系列|\(.*)?[^一-鿿]*$")
 
@@ -120,10 +119,3 @@ def names_a_kind(text: str) -> bool:
 
 def _noun_of(text: str) -> str:
     return _AFTER_THE_NOUN.sub("", clean(text).lower())
-
-
-@lru_cache(maxsize=1 << 12)
-def is_kind_of_product(name: str) -> bool:
-    """By the glossary, which lists processes and properties too."""
-    kind = glossary().kind(name)
-    return bool(kind and kind.broader and glossary().broader(name)[-1].name not in _NO_PRODUCTS)

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from chuisou.dictionaries.characters import fold
@@ -124,6 +125,9 @@ UNIT = rf"(?i:{_SUPPLY}|{_ATOM}(?: ?[/每] ?(?!1/){_ATOM}){{0,2}})"
 """A pattern for any unit in clean text, compound ones included."""
 
 
+_FOLDED_UNIT = re.compile(f"℃|{UNIT}")
+
+
 @lru_cache(maxsize=1 << 10)
 def unit_named(text: str) -> Unit | None:
     """Of clean text. What is only counted, such as 台, has no symbol."""
@@ -143,6 +147,22 @@ def unit_named(text: str) -> Unit | None:
 
 def unit_of(symbol: str) -> Unit:
     return unit_named(clean(symbol)) or NO_UNIT
+
+
+def spellings_at(text: str, start: int) -> tuple[int, list[str]]:
+    """Where the unit that starts here in folded text ends, and its other spellings."""
+    match = _FOLDED_UNIT.match(text, start)
+    if not (match and (unit := unit_named(clean(match[0]))) and unit.symbol):
+        return start, []
+    if not (names := [name for name, other in _EXACT.items() if other == unit]):  # A compound.
+        above, _, below = unit.symbol.partition("/")
+        parts = (
+            [name for name, it in _EXACT.items() if it.symbol == part][:3]
+            for part in (above, below)
+        )
+        names = [f"{a}/{b}" for a, b in product(*parts)]
+    others = (name.lower() for name in (*names, unit.symbol) if name[0].isalpha() or name in "℃")
+    return match.end(), [name for name in dict.fromkeys(others) if name != match[0]]
 
 
 def read_as(unit: Unit, wanted: Unit) -> Unit | None:

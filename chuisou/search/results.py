@@ -44,6 +44,8 @@ class Hit:
     """Likewise the sheet of a workbook."""
     file: str
     """Likewise the file in a crawled zip."""
+    missing: list[str]
+    """Of a partial match: the query's words that it lacks."""
     title_highlights: list[Span]
     """Each match's start and end, in Unicode code points (not UTF-16 units)."""
     snippet_highlights: list[Span]
@@ -121,6 +123,8 @@ class Supplier:
     """Those that it says it holds."""
     is_whole_site: bool = True
     """Its matches are just those of `site`. Not so for a marketplace's seller."""
+    match: Literal["full", "near"] = "full"
+    """Near if no firm has a full match, and this one has a long word in pieces."""
 
     @property
     def details(self) -> dict[str, Sourced | None]:

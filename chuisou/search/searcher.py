@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, get_args
 
@@ -9,18 +11,20 @@ from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
 from chuisou.index.copies.snapshot import once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot
+from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.places import PlaceFilter, on_sites
-from chuisou.search.query.planner import Query, all_of, plan
+from chuisou.search.query.planner import Query, all_of, any_of, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding
+from chuisou.search.query.wording import read_wording
 from chuisou.search.results import Dropped, Hit, Results, Suppliers
 from chuisou.search.snippets import Highlighter
 from chuisou.search.suppliers import FirmMatches, Matching
 from chuisou.store import Page, Transaction
-from chuisou.store.pages import ON_TOPIC
+from chuisou.store.pages import ON_TOPIC, Wording
 from chuisou.urls import host_of, site_of
 
 if TYPE_CHECKING:
@@ -60,21 +64,22 @@ class Searcher:
         self._places = PlaceFilter(snapshot, analyser, synonyms, transaction.firms)
         self._place_may_be_text = place_may_be_text
         self._query, self._understood = self._plan(text)
+        self._scanner = Scanner(analyser)
         self._highlighter = Highlighter(self._query.marks)
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, end = self._query, offset + limit
         snapshot = once_per_text(self._snapshot, [query.full, *query.verbatim])
         full, best = snapshot.best(query.full, query.ranking, self._order, end)
-        total, partial = full, []
+        total, partly = full, []
         wants_partial = not exact and query.near != query.full
         if wants_partial and full >= end:
             total = max(snapshot.count(query.near), full)
         elif wants_partial:
             total, near = snapshot.best(query.near, query.ranking, self._order, end)
             known = dict(best)  # These are all the full matches.
-            partial = [match for match in near if match.key not in known][: end - full]
-        hits = self._hits(best, partial, offset)
+            partly = [match for match in near if match.key not in known][: end - full]
+        hits = self._hits(best, partly, offset)
         counted = query.full if full or exact else query.near
         sites = self._sites(counted) if count_sites else {}
         places = self._firms(counted, sites).by_place() if sites else {}
@@ -85,21 +90,27 @@ class Searcher:
         query, end = self._query, offset + limit
         full = self._sites(query.full)
         near = full if exact else self._sites(query.near)
-        best, partial = self._best_of_sites(query.full, full, end, 1), {}
+        best, partly = self._best_of_sites(query.full, full, end, 1), {}
         if len(full) < end and (others := {k: n for k, n in near.items() if k not in full}):
             elsewhere = all_of([query.near], [on_sites(full)])
-            partial = self._best_of_sites(elsewhere, others, end - len(full), 1)
-        hits = self._hits([*chain(*best.values())], [*chain(*partial.values())], offset)
+            partly = self._best_of_sites(elsewhere, others, end - len(full), 1)
+        hits = self._hits([*chain(*best.values())], [*chain(*partly.values())], offset)
         notes = self._suggestion(sum(full.values())), self._understood
         dropped = self._dropped(len(full))
         return Results(len(near), len(full), hits, full or near, *notes, dropped=dropped)
 
     def suppliers(self, offset: int, limit: int | None) -> Suppliers:
-        """The firms with full matches, in the order of their best ones."""
-        counts = self._sites(self._query.full)
-        firms = self._firms(self._query.full, counts)
+        """The firms with full matches, or else with near ones, in the order of their best."""
+        counts = self._sites(matching := self._query.full)
+        is_near = not any(counts) and self._query.close != matching
+        if is_near := is_near and any(close := self._sites(self._query.close)):
+            counts, matching = close, self._query.close
+        firms = self._firms(matching, counts)
         shown = slice(offset, None if limit is None else offset + limit)
-        found = firms.suppliers(shown, self._best_of_sites, self._hits)
+        hits = partial(self._hits, []) if is_near else self._hits
+        found = firms.suppliers(shown, self._best_of_sites, hits)
+        for supplier in found if is_near else ():
+            supplier.match = "near"
         notes = self._suggestion(sum(counts.values())), self._understood
         places, dropped = firms.by_place(of_firms=True), self._dropped(len(firms))
         return Suppliers(len(firms), found, counts.get("", 0), *notes, places, dropped)
@@ -111,11 +122,21 @@ class Searcher:
         return self._hits([match for match in best if match.key != page.id][:limit])
 
     def _plan(self, text: str) -> tuple[Query, Understanding]:
-        return self._places.plan(text, self._plan_words, or_text=self._place_may_be_text)
+        locate = partial(
+            self._places.plan, plan_words=self._plan_words, or_text=self._place_may_be_text
+        )
+        wanted, terms = read_wording(text, self._analyser.segmenter)
+        query, understood = locate(wanted)
+        if wanted != text and any(each.is_place for each in understood.conditions):
+            copied = locate(text)[0].full  # Taking words out may have parted a place from its text.
+            query = replace(
+                query, full=any_of([query.full, copied]), near=any_of([query.near, copied])
+            )
+        return query, replace(understood, terms=terms)
 
     def _plan_words(self, text: str) -> tuple[Query, Understanding]:
         def plan_among(words: str, keys: Keys | None) -> Query:
-            return plan(words, self._analyser, self._synonyms, self._site, keys)
+            return plan(words, self._snapshot, self._analyser, self._synonyms, self._site, keys)
 
         literal = plan_among(text, None)
         if not (_MAY_HOLD_A_NUMBER.search(text) and self._transaction.products.any()):
@@ -172,7 +193,9 @@ class Searcher:
             return None
         snapshot = once_per_text(self._snapshot)
         return Suggester(snapshot, self._analyser).correct(
-            self._text, full_matches, lambda text: snapshot.count(self._plan(text)[0].full)
+            read_wording(self._text, self._analyser.segmenter).wanted,
+            full_matches,
+            lambda text: snapshot.count(self._plan(text)[0].full),
         )
 
     def _dropped(self, full_matches: int) -> Dropped | None:
@@ -182,8 +205,12 @@ class Searcher:
             self._query.full, self._understood, lambda words: self._plan(words)[0].full
         )
 
-    def _hits(self, full: list[Match], partial: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
-        values, full_keys, hits = dict([*full, *partial][offset:]), dict(full), []
+    def _missing(self, page: Page) -> list[str]:
+        text = PageText(Wording(page.id, page.url, page.title, page.body.headline, page.text))
+        return [word for word, it in self._query.words.items() if not self._scanner.test(it)(text)]
+
+    def _hits(self, full: list[Match], partly: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
+        values, full_keys, hits = dict([*full, *partly][offset:]), dict(full), []
         for page, copies in self._transaction.pages.with_duplicate_counts(list(values)):
             if page.verdict.status not in ON_TOPIC:  # The index trails a running command.
                 continue
@@ -210,6 +237,7 @@ class Searcher:
                     page=location.page,
                     sheet=location.sheet,
                     file=location.file,
+                    missing=[] if is_full else self._missing(page),
                     title_highlights=title_marks,
                     snippet_highlights=marks,
                 )

@@ -29,7 +29,12 @@ def _ligatures() -> dict[str, str]:
 
 def code_pattern(atoms: Sequence[str]) -> str:
     """Matches a Latin word or model number wherever the index would."""
-    gap = _JOINT if len(atoms) > 1 or (is_model_number(atoms[0]) and atoms[0][0].isdigit()) else ""
+    is_long_number = is_model_number(atoms[0]) and atoms[0][0].isdigit()
+    gap = (
+        f"(?:{_JOINT}|\\.)"
+        if is_long_number and atoms[0].isdecimal() and len(atoms[0]) > 6
+        else _JOINT * (is_long_number or len(atoms) > 1)
+    )
     spellings = []
     for atom in atoms:
         spelling = gap.join(map(re.escape, atom))

@@ -17,7 +17,7 @@ from chuisou.search.products.results import (
     ProductResults,
     Specification,
 )
-from chuisou.search.query.understanding import Interpretation, Understanding
+from chuisou.search.query.understanding import Interpretation, QueryTerm, Understanding
 from chuisou.search.results import Dropped, DroppedPage
 from chuisou.store import Status
 
@@ -30,7 +30,7 @@ for _own_shape in (Hit, Results, Sourced, Contacts, Supplier, Suppliers):
     with_config(_CONFIG)(_own_shape)
 for _product_shape in (Specification, ProductHit, Choice, Filter, ProductResults, Value, Column):
     with_config(_CONFIG)(_product_shape)
-for _query_shape in (Interpretation, Understanding, Dropped, DroppedPage):
+for _query_shape in (QueryTerm, Interpretation, Understanding, Dropped, DroppedPage):
     with_config(_CONFIG)(_query_shape)
 
 

@@ -24,6 +24,7 @@ def delta(copy: IndexedPage, original: IndexedPage) -> IndexedPage:
         text=_seams_of_both(copy.text, original.text),
         title=_seams_of_both(copy.title, original.title),
         words=" ".join(sorted({*copy.words.split()} ^ {*original.words.split()})),
+        subject=" ".join(sorted({*copy.subject.split()} - {*original.subject.split()})),
         sites=f"{copy.sites} {IS_COPY.terms[0]}",
     )
 

@@ -18,6 +18,7 @@ from chuisou.search.query.places import PlaceFilter
 from chuisou.search.query.planner import all_of, plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import SpecCondition, Understanding
+from chuisou.search.query.wording import read_wording
 from chuisou.store.firms import Firms
 from chuisou.store.products import PLACE_BITS
 
@@ -49,6 +50,7 @@ class ProductFinder:
 
     def find(self, query: str, sort: str = "") -> Found:
         """`sort` is an attribute, after a minus for the largest first."""
+        query, terms = read_wording(query, self._analyser.segmenter)
         located = self._places.locate(query)
         query, there = (located.words, [located.there]) if located else (query, [])
         conditions = read_conditions(query, self.specs, self._analyser.segmenter)
@@ -64,6 +66,7 @@ class ProductFinder:
             found = again if len(again.ids) else found
         if located:
             found = found._replace(understood=located.understood(found.understood))
+        found.understood.terms = terms
         return self._sorted(found, sort.strip()) if sort.strip() else found
 
     def count(self, found: Found, condition: str) -> int:
@@ -75,7 +78,9 @@ class ProductFinder:
 
     def meeting(self, conditions: Conditions, there: Sequence[Condition] = ()) -> Found:
         """`there` are further conditions on the pages."""
-        query = plan(conditions.words, self._analyser, self._synonyms, among=_ANY_PAGE)
+        query = plan(
+            conditions.words, self._snapshot, self._analyser, self._synonyms, among=_ANY_PAGE
+        )
         parts, unwanted = _clauses(query.full)
         if conditions.words.strip() and not (parts or unwanted):  # Signs alone.
             return Found(np.zeros(0, np.int64), np.zeros(0, bool), conditions.understood)

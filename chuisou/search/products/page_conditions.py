@@ -32,14 +32,14 @@ def with_conditions(
     if len(meeting):
         full = any_of([full, plan(conditions.words, _keys(meeting)).full])
     if literal.near == literal.full or (bounded and len(meeting)):
-        return replace(literal, full=full, near=full)
+        return replace(literal, full=full, close=full, near=full)
     specs, near = finder.specs, literal.near
     missing = [
         np.setdiff1d(_pages(specs.stating(it)), _pages(specs.matching(it))) for it in bounded
     ]
     if any(map(len, missing)):
         near = all_of([near], [_keys(reduce(np.union1d, missing))])
-    return replace(literal, full=full, near=any_of([full, near]))
+    return replace(literal, full=full, close=full, near=any_of([full, near]))
 
 
 def _pages(ids: Ids) -> Ids:

@@ -49,7 +49,7 @@ def search_products(
     if not results.total:
 
         def full(text: str) -> Condition:
-            return plan(text, analyser, synonyms).full
+            return plan(text, snapshot, analyser, synonyms).full
 
         dropped = DroppedFinder(snapshot, analyser, transaction)
         results.dropped = dropped.find(full(query), found.understood, full)

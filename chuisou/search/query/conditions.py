@@ -7,7 +7,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from chuisou.products.attributes import TEXT, Fit
-from chuisou.products.names import is_kind_of_product, names_a_thing
+from chuisou.products.kinds import is_kind_of_product
+from chuisou.products.names import names_a_thing
 from chuisou.products.quantities import COMPARISON, Phrase, find_phrases
 from chuisou.products.units import COUNT, NO_UNIT, Unit, as_meant, clean
 from chuisou.search.products.spec_index import SpecIndex

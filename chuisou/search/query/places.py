@@ -90,16 +90,18 @@ class PlaceFilter:
             return plan_words(text)
         query, understood = plan_words(located.words)
         if has_words:
-            full, near = (all_of([each, located.there]) for each in (query.full, query.near))
+            full, near, close = (
+                all_of([it, located.there]) for it in (query.full, query.near, query.close)
+            )
         else:
-            full = near = plan(
-                located.words, self._analyser, self._synonyms, among=located.there
+            full = near = close = plan(
+                located.words, self._snapshot, self._analyser, self._synonyms, among=located.there
             ).full
         if as_text:
             query, _ = plan_words(text)
             by_text = all_of([query.full, any_of([as_text, self._of_no_place(query.full)])])
             full, near = any_of([full, by_text]), any_of([near, by_text])
-        return replace(query, full=full, near=near), located.understood(understood)
+        return replace(query, full=full, near=near, close=close), located.understood(understood)
 
     def _split(self, part: Part) -> tuple[Place, str] | None:
         if not _is_plain(part):

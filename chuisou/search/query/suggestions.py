@@ -1,14 +1,15 @@
 """Completing a query, and guessing what a fruitless one meant. Nothing here changes a search."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from heapq import nlargest
 from itertools import accumulate
 
 from chuisou.dictionaries.characters import fold
-from chuisou.dictionaries.sounds import LONGEST_SOUNDED_WORD, Sounded, readings
-from chuisou.index.analysis import Analyser, atoms_of, is_han
+from chuisou.dictionaries.sounds import LONGEST_SOUNDED_WORD, readings
+from chuisou.index.analysis import Analyser, atoms_of
 from chuisou.index.engine import AllOf, Phrase, Snapshot
+from chuisou.search.query.pinyin import Speller
 from chuisou.search.query.syntax import parse
 
 _GAIN = 10
@@ -16,9 +17,6 @@ _GAIN = 10
 _LONGEST_QUERY = 60  # Longer ones are pasted, not typed.
 _MOST_TRIED = 8
 _MOST_WORDS_JOINED = 4
-_SHORTEST_PINYIN = 4
-_SHORTEST_BLURRED = 7
-_RAREST_EVERYDAY_WORD = 250  # In 60 million; 供应商 is just above.
 _SPARE_COMPLETIONS = 3  # Times as many are looked up, since some are passed over.
 # Letters beside a digit or a joint belong to a model number, which is never corrected.
 _PINYIN = re.compile(r"(?<![a-z\d_/.#-])[a-z]+(?:[ '][a-z]+)*(?![a-z\d_/.#-])")
@@ -34,6 +32,7 @@ class Suggester:
     def __init__(self, snapshot: Snapshot, analyser: Analyser) -> None:
         self._snapshot = snapshot
         self._analyser = analyser
+        self._speller = Speller(snapshot, analyser)
 
     def correct(self, query: str, matches: int, count: Callable[[str], int]) -> str | None:
         """`matches` are this query's full matches, and `count` gives those of any other."""
@@ -47,7 +46,7 @@ class Suggester:
         for run in sorted(runs, key=lambda run: -run.start()):
             # What some page says is corrected only to a trade term, and never if it is Latin.
             if run[0].isascii():
-                options = [] if matches else list(self._spell(run[0]))
+                options = [] if matches else list(self._speller.spell(run[0]))
             else:
                 options = self._respell(run[0], trade_only=matches > 0)
             found, better = max(((count(each), each) for each in options), default=(0, ""))
@@ -72,7 +71,7 @@ class Suggester:
                 best = nlargest(
                     4 * limit, likely, lambda s: (s.pinyin.startswith(run), s.occurrences)
                 )
-                found += (typed[: -len(run)] + word for word in self._present(best))
+                found += (typed[: -len(run)] + word for word in self._speller.present(best))
         else:
             cuts = [0, *accumulate(map(len, self._analyser.segmenter.cut(run)))]
             for cut in cuts[-_MOST_WORDS_JOINED - 1 : -1]:
@@ -85,37 +84,17 @@ class Suggester:
         """Those that share a page with the word before: 不锈钢轴承, but not 不锈钢轴距."""
         if not before:
             return self._snapshot.words(prefix, limit)
-        previous = self._term(self._analyser.segmenter.cut(before)[-1])
+        previous = self._speller.term(self._analyser.segmenter.cut(before)[-1])
         words = self._snapshot.words(prefix, _SPARE_COMPLETIONS * limit)
-        return [word for word in words if self._snapshot.count(AllOf((previous, self._term(word))))]
-
-    def _spell(self, typed: str) -> Iterator[str]:
-        """Pinyin as words that the pages have, the longest first."""
-        pinyin = re.sub("[ ']", "", typed)
-        if len(pinyin) >= _SHORTEST_PINYIN:
-            yield from self._sounding(pinyin)
-            words, end = [], len(pinyin)
-            while end:
-                endings = ((at, self._sounding(pinyin[at:end])) for at in range(end - 1))
-                end, found = next((each for each in endings if each[1]), (0, []))
-                words.append(found[0] if found else "")
-            # Many an English word can be made of lone characters and everyday words.
-            is_mostly_words = sum(map(len, words)) >= 2 * len(words) - 1
-            if all(words) and is_mostly_words and any(map(self._is_trade_term, words)):
-                yield "".join(reversed(words))
-
-    def _sounding(self, pinyin: str) -> list[str]:
-        sounds = (s for s in self._analyser.sounds.words(pinyin) if _is_typed_as(s, pinyin))
-        best = nlargest(_MOST_TRIED, sounds, lambda s: (s.pinyin == pinyin, s.occurrences))
-        return self._present(best)
-
-    def _is_trade_term(self, word: str) -> bool:
-        sounds = (s for each in readings(word)[:1] for s in self._analyser.sounds.words(each))
-        return any(sound.word == word and sound.is_trade_term for sound in sounds)
+        return [
+            word
+            for word in words
+            if self._snapshot.count(AllOf((previous, self._speller.term(word))))
+        ]
 
     def _respell(self, run: str, *, trade_only: bool) -> list[str]:
         """The run with one stretch replaced by a word that sounds the same and looks much alike."""
-        if self._is_trade_term(run):  # 磨具 is no slip for 模具, even where no page has it.
+        if self._speller.is_trade_term(run):  # 磨具 is no slip for 模具, even where no page has it.
             return []
         options: dict[str, tuple[int, int, int]] = {}
         for start in range(len(run) - 1):
@@ -130,23 +109,12 @@ class Suggester:
                         option = run[:start] + sound.word + run[end:]
                         worth = len(typed) - 2 * slips, -slips, sound.occurrences
                         options[option] = max(worth, options.get(option, worth))
-        return nlargest(_MOST_TRIED, options, options.__getitem__)
+        return list(filter(self._makes_sense, nlargest(_MOST_TRIED, options, options.__getitem__)))
 
-    def _present(self, sounds: list[Sounded]) -> list[str]:
-        words = dict.fromkeys(sound.word for sound in sounds)
-        return [word for word in words if self._snapshot.count(self._term(word))]
-
-    def _term(self, word: str) -> Phrase:
-        is_atom = is_han(word) and not self._analyser.domain_only
-        return Phrase("text" if is_atom else "words", (word,))
-
-
-def _is_typed_as(sound: Sounded, pinyin: str) -> bool:
-    """English often reads as pinyin: `cache` is not 叉车, `dance` not 单侧, `change` not 嫦娥."""
-    if sound.is_trade_term:
-        return sound.pinyin == pinyin or len(pinyin) >= _SHORTEST_BLURRED
-    is_common = sound.occurrences >= _RAREST_EVERYDAY_WORD
-    return sound.pinyin == pinyin and is_common and readings(sound.word[-1]) != ["e"]
+    def _makes_sense(self, run: str) -> bool:
+        """It is whole words, or some page says it: 打进给 is neither."""
+        is_words = all(len(word) > 1 or word == "的" for word in self._analyser.segmenter.cut(run))
+        return is_words or self._snapshot.count(Phrase("text", tuple(run))) > 0
 
 
 def _in_case_of(typed: str, ending: str) -> str:

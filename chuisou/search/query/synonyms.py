@@ -10,6 +10,7 @@ from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.glossary import glossary, name_key, read_glossary
 from chuisou.files import line_error, numbered_lines
 from chuisou.index.analysis import atoms_of
+from chuisou.search.query.brands import brand_names
 
 Atoms: TypeAlias = tuple[str, ...]
 
@@ -55,6 +56,7 @@ class Synonyms:
         built_in: bool = True,
     ) -> None:
         self._glossary = glossary() if built_in else read_glossary(())
+        self._has_built_in = built_in
         self._own: dict[str, list[str]] = {}
         self._overruled = set(map(name_key, dropped))
         for group in groups:
@@ -64,6 +66,9 @@ class Synonyms:
             kinds = {name_key(kind.name) for kind in map(self._glossary.kind, keys) if kind}
             self._overruled.update(set(keys) - kinds if len(kinds) > 1 else ())
         self.of = lru_cache(maxsize=1 << 12)(self._of)
+
+    def knows(self, name: str) -> bool:
+        return bool(self._names(name))
 
     def regroup(self, words: Sequence[Atoms]) -> list[list[Atoms]]:
         """The words in runs: several where they spell a name, and otherwise each alone."""
@@ -93,7 +98,8 @@ class Synonyms:
 
     def _names(self, name: str) -> list[str]:
         key = name_key(name)
-        return [*self._own.get(key, ()), *self._built_in(key)]
+        brands = brand_names(key) if self._has_built_in and key not in self._overruled else []
+        return [*self._own.get(key, ()), *self._built_in(key), *brands]
 
     def _built_in(self, key: str) -> list[str]:
         names = [] if key in self._overruled else self._glossary.synonyms(key)

@@ -13,11 +13,13 @@ LONGEST_QUERY = 1000
 # A minus before a small number or a measurement is its sign, and a " after a digit means inches.
 # But -3吨 excludes, unless it ends a range.
 _NEVER_NEGATIVE = r"(?<!\d -)\d+(?:\.\d+)?(?:[吨轴寸]|公斤|千瓦|(?:t|kg|kw)(?![a-z]))"
-_MINUS = rf"(?<!\S)-(?=[^\s\d-]|\d{{3}}(?![℃°度%]|\.\d)|{_NEVER_NEGATIVE})"
+_MINUS = rf"(?<![^\s,;、])-(?=[^\s\d-]|\d{{3}}(?![℃°度%]|\.\d)|{_NEVER_NEGATIVE})"
 _QUOTED = r'(?:(?<!\d)"|[“「『])(?P<quoted>[^"“”「」『』]+)["”」』]'
 _SITE_AFTER_CHINESE = r"(?<=[\u3400-\u9fff])(?=site:[!-~])"  # Chinese is typed without spaces.
+_AFTER_A_COMMA = r"(?<=[\u3400-\u9fff][,;、])-(?=[^\s\d-])"
 _FIELD = rf"(?:(?<![^\s-])\(?|{_SITE_AFTER_CHINESE})(?P<field>site|title): ?"
-_PLAIN = rf"(?P<plain>(?:(?!{_QUOTED.replace('?P<quoted>', '?:')}|{_SITE_AFTER_CHINESE})\S)+)"
+_NEXT_PART = f"{_QUOTED.replace('?P<quoted>', '?:')}|{_SITE_AFTER_CHINESE}|{_AFTER_A_COMMA}"
+_PLAIN = rf"(?P<plain>(?:(?!{_NEXT_PART})\S)+)"
 _PART = re.compile(rf"(?P<minus>{_MINUS})?(?:{_FIELD})?(?:{_QUOTED}|{_PLAIN})")
 _AROUND_A_SITE = "*.(),;、。"  # As in site:*.example.com, site:.cn and site:(example.com).
 
@@ -49,12 +51,15 @@ def parse(query: str, *, is_whole: bool = True) -> Parsed:
     if is_whole and len(found) == 1 and not found[0][1].field:
         # With nothing to leave it out of, -132M or -质谱法 is copied text that starts at a dash.
         return Parsed([[found[0][1]]], [])
-    parsed, is_alternative = Parsed([], []), False
+    parsed, is_alternative, is_negated = Parsed([], []), False, False
     for i, (is_excluded, part) in enumerate(found):
         is_infix = 0 < i < len(found) - 1 and not (part.is_quoted or part.field)
         operator = part.text if is_infix and query[part.start : part.end].isupper() else ""
-        if is_excluded:
+        if is_excluded or is_negated:
             parsed.excluded.append(part)
+            is_negated = is_alternative = False
+        elif operator == "not":
+            is_negated = True
         elif is_alternative:
             parsed.groups[-1].append(part)
             is_alternative = False

@@ -9,7 +9,20 @@ if TYPE_CHECKING:
 
 LOCATED_IN = "所在地 "
 
+Role: TypeAlias = Literal["product", "brand", "model", "wrapping"]
 Problem: TypeAlias = Literal["", "unclear", "unstated"]
+
+
+@dataclass(slots=True)
+class QueryTerm:
+    """Words of the query that were recognised."""
+
+    text: str
+    """As they were typed."""
+    role: Role
+    """`wrapping`, such as 哪里有卖, is not searched for."""
+    meaning: str = ""
+    """The standard name of a product or a brand."""
 
 
 @dataclass(slots=True)
@@ -34,6 +47,16 @@ class Understanding:
 
     words: str = ""
     conditions: list[Interpretation] = field(default_factory=list)
+    terms: list[QueryTerm] = field(default_factory=list)
+
+    @property
+    def wrapping(self) -> list[str]:
+        return [term.text for term in self.terms if term.role == "wrapping"]
+
+    @property
+    def renamed(self) -> list[QueryTerm]:
+        """Those that were taken for another name."""
+        return [term for term in self.terms if term.meaning not in ("", term.text)]
 
     @property
     def attributes(self) -> list[str]:
