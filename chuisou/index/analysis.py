@@ -19,7 +19,7 @@ from chuisou.dictionaries.characters import (
 from chuisou.dictionaries.skeletons import fold_page, spell_out
 from chuisou.dictionaries.sounds import Sounds
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.index.engine import IndexedPage
+from chuisou.index.engine import IndexedPage, Phrase
 from chuisou.index.subjects import subject_of, subject_terms
 from chuisou.index.terms import BREAK, LONGEST_TERM, write_terms
 from chuisou.kernels import from_utf32, utf32
@@ -30,6 +30,11 @@ from chuisou.urls import host_of, site_of, sites_above
 TITLE_REPEATS = 3
 """An occurrence in the title counts as this many in the text."""
 
+IS_WEB_PAGE = Phrase("sites", ("+web",))
+IS_SHORT = Phrase("sites", ("+short",))
+"""These two are terms that no site has."""
+
+_LONGEST_CAPTION = 100
 _WALL = f"{BREAK} {BREAK} "  # No query has two in a row.
 _DOTTED = re.compile(r"(?<![a-z\d.])[a-z]{0,8}(?:\d+(?:\.\d+){2,}|\d{4}\.\d(?=[a-z]{2}))[a-z]{0,4}")
 _MAY_BE_DOTTED = re.compile(r"\.(?:\d+\.\d|(?<=\d{4}\.)\d[A-Za-z]{2})")
@@ -84,6 +89,12 @@ def site_terms(host: str) -> str:
     return " ".join([own_site(site_of(host)), *sites_above(host)])
 
 
+def _marks(page: Page) -> list[Phrase]:
+    if page.body.kind or page.body.headline:
+        return [IS_WEB_PAGE]
+    return [IS_SHORT] * (len(page.text) <= _LONGEST_CAPTION)
+
+
 def atoms_of(text: str) -> list[str]:
     """For queries, which are too short to be worth a compiler."""
     atoms, _, _ = write_terms.interpreted(utf32(spell_out(text)), character_table(), None, None, 0)
@@ -112,7 +123,7 @@ class Analyser:
             text="" if self.domain_only else f"{title_atoms}{_WALL}" * title_repeats + atoms,
             title=f" {_WALL}".join([title_atoms, *title_models.split()]),
             words=f"{title_words}{title_models} " * title_repeats + words + models,
-            sites=site_terms(host),
+            sites=" ".join([site_terms(host), *(mark.terms[0] for mark in _marks(page))]),
             site=site_of(host),
             topic=page.verdict.cosine or 0.0,
             date=float(day << 32 | page.id),  # Within a day, the later fetched comes first.

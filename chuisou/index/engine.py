@@ -68,6 +68,21 @@ Ranking: TypeAlias = Mapping[Phrase, float]
 """The weight of each phrase's BM25 score. As in Lucene, its IDF is the sum of its terms'."""
 
 
+NOTHING = AnyOf(())
+
+
+def any_of(parts: Iterable[Condition]) -> Condition:
+    distinct = tuple(dict.fromkeys(parts))
+    return distinct[0] if len(distinct) == 1 else AnyOf(distinct)
+
+
+def all_of(parts: Iterable[Condition], unwanted: Sequence[Condition] = ()) -> Condition:
+    distinct = tuple(dict.fromkeys(parts))
+    if len(distinct) == 1 and not unwanted:
+        return distinct[0]
+    return AllOf(distinct, tuple(unwanted)) if distinct else NOTHING
+
+
 def leaves(condition: Condition) -> Iterator[Phrase | Keys]:
     """Wanted or not."""
     if isinstance(condition, Phrase | Keys):

@@ -1,4 +1,4 @@
-"""What a web page is about, as terms that rank it and never decide whether it matches.
+"""What a web page is about, as terms that rank it above those that only mention it.
 
 A term is written once for each tier that the page reaches. So a product's own page scores all
 three, a list two, and news or a firm's profile one.
@@ -35,7 +35,7 @@ def subject_of(page: Page) -> str:
 def subject_terms(subject: str, words: str, kind: str) -> str:
     """`words` are the subject's. Its last kind is what it is: 挖掘机斗齿 is a tooth."""
     *others, head = [mention.kind for mention in kinds_in(subject)] or [""]
-    tiers = {Kind.PRODUCT: 3, Kind.LIST: 2, Kind.OTHER: 2}.get(Kind(kind), 1)
+    tiers = {Kind.PRODUCT: 3, Kind.LIST: 2, Kind.OTHER: 2 + bool(head)}.get(Kind(kind), 1)
     terms = list(dict.fromkeys(words.split()))
     if head:
         broader = [each.name for each in glossary().broader(head)[:_BROADER_KINDS]]
@@ -53,6 +53,11 @@ def about_word(word: str) -> Iterator[Phrase]:
 def about_kind(name: str) -> Iterator[Phrase]:
     """That very kind scores twice, and a narrower one once."""
     return _tiered([f"={name}", f"#{name}"])
+
+
+def offering(kind: str) -> Phrase:
+    """The product pages and lists of this kind, or of a narrower one."""
+    return Phrase("subject", (f"#{kind}{_TIERS[1]}",))
 
 
 def _tiered(terms: Iterable[str]) -> Iterator[Phrase]:

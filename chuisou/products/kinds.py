@@ -8,6 +8,12 @@ from typing import NamedTuple
 from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.glossary import glossary
 
+THING_ENDINGS = tuple(
+    "机器仪泵阀床炉车罐柜箱盒筐桶管板带轮轴锯钻刀模架塔窑筛磨秤灯线缆套盘件环钉栓杆链锤斗"
+    "瓶门盖壶杯袋膜布网绳砖棒丝片圈垫座轨辊桩船枪钳剪站罩扇柱剂胶漆脂釜槽簧缸鼓芯嘴靴帽锁"
+)
+"""A name that ends so is of a thing, even if the glossary lacks it."""
+
 _NO_PRODUCTS = ("加工工艺", "技术参数")
 _LONGEST_NAME = 10  # In Chinese characters or English words.
 _RUN = re.compile(r"[\u3400-\u9fff]+|[a-z]+(?:[ -][a-z]+)*")

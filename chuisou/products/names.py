@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from chuisou.products.kinds import is_kind_of_product
+from chuisou.products.kinds import THING_ENDINGS, is_kind_of_product
 from chuisou.products.quantities import find_phrases
 from chuisou.products.units import clean
 
@@ -30,10 +30,6 @@ _NUMBERING = re.compile(
 _NOT_A_NAME = re.compile(
     r"[。；;！!？?：:、]|产品(?:展示|中心)|如何|怎[么样]|什么"
     r"|(?:公司|集团|厂|(?<![工削铣攻])中心|条件|展示|列表|分类|邮件|邮箱|手机|热线)$"
-)
-_KINDS = tuple(
-    "机器仪泵阀床炉车罐柜箱盒筐桶管板带轮轴锯钻刀模架塔窑筛磨秤灯线缆套盘件环钉栓杆链锤斗"
-    "瓶门盖壶杯袋膜布网绳砖棒丝片圈垫座轨辊桩船枪钳剪站罩扇柱剂胶漆脂釜槽簧缸鼓芯嘴靴帽锁"
 )
 _KEYWORDS = re.compile(r"(?:[一-鿿]{2,} +){4}")
 _LONGEST_TERM = 8
@@ -101,7 +97,7 @@ def names_a_thing(text: str) -> bool:
     """It is a model number, or ends in a kind of product or in a word such as 机 or 泵."""
     if _NOT_A_NAME.search(text) or _KEYWORDS.search(text):
         return False
-    return names_a_kind(text) or _noun_of(text).endswith(_KINDS)
+    return names_a_kind(text) or _noun_of(text).endswith(THING_ENDINGS)
 
 
 @lru_cache(maxsize=1 << 12)

@@ -8,8 +8,9 @@ from heapq import nlargest
 from chuisou.dictionaries.wordlists import subjectless_words
 from chuisou.index.analysis import TITLE_REPEATS, Analyser, atoms_of, is_han
 from chuisou.index.copies.snapshot import originals_only
-from chuisou.index.engine import Phrase, Snapshot
-from chuisou.search.query.planner import Marks, Query, any_of
+from chuisou.index.engine import Phrase, Snapshot, any_of
+from chuisou.search.query.planner import Query
+from chuisou.search.query.ranking import Marks
 from chuisou.store import Page
 
 _HOLDERS_OF_A_PHRASE = 10

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, get_args
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
 from chuisou.index.copies.snapshot import once_per_text, originals_only
-from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot
+from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot, all_of, any_of
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.places import PlaceFilter, on_sites
-from chuisou.search.query.planner import Query, all_of, any_of, plan
+from chuisou.search.query.planner import Query, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding

@@ -10,7 +10,7 @@ from typing import TypeAlias
 from chuisou.dictionaries.characters import normalize
 from chuisou.dictionaries.skeletons import LIGATURES, fold_page
 from chuisou.index.analysis import is_model_number
-from chuisou.search.query.planner import Marks
+from chuisou.search.query.ranking import Marks
 
 Span: TypeAlias = tuple[int, int]
 

@@ -6,9 +6,8 @@ from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 from chuisou.contacts.records import NOWHERE, Firm, Place
-from chuisou.index.engine import Condition, Match, Order, Ranking, Snapshot
+from chuisou.index.engine import Condition, Match, Order, Ranking, Snapshot, all_of
 from chuisou.search.query.places import on_sites
-from chuisou.search.query.planner import all_of
 from chuisou.search.results import HITS_PER_SUPPLIER, Hit, Supplier
 from chuisou.store import Transaction
 from chuisou.store.firms import Owner, firm_id

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
-from chuisou.index.engine import AllOf, Condition, Keys, Ranking, Snapshot
+from chuisou.index.engine import AllOf, Condition, Keys, Ranking, Snapshot, all_of
 from chuisou.products.units import NO_UNIT
 from chuisou.search.products.spec_index import Ids, SpecIndex, is_among
 from chuisou.search.products.words import Test, text_test, value_test, word_test
 from chuisou.search.query.conditions import Conditions, read_conditions
 from chuisou.search.query.places import PlaceFilter
-from chuisou.search.query.planner import all_of, plan
+from chuisou.search.query.planner import plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import SpecCondition, Understanding
 from chuisou.search.query.wording import read_wording

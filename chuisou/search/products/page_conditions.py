@@ -6,11 +6,11 @@ from functools import reduce
 
 import numpy as np
 
-from chuisou.index.engine import Keys
+from chuisou.index.engine import NOTHING, Keys, all_of, any_of
 from chuisou.search.products.finder import ProductFinder
 from chuisou.search.products.spec_index import Ids
 from chuisou.search.query.conditions import Conditions
-from chuisou.search.query.planner import NOTHING, Query, all_of, any_of
+from chuisou.search.query.planner import Query
 from chuisou.store.products import PLACE_BITS
 
 

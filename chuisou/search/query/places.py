@@ -9,8 +9,8 @@ from chuisou.contacts.queries import split_place, without_supplier_words
 from chuisou.contacts.records import Place
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, own_site
-from chuisou.index.engine import Condition, Keys, Phrase, Snapshot
-from chuisou.search.query.planner import NOTHING, Query, all_of, any_of, plan
+from chuisou.index.engine import NOTHING, Condition, Keys, Phrase, Snapshot, all_of, any_of
+from chuisou.search.query.planner import Query, plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.syntax import Part, parse
 from chuisou.search.query.understanding import LOCATED_IN, Interpretation, Understanding
