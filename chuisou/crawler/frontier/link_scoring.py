@@ -17,7 +17,6 @@ _BEST_PRIOR = PROMISING - 0.01  # Only an anchor makes a link promising, or no t
 # A short anchor such as 下一页 says nothing; a headline that names nothing of the topic says no.
 _SILENT, _SILENT_ON_TOPIC_PARENT = 0.2, 0.35
 _AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.03, 0.12
-_TYPICAL_PAGE = 3  # Times r. A page that barely clears r says less for its links.
 _HEADLINE_WORDS = 5
 _WORD_PRIOR = 4
 _MOST_WORDS = 100_000
@@ -52,7 +51,7 @@ class LinkScorer:
             if is_headline
             else (_SILENT, _SILENT_ON_TOPIC_PARENT)
         )
-        prior = low + (high - low) * min(parent_cosine / self._scale / _TYPICAL_PAGE, 1)
+        prior = low + (high - low) * min(parent_cosine / self._scale, 1)
         prior = min(prior * self._learned_factor(words), _BEST_PRIOR)
         if self._kept_site(link.url):
             prior = _BEST_PRIOR
