@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jieba.analyse import ChineseAnalyzer
-from whoosh import fields, index, qparser
+from whoosh import fields, index, qparser, query
 
 
 def build(folder: str, source: str, processes: str) -> None:
@@ -30,13 +30,25 @@ def build(folder: str, source: str, processes: str) -> None:
             writer.add_document(id=record["id"], title=record["title"], text=record["text"])
 
 
+def any_word_searcher(folder: str) -> Callable[[str], list[str]]:
+    """From a question to the ids of its top ten, with OR between its words."""
+    opened = index.open_dir(folder)
+    words, reader = ChineseAnalyzer(), opened.searcher()
+
+    def search(question: str) -> list[str]:
+        terms = {query.Term(name, it.text) for name in ("title", "text") for it in words(question)}
+        return [hit["id"] for hit in reader.search(query.Or(list(terms)), limit=10)]
+
+    return search
+
+
 def searcher(folder: str) -> Callable[[str], tuple[int, list[tuple[str, str]]]]:
     """From a query to its total and its top ten with snippets. The index stays open."""
     opened = index.open_dir(folder)
     parser, reader = qparser.MultifieldParser(["title", "text"], opened.schema), opened.searcher()
 
-    def search(query: str) -> tuple[int, list[tuple[str, str]]]:
-        results = reader.search(parser.parse(query), limit=10)
+    def search(text: str) -> tuple[int, list[tuple[str, str]]]:
+        results = reader.search(parser.parse(text), limit=10)
         return len(results), [(hit["title"], hit.highlights("text", top=1)) for hit in results]
 
     return search

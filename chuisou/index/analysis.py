@@ -133,9 +133,9 @@ class Analyser:
     def _subject_terms(self, page: Page) -> str:
         if not (subject := subject_of(page)):
             return ""
-        atoms, models, words = self._terms(subject)
+        atoms, models, _ = self._terms(subject)
         latin = " ".join(atom for atom in atoms.split() if len(atom) > 2)
-        return subject_terms(subject, f"{words} {models} {latin}", page.body.kind)
+        return subject_terms(page, subject, f"{models} {latin}")
 
     def terms_of_clause(self, text: str) -> tuple[str, str, str]:
         """Its atoms, model numbers and words. This starts no compiler."""

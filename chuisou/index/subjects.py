@@ -4,9 +4,11 @@ A term is written once for each tier that the page reaches. So a product's own p
 three, a list two, and news or a firm's profile one.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.glossary import glossary
 from chuisou.extract.document import Kind
 from chuisou.extract.headings import is_firm
@@ -16,6 +18,9 @@ from chuisou.store import Page
 
 _TIERS = ("", "+", "++")
 _FILLER = "-"  # Or a page would lose by its length what it gains by its tiers.
+_PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
+_GOES_ON = re.compile(r"(?!系列|[产產]品|[型类類])[\u3400-\u9fff]")
+_HOME = re.compile(r"(?i)/(?:index|default)\.\w+$")
 _LINES_READ = 6
 _LONGEST_LINE = 30
 _BROADER_KINDS = 2
@@ -32,22 +37,36 @@ def subject_of(page: Page) -> str:
     return heading
 
 
-def subject_terms(subject: str, words: str, kind: str) -> str:
-    """`words` are the subject's. Its last kind is what it is: 挖掘机斗齿 is a tooth."""
-    *others, head = [mention.kind for mention in kinds_in(subject)] or [""]
-    tiers = {Kind.PRODUCT: 3, Kind.LIST: 2, Kind.OTHER: 2 + bool(head)}.get(Kind(kind), 1)
-    terms = list(dict.fromkeys(words.split()))
+def subject_terms(page: Page, subject: str, codes: str) -> str:
+    """`codes` are the subject's Latin words and model numbers."""
+    mentions = kinds_in(subject)
+    # Chinese ends in its noun: 挖掘机斗齿 is a tooth, and 轴承检查 is no product at all.
+    is_noun = bool(mentions) and not _GOES_ON.match(subject, mentions[-1].end)
+    head = mentions.pop().kind if is_noun else ""
+    terms = list(dict.fromkeys([*_pairs(fold(subject)), *codes.split()]))
     if head:
         broader = [each.name for each in glossary().broader(head)[:_BROADER_KINDS]]
         terms += [f"={head}", *(f"#{name}" for name in (head, *broader))]
-    tiered = [
+    tiers = _tiers(page, is_named=is_noun)
+    tiered = (
         term + tier if at < tiers else _FILLER for term in terms for at, tier in enumerate(_TIERS)
-    ]
-    return " ".join([*tiered, *(f"#{name}" for name in others)])
+    )
+    return " ".join([*tiered, *(f"#{mention.kind}" for mention in mentions)])
+
+
+def _tiers(page: Page, *, is_named: bool) -> int:
+    if page.body.kind == Kind.OTHER:  # A home page's heading is its site's first keyword.
+        return 1 if _HOME.search(page.url) else 2 + is_named
+    return {Kind.PRODUCT: 3, Kind.LIST: 2}.get(Kind(page.body.kind), 1)
+
+
+def _pairs(text: str) -> list[str]:
+    """Of Chinese characters. A heading's words are often in no dictionary."""
+    return _PAIR.findall(text)
 
 
 def about_word(word: str) -> Iterator[Phrase]:
-    return _tiered([word])
+    return _tiered(_pairs(word) or [word])
 
 
 def about_kind(name: str) -> Iterator[Phrase]:

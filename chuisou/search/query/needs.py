@@ -104,7 +104,6 @@ class Needs:
         signs = need.signs + [
             it for it, word in zip(pieces, inner, strict=True) if word not in subjectless_words()
         ]
-        self._ranker.add_subject(inner)
         if len(inner) > 1 and len("".join(inner)) >= len(text) - 1:
             need = need._replace(close=any_of([need.close, all_of(pieces)]))
         return need._replace(signs=signs + self._characters(text))
@@ -135,17 +134,23 @@ class Needs:
 
     def _characters(self, word: str) -> list[Condition]:
         """In a caption, one character of an everyday word can carry its meaning: 猫 for 猫咪."""
-        if len(word) < 2 or word in glossary() or word.endswith(THING_ENDINGS):
+        if len(word) < 2 or (len(word) > 2 and word in glossary()):
             return []
-        telling = [self._ranker.scored((it,)) for it in word if it not in subjectless_words()]
+        stem = word[:-1] if word.endswith(THING_ENDINGS) else word
+        telling = [self._ranker.scored((it,)) for it in stem if it not in subjectless_words()]
         return [all_of([IS_SHORT, any_of(telling)])] if telling else []
 
     def _inner_words(self, word: str) -> list[str]:
-        """The shortest words within a longer one: 钢筋 and 调直 in 钢筋调直机."""
-        found, at, vocabulary = [], 0, self._analyser.vocabulary
+        """The short words within a longer one, known or not: 钢筋 and 调直 in 钢筋调直机."""
+        vocabulary, found, at = self._analyser.vocabulary, [], 0
+
+        def known(start: int) -> int:
+            sizes = (it for it in (2, 3) if start + it <= len(word) > it)
+            return next((it for it in sizes if word[start : start + it] in vocabulary), 0)
+
         while at < len(word) - 1:
-            sizes = (it for it in (2, 3) if it < len(word) and word[at : at + it] in vocabulary)
-            size = next(sizes, 0)
+            is_unknown = len(word) > 3 and word in glossary() and not known(at + 1)
+            size = known(at) or 2 * is_unknown
             found += [word[at : at + size]] * bool(size)
             at += size or 1
         return found

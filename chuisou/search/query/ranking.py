@@ -24,6 +24,7 @@ _WORD_WEIGHT = 0.5
 _SYNONYM_WEIGHT = 0.5
 _SUBJECT_WEIGHT = 0.5
 _KIND_WEIGHT = 1.5
+_MODEL_SUBJECT_WEIGHT = 3.0
 
 
 @dataclass(slots=True)
@@ -60,6 +61,7 @@ class Ranker:
     def add_part(self, atoms: Atoms, runs: list[list[Atoms]]) -> None:
         """`runs` are its words, in runs of one script."""
         words = [word for run in runs for word in run]
+        self.add_subject("".join(map("".join, run)) for run in runs if is_han(run[0][0]))
         self._rank(atoms, words)
         self._rank_across_the_space(atoms)
         for run in runs:
@@ -80,9 +82,11 @@ class Ranker:
             self.marks.codes.add(tuple(atoms_of(model.terms[0])))
 
     def add_subject(self, words: Iterable[str]) -> None:
-        """A page whose own heading has one of them comes first."""
-        phrases = (phrase for word in words for phrase in about_word(word[:LONGEST_TERM]))
-        self._subjects |= dict.fromkeys(phrases, _SUBJECT_WEIGHT)
+        """A page whose own heading has one of them comes first, and above all a model number."""
+        for word in words:
+            is_model = word.isascii() and not word.isalpha()
+            weight = _MODEL_SUBJECT_WEIGHT if is_model else _SUBJECT_WEIGHT
+            self._subjects |= dict.fromkeys(about_word(word[:LONGEST_TERM]), weight)
 
     def add_kind(self, name: str) -> None:
         """So does one about this kind of product, whatever it calls it."""
