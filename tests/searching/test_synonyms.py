@@ -43,10 +43,12 @@ def test_the_glossary_widens_all_but_quotes_and_exclusions(shop, query, pages):
     assert set(full(shop, query)) == pages
 
 
-@pytest.mark.parametrize("page", ["供应马达", "供应电机", "CNC车床", "数控车床"])
-def test_the_typed_name_ranks_first(shop, page):
+@pytest.mark.parametrize(
+    ("page", "matches"), [("供应马达", 3), ("供应电机", 3), ("CNC车床", 2), ("数控车床", 2)]
+)
+def test_the_typed_name_ranks_first(shop, page, matches):
     hits = full(shop, page)
-    assert (hits[0], len(hits)) == (page, 2)
+    assert (hits[0], len(hits)) == (page, matches)
 
 
 def test_the_name_that_the_page_uses_is_highlighted(shop):
