@@ -26,13 +26,16 @@ def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False
         places = hit.file, hit.sheet and f"sheet {hit.sheet}", hit.page and f"page {hit.page}"
         notes = [plain(str(note)) for note in (*places, hit.kind, hit.date) if note]
         notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
-        click.echo(f"\n{rank}. {_title(hit)}{' (partial)' * (hit.match == 'partial')}")
+        lacks = f": no {plain(', '.join(hit.missing))}" if hit.missing else ""
+        click.echo(f"\n{rank}. {_title(hit)}{f' (partial{lacks})' * (hit.match == 'partial')}")
         click.echo("   " + "  ".join([_url(hit), *notes]))
         click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
 
 
 def show_suppliers(found: "Suppliers") -> None:
     """A row for each firm; then, since addresses are long, its goods, sources and hits."""
+    if found.suppliers[0].match == "near":
+        show("No supplier has a full match. These are near matches.\n")
 
     def row(supplier: "Supplier") -> list[object]:
         contacts = supplier.contacts

@@ -146,7 +146,9 @@ def suppliers(
 
 
 def say_understood(understood: "Understanding") -> None:
-    if meanings := [each.meaning for each in understood.conditions if each.meaning]:
+    meanings = [each.meaning for each in understood.conditions if each.meaning]
+    meanings += (f"{term.text} is {term.meaning}" for term in understood.renamed)
+    if meanings or understood.wrapping:
         say(f"Understood as: {'; '.join(filter(None, [understood.words, *meanings]))}")
     for each in understood.conditions:
         if each.problem == "unclear":

@@ -102,7 +102,9 @@ class Results:
         return _record(self) | {"hits": [hit.as_record() for hit in self.hits]}
 
     def as_table(self) -> Table:
-        return _HIT_FIELDS, [list(hit.as_record().values()) for hit in self.hits]
+        return _HIT_FIELDS, [
+            list((it.as_record() | {"missing": " ".join(it.missing)}).values()) for it in self.hits
+        ]
 
 
 @dataclass(slots=True)

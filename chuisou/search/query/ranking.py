@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, groupby, islice, pairwise
 from typing import TypeAlias
 
+from chuisou.dictionaries.wordlists import stop_words
 from chuisou.index.analysis import Analyser, atoms_of, is_han
 from chuisou.index.engine import Phrase
 from chuisou.index.subjects import about_kind, about_word
@@ -17,11 +18,14 @@ SHORTEST_STEM = 3
 
 _UNMARKED = PARTICLES | {(each,) for each in "有是在和与了"}
 _MOST_RANKED = 200
+_WORDS_OF_A_SENTENCE = 7
 
 # Each character weighs 1. The characters of a word or phrase have been counted already.
 _MODEL_WEIGHT = 2.0
 _WORD_WEIGHT = 0.5
+_RUN_WEIGHT = 1.0
 _SYNONYM_WEIGHT = 0.5
+_STOP_WORD_WEIGHT = 0.1
 _SUBJECT_WEIGHT = 0.5
 _KIND_WEIGHT = 1.5
 _MODEL_SUBJECT_WEIGHT = 3.0
@@ -63,6 +67,8 @@ class Ranker:
         words = [word for run in runs for word in run]
         self.add_subject("".join(map("".join, run)) for run in runs if is_han(run[0][0]))
         self._rank(atoms, words)
+        if len(words) >= _WORDS_OF_A_SENTENCE:
+            self._discount_stop_words(words)
         self._rank_across_the_space(atoms)
         for run in runs:
             self._mark(run, is_whole_part=len(words) == 1)
@@ -119,8 +125,19 @@ class Ranker:
         for pair in (pair for word in words if is_han(word[0]) for pair in pairwise(word)):
             ranking.setdefault(Phrase("words", ("".join(pair),)), _WORD_WEIGHT)
         seams = [(left[-1], right[0]) for left, right in pairwise(words)]
-        for run in (*seams, atoms) if seams or not is_han(atoms[0]) else ():
-            ranking.setdefault(scored(run), _WORD_WEIGHT)
+        for seam in seams:
+            ranking.setdefault(scored(seam), _WORD_WEIGHT)
+        if seams or not is_han(atoms[0]):
+            ranking.setdefault(scored(atoms), _RUN_WEIGHT)
+
+    def _discount_stop_words(self, words: list[Atoms]) -> None:
+        """Pages state things, so 什么 and 哪里 are rare in them, and yet say nothing."""
+        idle = {word for word in words if "".join(word) in stop_words()}
+        characters = {*chain(*idle)} - {*chain(*({*words} - idle))}
+        terms = [Phrase("words", ("".join(word),)) for word in idle]
+        for phrase in [*terms, *(self.scored((each,)) for each in characters)]:
+            if phrase in self._weights:
+                self._weights[phrase] = _STOP_WORD_WEIGHT
 
     def _rank_across_the_space(self, atoms: Atoms) -> None:
         """`4 kW` and `GB/T 5783` are two parts each, but mean one thing."""

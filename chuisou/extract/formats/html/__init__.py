@@ -63,13 +63,14 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     date = published(tree, metas, all_text, layout, title)
     spans = [(element.start, element.end) for element in layout.elements]
     linked = {i for i, block in enumerate(layout.blocks) if block.is_link}
+    site = site_of(host_of(url)) or _saved_site(markup, url)
     return Document(
         title=title,
         text=text,
         packed_blocks=pack(blocks),
         headline=headline,
-        kind=subject.kind_of(layout, main, url, own_heading(title, headline), date),
-        site=site_of(host_of(url)) or _saved_site(markup, url),
+        kind=subject.kind_of(layout, main, url, site, own_heading(title, headline), date),
+        site=site,
         items=subject.listed_items(layout, main, text),
         links=links,
         noindex="noindex" in directives,

@@ -38,6 +38,7 @@ _SECTIONS = {
 }
 _MODEL = re.compile(r"[A-Za-z]-?\d|\d-?[A-Za-z]|\d型")
 _HOME = re.compile(r"(?i)https?://[^/]+/(?:(?:index|default)\.\w+)?")
+_SAVED_HOME = re.compile(r"(?i)/(?:index|default)\.\w+")
 _FEWEST_VALUES = 4
 
 
@@ -74,7 +75,9 @@ def listed_items(layout: Layout, main: MainText, text: str) -> tuple[str, ...]:
     return items if plain.isdisjoint(items) else ()
 
 
-def kind_of(layout: Layout, main: MainText, url: str, heading: str, published: str) -> Kind:
+def kind_of(
+    layout: Layout, main: MainText, url: str, site: str, heading: str, published: str
+) -> Kind:
     """Its shape and the section that it lies in each have a vote."""
     if _HOME.fullmatch(url):
         return Kind.ABOUT
@@ -85,6 +88,9 @@ def kind_of(layout: Layout, main: MainText, url: str, heading: str, published: s
     entries = [len(text) for role, text in texts if role is LINK or role is CARD]
     data = (text for role, text in texts if role is DATA or role is MEASURE)
     values = len(list(islice(filterfalse(lines.is_contact, data), _FEWEST_VALUES)))
+    is_one_thing = values >= _FEWEST_VALUES or _MODEL.search(heading)
+    if _SAVED_HOME.fullmatch(url.removeprefix(site)) and not is_one_thing:
+        return Kind.ABOUT
     votes: Counter[Kind] = Counter()
     votes[Kind.PRODUCT] = 2 * (values >= _FEWEST_VALUES) + bool(_MODEL.search(heading))
     votes[Kind.NEWS] = bool(published) + (prose > 0.8 * size and len(heading) > 12)
@@ -92,7 +98,6 @@ def kind_of(layout: Layout, main: MainText, url: str, heading: str, published: s
     for sign, weight in ((_breadcrumb(layout, main).removesuffix(heading), 3), (_path(url), 2)):
         if found := [kind for kind, words in _SECTIONS.items() if words.search(sign)]:
             votes[found[0]] += weight
-    is_one_thing = values >= _FEWEST_VALUES or _MODEL.search(heading)
     if len(entries) >= _FEWEST_ITEMS and 2 * sum(entries) > size and not is_one_thing:
         return Kind.ABOUT if votes.most_common(1)[0][0] is Kind.ABOUT else Kind.LIST
     ((kind, count),) = votes.most_common(1)
