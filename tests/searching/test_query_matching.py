@@ -85,13 +85,13 @@ def test_an_excluded_word_leaves_out_partial_matches_too(shop, minus):
 
 def test_full_matches_come_first_and_scores_never_rise(shop):
     results = shop.search("数控车床")
-    assert [hit.match for hit in results.hits] == ["full"] * 2 + ["partial"] * 4
+    assert [hit.match for hit in results.hits] == ["full"] * 2 + ["partial"] * 3
     scores = [hit.score for hit in results.hits]
     assert scores == sorted(scores, reverse=True)
     assert shop.search("数控车床", exact=True).hits == results.hits[:2]
 
 
-def test_one_shared_character_is_a_partial_match_unless_it_is_a_particle(shop):
+def test_a_broader_kind_is_a_partial_match_and_a_particle_is_none(shop):
     (hit,) = shop.search("真空泵的").hits
     assert (hit.url, hit.match, hit.snippet_highlights) == ("液压泵维修", "partial", [(2, 3)])
 
@@ -106,8 +106,8 @@ def test_a_match_in_the_title_ranks_higher(indexed):
 
 
 def test_overlapping_matches_make_one_highlight(shop):
-    hit = shop.search("供应 数控车床 车床配件").hits[0]
-    assert hit.snippet_highlights == [(0, len("供应数控车床配件"))]
+    hit = shop.search("数控车床 车床配件").hits[0]
+    assert hit.snippet_highlights == [(len("供应"), len("供应数控车床配件"))]
 
 
 def test_the_snippet_shows_a_match_far_into_the_page(indexed):

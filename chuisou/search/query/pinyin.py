@@ -50,9 +50,9 @@ class Speller:
         return self.present(best)
 
     def _written(self, pinyin: str) -> str:
-        """Any name. Two syllables could be English, so they must be in a title."""
+        """Any name. Three syllables could be English, so they must be in a title."""
         runs = self._continued("", pinyin)
-        return next((it for it in runs if len(it) > 2 or self._has(it, in_title=True)), "")
+        return next((it for it in runs if len(it) > 3 or self._has(it, in_title=True)), "")
 
     def _continued(self, start: str, pinyin: str) -> Iterator[str]:
         """The pages are the language model: each step must be a run that one of them has."""

@@ -21,7 +21,7 @@ _SPARE_COMPLETIONS = 3  # Times as many are looked up, since some are passed ove
 # Letters beside a digit or a joint belong to a model number, which is never corrected.
 _PINYIN = re.compile(r"(?<![a-z\d_/.#-])[a-z]+(?:[ '][a-z]+)*(?![a-z\d_/.#-])")
 _CHINESE = re.compile("[\u3400-\u9fff]{2,}")
-_OPERATOR = re.compile(r"(?:(?i:(?<![a-z])site)[:：] ?\S*|(?<!\S)(?:OR|AND))\Z")
+_OPERATOR = re.compile(r"(?:(?i:(?<![a-z])site)[:：] ?\S*|(?<!\S)(?:OR|AND|NOT))\Z")
 _LAST_RUN = re.compile(r"(?:[\u3400-\u9fff]+|[a-z\d][a-z\d_/.×*-]*)\Z")
 _OPEN_DECIMALS = re.compile(r"(?=\.\d*\Z)|\Z")  # The 0 of 10.0 counts while more may follow.
 
