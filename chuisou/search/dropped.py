@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.index.analysis import Analyser
+from chuisou.index.analysis import Analyser, atoms_of
 from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.index.terms import BREAK
@@ -36,13 +36,15 @@ class DroppedFinder:
 
         So the query's words alone will do, if no kept page has even those.
         """
-        if (found := self._matching(full)) or not understood.conditions:
+        typed = AllOf(tuple(Phrase("text", tuple(atoms_of(it))) for it in understood.words.split()))
+        if (found := self._matching(full, typed)) or not understood.conditions:
             return found
         words = plan(understood.words)
-        return None if words == full or self._snapshot.count(words) else self._matching(words)
+        is_moot = words == full or self._snapshot.count(words)
+        return None if is_moot else self._matching(words, typed)
 
-    def _matching(self, condition: Condition) -> Dropped | None:
-        keys, is_all = self._candidates(condition)
+    def _matching(self, condition: Condition, typed: Condition) -> Dropped | None:
+        keys, is_all = self._candidates(condition, typed)
         meets, found, room = self._scanner.test(condition), list[int](), _MOST_CHARACTERS
         for page in self._pages.wordings(self._dropped.nearest_first(keys) if keys else []):
             if room <= 0 or len(found) == _MOST_COUNTED:
@@ -56,12 +58,14 @@ class DroppedFinder:
         ]
         return Dropped(len(found), not is_all, named) if found else None
 
-    def _candidates(self, condition: Condition) -> tuple[list[int], bool]:
-        """And whether those are all. Of too many, the long ones are likeliest to be false."""
+    def _candidates(self, condition: Condition, typed: Condition) -> tuple[list[int], bool]:
+        """And whether those are all. Of too many, those that may have the very text, and short."""
         self._grams_left = _MOST_GRAMS
         entries = self._dropped.entries
-        entries = entries[self._may_meet(condition)] if len(entries) else entries
-        entries = entries[np.argsort(entries["size"], kind="stable")]
+        if len(entries):
+            passes = self._may_meet(condition)
+            entries, are_verbatim = entries[passes], self._may_meet(typed)[passes]
+            entries = entries[np.lexsort((entries["size"], ~are_verbatim))]
         chosen = entries["key"][np.cumsum(entries["size"]) - entries["size"] < _MOST_CHARACTERS]
         latest = self._dropped.unfiltered(_MOST_PAGES)
         is_all = len(chosen) == len(entries) <= _MOST_PAGES and len(latest) < _MOST_PAGES
