@@ -25,7 +25,7 @@ from chuisou.index.storage import MANIFEST, IndexStorage
 from chuisou.store import Page, Pages, Store
 from chuisou.store.pages import ON_TOPIC
 
-FORMAT = 4
+FORMAT = 5
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_AT_ONCE = 200

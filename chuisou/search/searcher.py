@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, day_of, own_site
-from chuisou.index.copies.snapshot import once_per_text, originals_only
+from chuisou.index.copies.snapshot import count_copies, once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot, all_of, any_of
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.dropped import DroppedFinder
@@ -211,7 +211,7 @@ class Searcher:
 
     def _hits(self, full: list[Match], partly: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
         values, full_keys, hits = dict([*full, *partly][offset:]), dict(full), []
-        for page, copies in self._transaction.pages.with_duplicate_counts(list(values)):
+        for page in self._transaction.pages.get(list(values)):
             if page.verdict.status not in ON_TOPIC:  # The index trails a running command.
                 continue
             value = day_of(values[page.id]) if self._order == "date" else values[page.id]
@@ -229,7 +229,7 @@ class Searcher:
                     snippet=snippet,
                     score=1.0 + value if is_full else value / (1 + value),
                     match="full" if is_full else "partial",
-                    copies=copies,
+                    copies=count_copies(self._snapshot, page.id),
                     site=site_of(host_of(page.url)),
                     date=page.body.published,
                     cosine=page.verdict.cosine or 0.0,

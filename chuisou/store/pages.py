@@ -74,13 +74,6 @@ _MARK_STALE = stale_originals.insert().from_select(
     ),
 )
 
-_other = pages.alias()
-_WITH_DUPLICATE_COUNTS = _BY_IDS.add_columns(
-    sa.select(sa.func.count())
-    .where(_other.c.duplicate_of == sa.func.coalesce(pages.c.duplicate_of, pages.c.url))
-    .scalar_subquery(),
-)
-
 
 class Wording(NamedTuple):
     """The parts of a page that are searched."""
@@ -128,11 +121,6 @@ class Pages:
     def get(self, ids: Sequence[int]) -> Iterator[Page]:
         """In the order given, reading a batch at a time."""
         return map(_page, self._in_order(_BY_IDS, ids))
-
-    def with_duplicate_counts(self, ids: Sequence[int]) -> Iterator[tuple[Page, int]]:
-        """Each with the number of other pages that have its text."""
-        rows = self._in_order(_WITH_DUPLICATE_COUNTS, ids)
-        return ((_page(row), row[-1]) for row in rows)
 
     def wordings(self, ids: Sequence[int]) -> Iterator[Wording]:
         """As `get`, at a fraction of the cost. Pages with no text are left out."""

@@ -3,12 +3,13 @@
 import random
 from collections import defaultdict
 from contextlib import closing
+from itertools import product
 
 import pytest
 from prose import ARTICLE, BLURB, ENGLISH, NOTICE
 
 from chuisou.index.analysis import atoms_of
-from chuisou.index.copies.delta import delta, signs_of
+from chuisou.index.copies.delta import delta, signs_of_gain, signs_of_loss
 from chuisou.index.engine import IndexedPage, Phrase
 
 MODELS = "型号 CK-6140，功率 4.0kW，规格 20×30㎜，Ⅱ型。"
@@ -93,7 +94,11 @@ def check(rng, workspace, whole, pages, verdicts, rounds):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_any_run_of_any_page_finds_it_or_a_page_with_that_run(on_engine, tmp_path, seed):
+def test_any_run_of_any_page_finds_it_or_a_page_with_that_run(
+    on_engine, tmp_path, monkeypatch, seed
+):
+    if seed:  # As among many copies, the index rules out all that it can.
+        monkeypatch.setattr("chuisou.index.copies.matching.FEW", 0)
     rng, workspace = random.Random(seed), on_engine.workspace
     rounds = 8 if "opensearch" in on_engine.settings else 30
     (tmp_path / "whole").mkdir()
@@ -124,5 +129,9 @@ def test_a_phrase_that_only_one_of_two_pages_has_leaves_a_sign():
             copy[start : start + rng.randrange(3)] = rng.choices("abcde", k=rng.randrange(3))
         pages = (IndexedPage(1, " ".join(it), "", "", "", "", 0, 0) for it in (copy, original))
         indexed = phrases(delta(*pages).text.split())
-        for terms in phrases(copy) ^ phrases(original):
-            assert any(sign.terms in indexed for sign in signs_of(Phrase("text", terms)))
+        ours, theirs = phrases(copy), phrases(original)
+        for terms in ours ^ theirs:
+            signs = (signs_of_gain if terms in ours else signs_of_loss)(Phrase("text", terms))
+            assert any(sign.terms in indexed for sign in signs)
+        for terms in [*product("abcde"), *product("abcde", repeat=2)]:
+            assert terms in ours or signs_of_gain(Phrase("text", terms))[0].terms not in indexed

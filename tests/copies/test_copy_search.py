@@ -82,6 +82,15 @@ def test_the_sites_of_copies_count(dealers):
     assert found(dealers, "SKF site:brand.example") == []
 
 
+def test_an_index_of_domain_terms_tells_copies_apart_too(added):
+    added.settings["domain_only"] = True
+    added.records([record("a.example/1"), record("b.example/1", f"{BLURB}{TERMS}另有法兰。")])
+    assert found(added.workspace, "轴承") == found(added.workspace, "轴承 -法兰")
+    assert [(it.url, it.copies) for it in added.workspace.search("轴承 法兰").hits] == [
+        ("http://b.example/1", 1)
+    ]
+
+
 def test_pages_like_a_text_leave_copies_out(dealers):
     assert [it.url for it in dealers.similar(BLURB)] == ["http://maker.example/1"]
     assert {it.url for it in dealers.related("http://maker.example/1")} <= {

@@ -1,6 +1,6 @@
 """Which page each copy repeats, kept in memory between searches."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -16,6 +16,14 @@ class Copies:
         self.by_key = {copy.key: copy for copy in copies}
         self.keys = frozenset(self.by_key)
         self.outdated = frozenset(key for key, it in self.by_key.items() if it.is_outdated)
+
+    def others_than(self, key: int) -> int:
+        """How many other pages have this one's text."""
+        return self._sizes[copy.original if (copy := self.by_key.get(key)) else key]
+
+    @cached_property
+    def _sizes(self) -> Counter[int]:
+        return Counter(copy.original for copy in self.by_key.values())
 
     @cached_property
     def elsewhere(self) -> frozenset[int]:

@@ -1,20 +1,23 @@
 """Which copies meet a condition.
 
-A copy has a phrase if its original does, unless its own document shows a sign of that phrase. Only
-then is its stored text read.
+A copy has a phrase if its original does, unless its own document shows a sign of gaining or losing
+it. Only when that leaves a doubt is its stored text read.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import chain
 
 from chuisou.index.analysis import Analyser
-from chuisou.index.copies.delta import IS_COPY, signs_of
+from chuisou.index.copies.delta import IS_COPY, signs_of_gain, signs_of_loss
 from chuisou.index.copies.families import Copies
 from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot, leaves
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.store.pages import Wording
 
-_EVERY = 1 << 31
+FEW = 12
+"""So many copies are read sooner than the engine could rule them out."""
+
 _SIGNS_AT_ONCE = 500  # OpenSearch takes 1,024 clauses.
 
 
@@ -35,7 +38,7 @@ class CopyMatcher:
     ) -> None:
         self._snapshot, self._copies, self._read = snapshot, copies, read
         self._scanner = Scanner(analyser)
-        self._changed: dict[Condition, Set[int]] = {}
+        self._by_signs: dict[tuple[Phrase, ...], Set[int]] = {}
         self._of_originals = defaultdict[Condition, dict[int, bool]](dict)
         self._of_texts = defaultdict[Condition, dict[int, bool]](dict)
 
@@ -46,16 +49,15 @@ class CopyMatcher:
 
     def gaining(self, condition: Condition) -> Set[int]:
         """The copies that meet it although their originals do not."""
-        is_of_text = all(map(_is_of_text, leaves(condition)))
-        suspects = self._changed_in(condition) if is_of_text else self._copies.keys
-        own = self._with_followers(condition)
-        sure, possible = self._bounds(own, suspects)
-        possible = possible - self.inheriting(condition, possible)
-        return (sure & possible) | self._confirmed(own, possible - sure)
+        if all(map(_is_of_text, leaves(condition))):
+            suspects = self._showing(_signs_of_meeting(condition)) | self._copies.outdated
+            return self.matching(condition, suspects - self.inheriting(condition, suspects))
+        found = self.matching(condition, self._copies.keys)
+        return found - self.inheriting(condition, found)
 
     def adding(self, condition: Condition, among: Set[int]) -> Set[int]:
         """Of copies that meet it, those whose texts are the reason that their originals do not."""
-        changed = among & self._changed_in(condition)
+        changed = among & (self._showing(_signs_of_meeting(condition)) | self._copies.outdated)
         return changed - self.inheriting(condition, changed)
 
     def inheriting(self, condition: Condition, among: Set[int]) -> Set[int]:
@@ -74,6 +76,8 @@ class CopyMatcher:
         if kinds == {False}:
             found = among & self._keys(AllOf((condition, IS_COPY)))
             return found, found
+        if len(among) <= FEW:
+            return set(), among
         if isinstance(condition, AllOf):
             sure = among
             for part in sorted(condition.parts, key=lambda it: any(map(_is_of_text, leaves(it)))):
@@ -81,24 +85,37 @@ class CopyMatcher:
                 sure = sure & surely
             surely_out, possibly_out = self._bounds(AnyOf(condition.unwanted), among)
             return sure - possibly_out, among - surely_out
-        if isinstance(condition, AnyOf) and False in kinds:
-            sures, possibles = zip(
-                *(self._bounds(part, among) for part in condition.parts), strict=True
-            )
-            return set().union(*sures), set().union(*possibles)
-        inherited, changed = self.inheriting(condition, among), among & self._changed_in(condition)
-        return inherited - changed, inherited | changed
+        options = list(_options(condition))
+        phrases = [it for it in options if isinstance(it, Phrase) and _is_of_text(it)]
+        sure, possible = self._bounds_of_any(phrases, among) if phrases else (set(), set())
+        of_place = [it for it in options if not any(map(_is_of_text, leaves(it)))]
+        compound: list[Condition] = [
+            it for it in options if isinstance(it, AllOf) and it not in of_place
+        ]
+        for option in [*compound, AnyOf(tuple(of_place))]:
+            surely, possibly = self._bounds(option, among - sure)
+            sure, possible = sure | surely, possible | possibly
+        return sure, possible
 
-    def _changed_in(self, condition: Condition) -> Set[int]:
-        """The copies that may differ from their originals in any of its phrases."""
-        if condition not in self._changed:
-            phrases = (it for it in leaves(condition) if isinstance(it, Phrase) and _is_of_text(it))
-            signs = tuple(dict.fromkeys(sign for phrase in phrases for sign in signs_of(phrase)))
-            found = set(self._copies.outdated)
-            for at in range(0, len(signs), _SIGNS_AT_ONCE):
-                found |= self._keys(AllOf((IS_COPY, AnyOf(signs[at : at + _SIGNS_AT_ONCE]))))
-            self._changed[condition] = self._copies.keys & found
-        return self._changed[condition]
+    def _bounds_of_any(self, phrases: list[Phrase], among: Set[int]) -> tuple[Set[int], Set[int]]:
+        outdated, short = among & self._copies.outdated, [p for p in phrases if len(p.terms) <= 2]
+        own = (among - outdated) & self._showing(chain(*map(signs_of_gain, short)))
+        if not (rest := among - outdated - own):
+            return own, among
+        inherited = self.inheriting(phrases[0] if len(phrases) == 1 else AnyOf((*phrases,)), rest)
+        lost = self._showing(chain(*map(signs_of_loss, phrases))) if inherited else set()
+        gained = rest & self._showing(chain(*map(signs_of_gain, phrases)))
+        return own | (inherited - lost), own | outdated | inherited | gained
+
+    def _showing(self, signs: Iterable[Phrase]) -> Set[int]:
+        """The copies whose documents have any of these."""
+        wanted = tuple(sorted(set(signs)))
+        if wanted not in self._by_signs:
+            found = set[int]()
+            for at in range(0, len(wanted), _SIGNS_AT_ONCE):
+                found |= self._keys(AllOf((IS_COPY, AnyOf(wanted[at : at + _SIGNS_AT_ONCE]))))
+            self._by_signs[wanted] = self._copies.keys & found
+        return self._by_signs[wanted]
 
     def _confirmed(self, condition: Condition, among: Set[int]) -> Set[int]:
         known = self._of_texts[condition]
@@ -108,7 +125,11 @@ class CopyMatcher:
         return {key for key in among if known.get(key)}
 
     def _keys(self, condition: Condition) -> set[int]:
-        return {key for key, _ in self._snapshot.best(condition, {}, "topic", _EVERY).best}
+        """Of copies, or of their originals. Tantivy spends time on a limit that is too high."""
+        total, best = self._snapshot.best(condition, {}, "topic", len(self._copies.keys))
+        if total > len(best):
+            best = self._snapshot.best(condition, {}, "topic", total).best
+        return {key for key, _ in best}
 
     def _with_followers(self, condition: Condition) -> Condition:
         """What the store knows of a page, such as its products, holds for its owner's copies."""
@@ -128,6 +149,24 @@ class CopyMatcher:
                 return AnyOf(each(parts))
             case AllOf(parts, unwanted):
                 return AllOf(each(parts), each(unwanted))
+
+
+def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterator[Phrase]:
+    """A copy whose text meets it, unlike its original's, shows one of these."""
+    if isinstance(condition, AnyOf | AllOf):
+        for part in condition.parts:
+            yield from _signs_of_meeting(part, is_wanted=is_wanted)
+        for part in condition.unwanted if isinstance(condition, AllOf) else ():
+            yield from _signs_of_meeting(part, is_wanted=not is_wanted)
+    elif isinstance(condition, Phrase) and _is_of_text(condition):
+        yield from signs_of_gain(condition) if is_wanted else signs_of_loss(condition)
+
+
+def _options(condition: Condition) -> Iterator[Condition]:
+    if isinstance(condition, AnyOf):
+        yield from chain(*map(_options, condition.parts))
+    else:
+        yield condition
 
 
 def _is_of_text(leaf: Phrase | Keys) -> bool:

@@ -13,8 +13,8 @@ from chuisou.index.engine import Condition, Keys, Match, Matches, Order, Ranking
 class _Choice(NamedTuple):
     originals: Condition
     copies: Set[int]
-    adding: Set[int]
-    """Those that have something that was asked for, and that their originals lack."""
+    tests: Sequence[Condition] = ()
+    """What they were chosen by."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class SnapshotWithCopies:
 
         originals = {key: self.copies.by_key[key].original for key in sorted(choice.copies)}
         is_scored = order == "relevance"
-        own = values(choice.adding if is_scored else choice.copies)
+        adding = (self.matcher.adding(test, choice.copies) for test in choice.tests)
+        own = values(set().union(*adding) if is_scored else choice.copies)
         shared = values(set(originals.values())) if is_scored else {}
         return [Match(key, own.get(key, 0) + shared.get(it, 0)) for key, it in originals.items()]
 
@@ -72,18 +73,22 @@ class SnapshotWithCopies:
         matcher, copies = self.matcher, self.copies
         found = matcher.gaining(condition) | matcher.matching(condition, copies.elsewhere)
         firsts = {copies.by_key[key].lead: key for key in sorted(found, reverse=True)}
-        chosen = set(firsts.values())
-        return _Choice(without_copies(condition), chosen, matcher.adding(condition, chosen))
+        return _Choice(without_copies(condition), set(firsts.values()), [condition])
 
     def _one_per_text(self, condition: Condition) -> _Choice:
-        matcher, tests = self.matcher, dict.fromkeys([condition, *(self.distinctions or ())])
-        found = matcher.matching(condition, set().union(*map(matcher.gaining, tests)))
-        holders = [matcher.matching(test, found) for test in tests]
-        heirs = [matcher.inheriting(test, found) for test in tests]
+        matcher, copies = self.matcher, self.copies.by_key
+        tests = list(dict.fromkeys([condition, *(self.distinctions or ())]))
+        gains = [matcher.gaining(test) for test in tests]
+        found = gains[0] | matcher.matching(condition, set().union(*gains[1:]) - gains[0])
+        sizes = Counter(copies[key].original for key in found)
+        unrivalled = {key for key in gains[0] if sizes[copies[key].original] == 1}
+        rivals = found - unrivalled
+        holders = [matcher.matching(test, rivals) for test in tests[1:]]
+        heirs = [matcher.inheriting(test, found - gains[0]) for test in tests[1:]]
         families = defaultdict[int, dict[frozenset[int], int]](dict)
-        for key in sorted(found):
-            original = self.copies.by_key[key].original
-            if key in heirs[0]:
+        for key in sorted(rivals):
+            original = copies[key].original
+            if key not in gains[0]:
                 families[original].setdefault(_places_of(key, heirs), original)
             families[original].setdefault(_places_of(key, holders), key)
         shown, hidden = set[int](), set[int]()
@@ -91,9 +96,7 @@ class SnapshotWithCopies:
             for held, key in family.items():
                 (hidden if any(held < other for other in family) else shown).add(key)
         outdone = [Keys(tuple(keys))] if (keys := hidden - found) else []
-        chosen = shown & found
-        adding = set().union(*(matcher.adding(test, chosen) for test in tests))
-        return _Choice(without_copies(condition, outdone), chosen, adding)
+        return _Choice(without_copies(condition, outdone), unrivalled | (shown & found), tests)
 
 
 def _places_of(key: int, sets: Sequence[Set[int]]) -> frozenset[int]:
@@ -110,9 +113,13 @@ def once_per_text(snapshot: Snapshot, distinctions: Sequence[Condition] = ()) ->
     return replace(snapshot, distinctions=distinctions)
 
 
+def count_copies(snapshot: Snapshot, key: int) -> int:
+    return snapshot.copies.others_than(key) if isinstance(snapshot, SnapshotWithCopies) else 0
+
+
 class _OriginalsOnly(SnapshotWithCopies):
     def _choice(self, condition: Condition) -> _Choice:
-        return _Choice(without_copies(condition), set(), set())
+        return _Choice(without_copies(condition), set())
 
 
 def originals_only(snapshot: Snapshot) -> Snapshot:
