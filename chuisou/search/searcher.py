@@ -1,16 +1,16 @@
 """From a query to hits. Partial matches, paging and grouping are the same on any engine."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
-from chuisou.index.analysis import Analyser, day_of, own_site
+from chuisou.index.analysis import Analyser, atoms_of, day_of, own_site
 from chuisou.index.copies.snapshot import count_copies, once_per_text, originals_only
-from chuisou.index.engine import Condition, Keys, Match, Order, Snapshot, all_of, any_of
+from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot, all_of, any_of
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.more_like_this import more_like_this
@@ -69,7 +69,7 @@ class Searcher:
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, end = self._query, offset + limit
-        snapshot = once_per_text(self._snapshot, [query.full, *query.verbatim])
+        snapshot = once_per_text(self._snapshot, self._distinctions())
         full, best = snapshot.best(query.full, query.ranking, self._order, end)
         total, partly = full, []
         wants_partial = not exact and query.near != query.full
@@ -151,6 +151,12 @@ class Searcher:
         parts = self._snapshot, self._analyser, self._synonyms, specs, self._transaction.firms
         finder = ProductFinder(*parts)
         return with_conditions(literal, conditions, finder, plan_among), conditions.understood
+
+    def _distinctions(self) -> Iterator[Condition]:
+        """What makes one of several pages with the same text the better hit."""
+        yield from (self._query.full, *self._query.verbatim)
+        if atoms := atoms_of(self._text):
+            yield Phrase("text", tuple(atoms))
 
     def _firms(self, condition: Condition, sites: dict[str, int]) -> FirmMatches:
         matching = Matching(condition, self._query.ranking, self._order, sites)

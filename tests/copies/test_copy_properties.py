@@ -14,7 +14,20 @@ from chuisou.index.engine import IndexedPage, Phrase
 
 MODELS = "型号 CK-6140，功率 4.0kW，规格 20×30㎜，Ⅱ型。"
 TEXTS = [BLURB + MODELS, ARTICLE, NOTICE + ENGLISH, MODELS + ARTICLE[::-1]]
-INSERTS = ["已停产召回", "货到付款", "NSK", " new stock ", "，", "。", "\n", "車間", "甲", " "]
+INSERTS = [
+    "已停产召回",
+    "货到付款",
+    "NSK",
+    "厂家供应",
+    "江苏",
+    " new stock ",
+    "，",
+    "。",
+    "\n",
+    "車間",
+    "甲",
+    " ",
+]
 
 
 def edited(rng, text):

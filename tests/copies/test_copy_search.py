@@ -91,6 +91,12 @@ def test_an_index_of_domain_terms_tells_copies_apart_too(added):
     ]
 
 
+def test_the_very_text_finds_a_copy_though_its_own_words_only_wrap_a_query(added):
+    added.records([record("a.example/1"), record("b.example/1", title="厂家供应深沟球轴承")])
+    assert found(added.workspace, "厂家供应深沟球轴承") == ["http://b.example/1"]
+    assert found(added.workspace, "深沟球轴承生产厂家") == ["http://a.example/1"]
+
+
 def test_pages_like_a_text_leave_copies_out(dealers):
     assert [it.url for it in dealers.similar(BLURB)] == ["http://maker.example/1"]
     assert {it.url for it in dealers.related("http://maker.example/1")} <= {

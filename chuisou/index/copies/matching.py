@@ -6,9 +6,10 @@ it. Only when that leaves a doubt is its stored text read.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import partial
 from itertools import chain
 
-from chuisou.index.analysis import Analyser
+from chuisou.index.analysis import IS_SHORT, IS_WEB_PAGE, Analyser
 from chuisou.index.copies.delta import IS_COPY, signs_of_gain, signs_of_loss
 from chuisou.index.copies.families import Copies
 from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot, leaves
@@ -43,21 +44,19 @@ class CopyMatcher:
         self._of_texts = defaultdict[Condition, dict[int, bool]](dict)
 
     def matching(self, condition: Condition, among: Set[int]) -> Set[int]:
-        condition = self._with_followers(condition)
+        condition = _rewritten(condition, self._with_followers)
         sure, possible = self._bounds(condition, among)
         return sure | self._confirmed(condition, possible - sure)
 
     def gaining(self, condition: Condition) -> Set[int]:
         """The copies that meet it although their originals do not."""
-        if all(map(_is_of_text, leaves(condition))):
-            suspects = self._showing(_signs_of_meeting(condition)) | self._copies.outdated
-            return self.matching(condition, suspects - self.inheriting(condition, suspects))
-        found = self.matching(condition, self._copies.keys)
-        return found - self.inheriting(condition, found)
+        suspects = self._showing(_signs_of_meeting(condition)) | self._copies.outdated
+        return self.matching(condition, suspects - self.inheriting(condition, suspects))
 
     def adding(self, condition: Condition, among: Set[int]) -> Set[int]:
         """Of copies that meet it, those whose texts are the reason that their originals do not."""
-        changed = among & (self._showing(_signs_of_meeting(condition)) | self._copies.outdated)
+        signs = filter(_is_of_text, _signs_of_meeting(condition))
+        changed = among & (self._showing(signs) | self._copies.outdated) if among else among
         return changed - self.inheriting(condition, changed)
 
     def inheriting(self, condition: Condition, among: Set[int]) -> Set[int]:
@@ -120,7 +119,7 @@ class CopyMatcher:
     def _confirmed(self, condition: Condition, among: Set[int]) -> Set[int]:
         known = self._of_texts[condition]
         if unknown := sorted(key for key in among if key not in known):
-            meets = self._scanner.test(condition)
+            meets = self._scanner.test(_rewritten(condition, partial(self._readable, among)))
             known.update((page.key, meets(PageText(page))) for page in self._read(unknown))
         return {key for key in among if known.get(key)}
 
@@ -131,28 +130,33 @@ class CopyMatcher:
             best = self._snapshot.best(condition, {}, "topic", total).best
         return {key for key, _ in best}
 
-    def _with_followers(self, condition: Condition) -> Condition:
+    def _with_followers(self, leaf: Phrase | Keys) -> Condition:
         """What the store knows of a page, such as its products, holds for its owner's copies."""
+        if isinstance(leaf, Phrase):
+            return leaf
+        followers = (it for key in leaf.keys for it in self._copies.followers.get(key, ()))
+        return Keys((*leaf.keys, *followers))
 
-        def each(parts: Iterable[Condition]) -> tuple[Condition, ...]:
-            return tuple(map(self._with_followers, parts))
+    def _readable(self, among: Set[int], leaf: Phrase | Keys) -> Condition:
+        """A text does not show what the index alone makes of its page."""
+        if isinstance(leaf, Keys):
+            return leaf
+        if leaf.field == "subject":
+            return Keys((*self._showing([leaf]), *self.inheriting(leaf, among)))
+        return Keys(tuple(self._showing([leaf]))) if leaf in (IS_SHORT, IS_WEB_PAGE) else leaf
 
-        def followers(keys: Iterable[int]) -> Iterator[int]:
-            return (it for key in keys for it in self._copies.followers.get(key, ()))
 
-        match condition:
-            case Phrase():
-                return condition
-            case Keys(keys):
-                return Keys((*keys, *followers(keys)))
-            case AnyOf(parts):
-                return AnyOf(each(parts))
-            case AllOf(parts, unwanted):
-                return AllOf(each(parts), each(unwanted))
+def _rewritten(condition: Condition, rewrite: Callable[[Phrase | Keys], Condition]) -> Condition:
+    if isinstance(condition, Phrase | Keys):
+        return rewrite(condition)
+    parts = tuple(_rewritten(part, rewrite) for part in condition.parts)
+    if isinstance(condition, AnyOf):
+        return AnyOf(parts)
+    return AllOf(parts, tuple(_rewritten(part, rewrite) for part in condition.unwanted))
 
 
 def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterator[Phrase]:
-    """A copy whose text meets it, unlike its original's, shows one of these."""
+    """A copy that meets it, unlike its original, shows one of these."""
     if isinstance(condition, AnyOf | AllOf):
         for part in condition.parts:
             yield from _signs_of_meeting(part, is_wanted=is_wanted)
@@ -160,6 +164,8 @@ def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterat
             yield from _signs_of_meeting(part, is_wanted=not is_wanted)
     elif isinstance(condition, Phrase) and _is_of_text(condition):
         yield from signs_of_gain(condition) if is_wanted else signs_of_loss(condition)
+    else:
+        yield condition if is_wanted and isinstance(condition, Phrase) else IS_COPY
 
 
 def _options(condition: Condition) -> Iterator[Condition]:

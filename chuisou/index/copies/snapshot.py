@@ -1,7 +1,7 @@
 """A snapshot in which copies match too, but pages with one text are not repeated."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -103,14 +103,14 @@ def _places_of(key: int, sets: Sequence[Set[int]]) -> frozenset[int]:
     return frozenset(place for place, members in enumerate(sets) if key in members)
 
 
-def once_per_text(snapshot: Snapshot, distinctions: Sequence[Condition] = ()) -> Snapshot:
+def once_per_text(snapshot: Snapshot, distinctions: Iterable[Condition] = ()) -> Snapshot:
     """Of a page and its copies the first that matches, unless a later meets more `distinctions`.
 
     Two of them match if each meets one that the other does not.
     """
     if not isinstance(snapshot, SnapshotWithCopies):
         return snapshot
-    return replace(snapshot, distinctions=distinctions)
+    return replace(snapshot, distinctions=list(distinctions))
 
 
 def count_copies(snapshot: Snapshot, key: int) -> int:

@@ -27,7 +27,7 @@ class Query:
     has_stray_characters: bool = False
     """Some make no word with their neighbours, as after a slip of the input method."""
     verbatim: Sequence[Condition] = ()
-    """Each part, and all in a row, just as typed. These choose between a page and its copies."""
+    """Each part just as typed. These choose between a page and its copies."""
     close: Condition = NOTHING
     """As `full`, but a long word may be there in pieces: 钢筋调直机 as 钢筋调直切断机."""
     words: Mapping[str, Condition] = field(default_factory=dict)
@@ -58,16 +58,13 @@ def plan(
     unwanted = [each for part in parsed.excluded if (each := planner.unwanted(part))]
     signs = [sign for need in wanted for sign in need.signs] or [need.full for need in wanted]
     full = all_of([*(need.full for need in wanted), *limits], unwanted)
-    verbatim = planner.verbatim[:_MOST_VERBATIM]
-    if len(parsed.groups) > 1 and (atoms := tuple(atoms_of(text))):
-        verbatim.append(Phrase("text", atoms))
     return Query(
         full=full,
         near=all_of([any_of(signs), *limits], unwanted) if wanted else full,
         ranking=planner.ranker.ranking(),
         marks=planner.ranker.marks,
         has_stray_characters=planner.has_stray_characters,
-        verbatim=verbatim,
+        verbatim=planner.verbatim[:_MOST_VERBATIM],
         close=all_of([*(need.close for need in wanted), *limits], unwanted),
         words={need.text: need.full for need in wanted},
     )
