@@ -85,7 +85,7 @@ def test_an_excluded_word_leaves_out_partial_matches_too(shop, minus):
 
 def test_full_matches_come_first_and_scores_never_rise(shop):
     results = shop.search("数控车床")
-    assert [hit.match for hit in results.hits] == ["full"] * 2 + ["partial"] * 3
+    assert [hit.match for hit in results.hits] == ["full"] * 2 + ["partial"] * 2
     scores = [hit.score for hit in results.hits]
     assert scores == sorted(scores, reverse=True)
     assert shop.search("数控车床", exact=True).hits == results.hits[:2]

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 FIELDS = ["url", "title", "snippet", "score", "match", "copies", "site", "date", "cosine"]
-FIELDS += ["kind", "page", "sheet", "file"]
+FIELDS += ["kind", "page", "sheet", "file", "missing"]
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def searched(run, *arguments):
 def test_text_output_counts_and_marks_the_matches(run):
     shown = run("search", "数控车床").stdout
     assert shown.startswith("2 full and 1 partial matches\n\n1. [数控车床]\n   new lathe\n")
-    assert "3. (no title) (partial)\n   plain\n   普通[车床]" in shown
+    assert "3. (no title) (partial: no 数控车床)\n   plain\n   普通[车床]" in shown
 
 
 def test_no_hits_is_no_failure(run):
@@ -45,7 +45,8 @@ def test_csv_output_has_the_same_hits(run):
     shown = run("search", "数控车床", "--format", "csv").stdout_bytes.decode("utf-8-sig")
     hits = searched(run, "数控车床")["hits"]
     assert list(csv.DictReader(shown.splitlines())) == [
-        {name: str(value) for name, value in hit.items()} for hit in hits
+        {name: str(value) for name, value in hit.items()} | {"missing": "".join(hit["missing"])}
+        for hit in hits
     ]
 
 
@@ -147,7 +148,7 @@ def _sites(workspace, jsonl):
         {"url": "http://a.cn/old", "title": "卡盘", "text": "卡盘和茶叶", "date": "2019-05-01"},
         {"url": "http://www.a.cn/new", "text": "周末散步时看见一个卡盘", "date": "2024-02-03"},
         {"url": "http://b.cn/", "text": "数控机床的主轴、轴承、刀具和液压卡盘"},
-        {"url": "http://c.cn/", "text": "刀盘", "date": "2025-01-01"},
+        {"url": "http://c.cn/", "text": "卡爪", "date": "2025-01-01"},
     )
     workspace.add(pages, threshold=0, dedup=False)
 
@@ -170,7 +171,7 @@ def test_each_order_keeps_partial_matches_last(run):
 
 def test_a_later_page_goes_on_with_the_ranks(run):
     shown = run("search", "数控车床", "--limit", "2", "--page", "2").stdout
-    assert shown.startswith("2 full and 1 partial matches\n\n3. (no title) (partial)\n")
+    assert shown.startswith("2 full and 1 partial matches\n\n3. (no title) (partial")
     beyond = searched(run, "数控车床", "--page", 10**30)
     assert (beyond["total"], beyond["hits"]) == (3, [])
 

@@ -72,7 +72,7 @@ class Needs:
                 yield self._by_any_name(piece, own, others, where)
             elif words:
                 runs = self._synonyms.regroup(_needed(self.words_of(words[0])))
-                yield from (self._of_word(run, where) for run in runs)
+                yield from (self._of_word(run, where) for run in dict.fromkeys(map(tuple, runs)))
 
     def holding(self, atoms: Atoms, where: Field) -> Condition:
         """The ways in which a page can hold this very text."""
@@ -89,7 +89,7 @@ class Needs:
             ways += [Phrase("words", (joined,))] if where == "text" else []
         return any_of(ways)
 
-    def _of_word(self, words: list[Atoms], where: Field) -> Need:
+    def _of_word(self, words: Sequence[Atoms], where: Field) -> Need:
         """Of one word, or of several that spell a name."""
         atoms, own = sum(words, ()), all_of(self.holding(word, where) for word in words)
         text = "".join(atoms)
@@ -100,12 +100,13 @@ class Needs:
             stems = [self._ranker.scored((it,)) for it in atoms if len(it) >= SHORTEST_STEM]
             return need._replace(signs=need.signs + stems)
         inner = self._inner_words(text)
-        pieces = [self.holding(tuple(word), where) for word in inner]
-        signs = need.signs + [
-            it for it, word in zip(pieces, inner, strict=True) if word not in subjectless_words()
-        ]
+        meaningful = (word for word in inner if word not in subjectless_words())
+        signs = need.signs + [self.holding(tuple(word), where) for word in meaningful]
         if len(inner) > 1 and len("".join(inner)) >= len(text) - 1:
-            need = need._replace(close=any_of([need.close, all_of(pieces)]))
+            # Other words may stand before the ending: 调直切断机 for 调直机.
+            stems = (_stem(word) if len(word) > 2 else word for word in inner)
+            parts = all_of(self.holding(tuple(stem), where) for stem in stems)
+            need = need._replace(close=any_of([need.close, parts]))
         return need._replace(signs=signs + self._characters(text))
 
     def _by_any_name(self, text: str, own: Condition, others: list[Atoms], where: Field) -> Need:
@@ -136,8 +137,8 @@ class Needs:
         """In a caption, one character of an everyday word can carry its meaning: 猫 for 猫咪."""
         if len(word) < 2 or (len(word) > 2 and word in glossary()):
             return []
-        stem = word[:-1] if word.endswith(THING_ENDINGS) else word
-        telling = [self._ranker.scored((it,)) for it in stem if it not in subjectless_words()]
+        characters = (it for it in _stem(word) if it not in subjectless_words())
+        telling = [self._ranker.scored((it,)) for it in characters]
         return [all_of([IS_SHORT, any_of(telling)])] if telling else []
 
     def _inner_words(self, word: str) -> list[str]:
@@ -154,6 +155,10 @@ class Needs:
             found += [word[at : at + size]] * bool(size)
             at += size or 1
         return found
+
+
+def _stem(word: str) -> str:
+    return word[:-1] if word.endswith(THING_ENDINGS) else word
 
 
 def _needed(runs: list[list[Atoms]]) -> list[Atoms]:
