@@ -30,8 +30,8 @@ def advise_reindex(workspace: "Workspace") -> None:
             )
         elif workspace.needs_reindex():
             say(
-                "The topic, threshold, word lists or engine have changed since some pages were "
-                "stored. Run `chuisou reindex` to apply them."
+                "The topic, threshold, kept sites, word lists or engine have changed since some "
+                "pages were stored. Run `chuisou reindex` to apply them."
             )
     except InputError as error:  # What is indexed can be searched all the same.
         say(f"Warning: {error}")
