@@ -112,7 +112,8 @@ class Searcher:
         for supplier in found if is_near else ():
             supplier.match = "near"
         notes = self._suggestion(sum(counts.values())), self._understood
-        places, dropped = firms.by_place(of_firms=True), self._dropped(len(firms))
+        places = firms.by_place(of_firms=True)
+        dropped = self._dropped(0 if is_near else len(firms))
         return Suppliers(len(firms), found, counts.get("", 0), *notes, places, dropped)
 
     def related(self, page: Page, limit: int) -> list[Hit]:

@@ -117,6 +117,12 @@ def count_copies(snapshot: Snapshot, key: int) -> int:
     return snapshot.copies.others_than(key) if isinstance(snapshot, SnapshotWithCopies) else 0
 
 
+def leads_of(snapshot: Snapshot, keys: Iterable[int]) -> list[int]:
+    """For each page, the one that has its products: its owner's first with that text."""
+    copies = snapshot.copies.by_key if isinstance(snapshot, SnapshotWithCopies) else {}
+    return [copies[key].lead if key in copies else key for key in keys] if copies else list(keys)
+
+
 class _OriginalsOnly(SnapshotWithCopies):
     def _choice(self, condition: Condition) -> _Choice:
         return _Choice(without_copies(condition), set())
