@@ -146,6 +146,14 @@ def test_a_copys_products_are_listed_once_under_each_site(on_engine):
     assert [it.url for it in workspace.products("内径20").products] == [urls[0], urls[3]]
 
 
+def test_words_of_a_sites_own_copy_find_the_product_once(added):
+    pages = [product_page(), product_page(extra="<p>已停产召回。")]
+    verdicts = added.served({f"http://maker.example/{n}": it for n, it in enumerate(pages)})
+    assert verdicts["http://maker.example/1"].status == "duplicate"
+    for query in ("轴承", "召回 内径20"):
+        assert [it.model for it in added.workspace.products(query).products] == ["QZ6204"]
+
+
 def test_each_seller_of_one_text_on_a_marketplace_is_a_supplier(added):
     firms = [f"{name}机械有限公司" for name in ("杭州岚柯", "无锡砚普", "佛山澜宇", "济宁岚岳")]
     pages = {

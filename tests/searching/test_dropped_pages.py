@@ -97,6 +97,15 @@ def test_it_follows_pages_that_change_or_are_removed(workspace):
     assert dropped(workspace.search("风筝")) == ["http://blog.example/1"]
 
 
+def test_dropped_pages_and_copies_on_postgresql(tmp_path, database):
+    copy = KEPT | {"url": "http://dealer.example/1", "title": "NSK深沟球轴承"}
+    with Workspace(tmp_path / "w", create=True) as workspace:
+        add(workspace, [KEPT, copy, chat("blog.example/1", "风筝")], store=database)
+        assert dropped(workspace.search("风筝")) == ["http://blog.example/1"]
+        (hit,) = workspace.search("NSK 减速机").hits
+        assert (hit.url, hit.copies) == (copy["url"], 1)
+
+
 def test_pages_of_an_unfinished_run_are_looked_at_too(workspace, monkeypatch):
     monkeypatch.setattr("chuisou.ingest.pipeline.Pipeline.finish", lambda *_: None)
     add(workspace, [chat("blog.example/2", "风筝")])

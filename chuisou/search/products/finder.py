@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
+from chuisou.index.copies.snapshot import leads_of
 from chuisou.index.engine import AllOf, Condition, Keys, Ranking, Snapshot, all_of
 from chuisou.products.units import NO_UNIT
 from chuisou.search.products.spec_index import Ids, SpecIndex, is_among
@@ -85,6 +86,8 @@ class ProductFinder:
         if conditions.words.strip() and not (parts or unwanted):  # Signs alone.
             return Found(np.zeros(0, np.int64), np.zeros(0, bool), conditions.understood)
         ranked = self._pages(all_of([*parts, *there]), query.ranking) if parts or there else None
+        if ranked is not None:
+            ranked = np.array(leads_of(self._snapshot, ranked.tolist()), np.int64)
         ids = self._by_specs(conditions, ranked)
         are_named = np.ones(len(ids), bool)
         for test in filter(None, map(word_test, parts)):
