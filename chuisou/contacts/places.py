@@ -1,7 +1,7 @@
 """The place that an address, a licence or a firm's name points to. All take folded text."""
 
 import re
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ _COUNTRY = re.compile(r"[\W\d]*(?:中国|中华人民共和国|中华民国)?[\W
 _RANK = re.compile(
     r"省|(?:[壮回]族|维吾尔)?自治区|特别行政区|[一-鿿]{0,7}?自治州|地区|市(?!场)|[县州盟]|"
 )
+# 吉林市 and 海南州 keep their endings, which tell them from provinces.
+_ENDING = re.compile("(?<=..)(?<!吉林|海南)(?:地区|[市县区州])$")
 _GAP = re.compile(r"[ ·.,•-]*")
 _NAMESAKE = re.compile("[东西南北中一二三四五]?(?:路|街|大[道街厦])|[道区镇乡村巷]")
 _BRACKETED = re.compile(r"\(([一-鿿]{2,6})\)")
@@ -29,11 +31,7 @@ class _Gazetteer(NamedTuple):
 
 @cache
 def _gazetteer() -> _Gazetteer:
-    table = _Gazetteer({}, {}, {}, {})
-
-    def short(listed: str) -> str:
-        """吉林市 and 海南州 keep their endings, which tell them from provinces."""
-        return re.sub("(?<=..)(?<!吉林|海南)(?:地区|[市县区州])$", "", listed)
+    table, short = _Gazetteer({}, {}, {}, {}), cache(partial(_ENDING.sub, ""))
 
     def add(listed: str, place: Place) -> None:
         table.certain.setdefault(listed, place)

@@ -137,3 +137,8 @@ def pack_locations(blocks: Iterable[Block]) -> bytes:
 
 def unpack_locations(packed: bytes) -> list[tuple[int, Location]]:
     return _LOCATIONS_DECODER.decode(packed) if packed else []
+
+
+def whole_text(blocks: Iterable[Block]) -> str:
+    """With the boilerplate, which is where a page names its seller."""
+    return "\n".join([block.text for block in blocks])

@@ -15,7 +15,6 @@ from urllib.parse import unquote
 
 from selectolax.lexbor import LexborHTMLParser
 
-from chuisou.extract.blocks import Block
 from chuisou.extract.document import one_line
 
 LONGEST_IMPRINT = 2400
@@ -123,11 +122,6 @@ def html_imprint(
     anchors = tree.css("a:is([href^='tel:'], [href^='mailto:'])")[-_MOST_LINKS:]
     lines += dict.fromkeys(_link_line(a.attrs.get("href") or "", a.text()[:200]) for a in anchors)
     return _joined(lines)
-
-
-def whole_text(blocks: Iterable[Block]) -> str:
-    """With the boilerplate, which is where a page names its seller."""
-    return "\n".join([block.text for block in blocks])
 
 
 @lru_cache(maxsize=256)

@@ -9,8 +9,7 @@ from msgspec import msgpack
 from xxhash import xxh3_64_intdigest
 
 from chuisou.contacts.records import NOWHERE, Firm, Place, Profile
-from chuisou.extract.blocks import unpack
-from chuisou.extract.imprint import whole_text
+from chuisou.extract.blocks import unpack, whole_text
 from chuisou.store.records import JUDGED
 from chuisou.store.schema import firms, imprints, pages, profiles, seller_pages, texts
 from chuisou.store.session import Session, among

@@ -34,11 +34,9 @@ bodies = Table(
     Column("digest", LargeBinary, nullable=False, index=True),
     Column("size", Integer, nullable=False),
     Column("base", Integer, index=True),  # The last of the bodies that it was compressed against.
-    Column("family", Text),  # Set on a base: the host and season that it serves.
+    Column("family", Text, index=True),  # Set on a base: the host and season that it serves.
     Column("data", LargeBinary, nullable=False),
 )
-_IS_BASE = bodies.c.family.is_not(None)
-Index("ix_bodies_family", bodies.c.family, sqlite_where=_IS_BASE, postgresql_where=_IS_BASE)
 
 responses = Table(
     "responses",

@@ -7,7 +7,7 @@ from chuisou.contacts import Imprint
 from chuisou.contacts.firms import find_firms
 from chuisou.contacts.profiles import profile_site
 from chuisou.extract import extract
-from chuisou.extract.imprint import whole_text
+from chuisou.extract.blocks import whole_text
 
 FACTS = ("company", "phone", "email", "province")
 GOODS = ("底座", "法兰", "支架", "护罩", "手轮", "联轴器")

@@ -9,7 +9,6 @@ from types import ModuleType
 from chuisou.extract.directives import robots_directives
 from chuisou.extract.document import Document, NotReadable, one_line
 from chuisou.extract.file_names import file_name, name_in, stem_of
-from chuisou.extract.formats.feeds import listed_links
 from chuisou.extract.formats.registry import Format, format_of_body, format_of_file, media_type_of
 from chuisou.extract.response import Response
 from chuisou.reasons import Reason, http_reason
@@ -53,6 +52,8 @@ def reader_of(kind: Format) -> ModuleType:
 
 
 def _extract(body: bytes, url: str, content_type: str, directives: set[str], name: str) -> Document:
+    from chuisou.extract.formats.feeds import listed_links  # A search loads no reader.
+
     kind = format_of_body(body, content_type, name)
     if (kind is None or kind.may_list_links) and (links := listed_links(body, url)):
         return Document("", "", () if "nofollow" in directives else links, lists_links=True)

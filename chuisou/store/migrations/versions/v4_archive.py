@@ -80,10 +80,7 @@ def _create_tables() -> None:
         sa.Column("family", sa.Text),
         *_required(sa.LargeBinary, "data"),
     )
-    is_base = sa.text("family IS NOT NULL")
-    op.create_index(
-        "ix_bodies_family", "bodies", ["family"], sqlite_where=is_base, postgresql_where=is_base
-    )
+    op.create_index("ix_bodies_family", "bodies", ["family"])
     op.create_table(
         "responses",
         _key("page"),
