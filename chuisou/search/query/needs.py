@@ -104,8 +104,8 @@ class Needs:
         signs = need.signs + [self.holding(tuple(word), where) for word in meaningful]
         if len(inner) > 1 and len("".join(inner)) >= len(text) - 1:
             # Other words may stand before the ending: 调直切断机 for 调直机.
-            stems = (_stem(word) if len(word) > 2 else word for word in inner)
-            parts = all_of(self.holding(tuple(stem), where) for stem in stems)
+            bare = (_stem(word) if len(word) > 2 else word for word in inner)
+            parts = all_of(self.holding(tuple(stem), where) for stem in bare)
             need = need._replace(close=any_of([need.close, parts]))
         return need._replace(signs=signs + self._characters(text))
 
