@@ -39,9 +39,8 @@ def test_a_released_workspace_opens_whole(released, chuisou):
     kept = [row for row in expected if row["status"] == "kept"]
     with Workspace(released) as workspace:
         for row in kept:
-            assert row["url"] in [
-                hit.url for hit in workspace.search(row["text"][:8], 99, exact=True).hits
-            ]
+            found = workspace.search(row["text"].split()[0], 99, exact=True)
+            assert row["url"] in [hit.url for hit in found.hits]
         assert workspace.search("62042rs").hits[0].url.endswith("/6204-2rs.html")
         assert len(workspace.explain(kept[-1]["url"]).trail) > 1
     store = Store(released / "store.sqlite")
