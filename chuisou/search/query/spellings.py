@@ -30,7 +30,9 @@ def split_quantities(text: str) -> Iterator[tuple[str, list[str]]]:
 def other_codes(text: str, snapshot: Snapshot) -> list[Phrase]:
     """The model numbers that `ck61*` starts, or 011.21.500 as it is indexed."""
     if not (prefix := _PREFIX.fullmatch(text)):
-        return [Phrase("words", (code,)) for code in undotted(text).split()]
+        codes = undotted(text).split()
+        codes += [text] if codes and text.isascii() else []  # h1.53.5 may be H1.5-3.5, joined.
+        return [Phrase("words", (code,)) for code in dict.fromkeys(codes)]
     start = "".join(atoms_of(prefix[1]))
     found = [Phrase("words", (word,)) for word in snapshot.words(start, _MOST_COMPLETIONS)]
     if start.isdecimal():  # A number alone is no model number in the index.
