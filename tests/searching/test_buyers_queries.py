@@ -30,7 +30,7 @@ PAGES = {
         "Built to last, and tested before delivery.",
     ),
     "crane.example/product/2": ("CPD20叉车", PROSE),
-    "crane.example/product/3": ("CPD2.0-3.5叉车", PROSE),
+    "crane.example/product/3": ("CPD2.5-3.5叉车", PROSE),
 }
 
 
@@ -101,7 +101,7 @@ def test_what_was_understood_and_quotes_that_turn_it_off(shop):
         ("切断机 3 KW", "GT-4钢筋调直切断机"),
         ("500毫升", "CK6140数控车床"),
         ("6204.2rs", "CK6140数控车床"),
-        ("CPD2.03.5", "CPD2.0-3.5叉车"),
+        ("CPD2.53.5", "CPD2.5-3.5叉车"),
         ("01121500", "011.21.500单排球式回转支承"),
         ("011-21-500", "011.21.500单排球式回转支承"),
     ],

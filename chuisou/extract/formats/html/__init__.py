@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from selectolax.lexbor import LexborHTMLParser
 
 from chuisou.extract.blocks import Block, Paragraph, pack, text_of
-from chuisou.extract.dates import published
 from chuisou.extract.directives import ROBOT_NAME, robots_directives
 from chuisou.extract.document import Document, NotReadable, one_line
 from chuisou.extract.encoding import decode_page
 from chuisou.extract.formats.html import subject
+from chuisou.extract.formats.html.dates import published
 from chuisou.extract.formats.html.hidden import without_hidden
 from chuisou.extract.formats.html.layout import Layout, lay_out
 from chuisou.extract.formats.html.lines import is_signpost
