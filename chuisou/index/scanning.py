@@ -13,6 +13,7 @@ from chuisou.store.pages import Wording
 from chuisou.urls import host_of
 
 _CLAUSE = re.compile(r"[^\n\t,;。、]+")
+_BETWEEN_PIECES = r"[^a-z0-9一-鿿]*"
 
 
 class PageText:
@@ -64,6 +65,7 @@ class Scanner:
         run, spaced = "".join(terms), f" {' '.join(terms)} "
         is_verbatim = field != "words" and all(map(is_han, terms))
         pieces = skeleton(run).split(BREAK)
+        outline = _BETWEEN_PIECES.join(map(re.escape, filter(None, pieces)))
 
         def is_in(source: str, *, with_models: bool) -> bool:
             if is_verbatim:
@@ -82,7 +84,7 @@ class Scanner:
             return False
 
         def test(text: PageText) -> bool:
-            if not (is_verbatim or all(piece in text.skeleton for piece in pieces)):
+            if not (is_verbatim or re.search(outline, text.skeleton)):
                 return False
             sources = [text.title] if field == "title" else [text.title, text.text]
             return any(is_in(source, with_models=field != "text") for source in sources)
