@@ -100,7 +100,8 @@ class Needs:
             stems = [self._ranker.scored((it,)) for it in atoms if len(it) >= SHORTEST_STEM]
             return need._replace(signs=need.signs + stems)
         inner = self._inner_words(text)
-        meaningful = (word for word in inner if word not in subjectless_words())
+        noun = [text[-2:]] * (len(text) > 2 and text[-2:] in glossary())  # 轴承 in 深沟球轴承
+        meaningful = (it for it in dict.fromkeys(inner + noun) if it not in subjectless_words())
         signs = need.signs + [self.holding(tuple(word), where) for word in meaningful]
         if len(inner) > 1 and len("".join(inner)) >= len(text) - 1:
             # Other words may stand before the ending: 调直切断机 for 调直机.
