@@ -54,6 +54,8 @@ class Link(NamedTuple):
     anchor: str = ""
     context: str = ""
     """The text beside a link whose own text says little."""
+    modified: float = 0
+    """When a sitemap or feed says that the page last changed, in seconds since 1970, or 0."""
 
 
 @dataclass(frozen=True, slots=True)
