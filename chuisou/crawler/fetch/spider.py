@@ -1,7 +1,6 @@
 """Running a crawl on Scrapy: the spider, the scheduler over the frontier, and their settings."""
 
 import asyncio
-import time
 from collections import deque
 from collections.abc import Callable
 from typing import Any, Self
@@ -13,12 +12,13 @@ from scrapy.settings import default_settings
 from twisted.python.failure import Failure
 
 from chuisou.crawler.crawl import Crawl
+from chuisou.crawler.fetch.client import HttpClient
 from chuisou.crawler.fetch.download import GuardedDownloadHandler
 from chuisou.crawler.fetch.event_loop import run_to_end
 from chuisou.crawler.fetch.messages import FetchError, Request
 from chuisou.crawler.fetch.results import Success, interpret, interpret_error
 from chuisou.errors import ChuisouError
-from chuisou.extract import LARGEST_PAGE, NotReadable, Response
+from chuisou.extract import LARGEST_PAGE, NotReadable
 from chuisou.extract.worker_client import WorkerClient
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
@@ -29,6 +29,7 @@ class FocusedSpider(scrapy.Spider):
 
     name = "chuisou"
     crawl: Crawl
+    client: HttpClient
     reader: WorkerClient
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
@@ -38,7 +39,6 @@ class FocusedSpider(scrapy.Spider):
             return None
         return scrapy.Request(
             asked.url,
-            headers=asked.headers,
             callback=self.parse,
             errback=self.fail,
             meta={"verbatim_url": True, "download_slot": asked.link.host},
@@ -46,8 +46,7 @@ class FocusedSpider(scrapy.Spider):
         )
 
     async def parse(self, response: scrapy.http.Response, **context: Any) -> None:
-        asked, headers = context["asked"], context["headers"]
-        came = Response(asked.link.url, time.time(), response.status, headers, response.body)
+        asked, came = context["asked"], context["came"]
         result = interpret(asked, came)
         is_page = isinstance(result, Success) and came.is_success and not asked.is_robots
         if is_page and not self.stop.done():
@@ -60,7 +59,7 @@ class FocusedSpider(scrapy.Spider):
     def fail(self, failure: Failure) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]  # type: ignore[attr-defined]
         if not isinstance(error, FetchError | NotReadable):
-            error = FetchError(Reason.DOWNLOAD_FAILED, type(error).__name__)
+            error = FetchError(Reason.DOWNLOAD_FAILED, str(error))
         self.step(lambda: self.crawl.finish(asked, interpret_error(error)))
 
     def step(self, action: Callable[[], Request | None]) -> Request | None:
@@ -158,9 +157,10 @@ def run(crawl: Crawl) -> None:
 async def _run(crawl: Crawl) -> None:
     runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), WorkerClient()
     reader.start()
+    client = HttpClient(crawl.settings, crawl.scope.seed_hostnames)
     stop: asyncio.Future[None] = asyncio.Future()
     heartbeat = asyncio.create_task(_heartbeat(crawl))
-    finished = runner.crawl(FocusedSpider, crawl=crawl, reader=reader, stop=stop)
+    finished = runner.crawl(FocusedSpider, crawl=crawl, client=client, reader=reader, stop=stop)
     try:
         ended, _ = await asyncio.wait([finished, stop, heartbeat], return_when="FIRST_COMPLETED")
         for each in ended:
@@ -172,6 +172,7 @@ async def _run(crawl: Crawl) -> None:
         await asyncio.wait([heartbeat])
         await runner.stop(mode="fast")
         await asyncio.wait([finished])
+        await client.close()
         crawl.leave()
 
 
