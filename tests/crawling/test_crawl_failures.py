@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from chuisou.crawler.fetch import download
+from chuisou.crawler.fetch import client
 from chuisou.crawler.outcomes import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
 
 
@@ -145,7 +145,7 @@ def test_crawl_that_keeps_nothing_says_why_a_seed_was_skipped(site, workspace):
 
 
 def test_a_time_out_caused_by_our_own_stall_is_tried_again(site, workspace, monkeypatch):
-    read, stalls = download._read, [1.6]
+    read, stalls = client._read, [1.6]
 
     async def stalling(response):
         if response.url.path == "/" and stalls:
@@ -153,6 +153,6 @@ def test_a_time_out_caused_by_our_own_stall_is_tried_again(site, workspace, monk
             await asyncio.sleep(0.05)
         return await read(response)
 
-    monkeypatch.setattr(download, "_read", stalling)
+    monkeypatch.setattr(client, "_read", stalling)
     workspace.crawl(seed := site.product("/"), timeout=0.5)
     assert (site.paths, list(workspace.kept())) == (["/", "/"], [seed])
