@@ -1,9 +1,7 @@
 """The text layer of a PDF, as paragraphs and tables in reading order.
 
 A PDF holds only glyphs and lines at positions. `text_layer` and `rulings` read those from PDFium,
-and the other modules are geometry: `grids` and `lattice` find ruled tables, `reading_order` cuts
-the rest into columns, `alignment` finds tables without rulings, and `paragraphs` undoes line
-wrapping.
+and `extract.geometry` lays them out.
 """
 
 from contextlib import closing, suppress
@@ -13,14 +11,13 @@ import pypdfium2
 from chuisou.extract.blocks import Block, Location
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats.assembly import assemble
-from chuisou.extract.formats.pdf.lattice import ruled_tables
-from chuisou.extract.formats.pdf.lines import attach_scripts, phrases_of
-from chuisou.extract.formats.pdf.paragraphs import paragraphs
-from chuisou.extract.formats.pdf.reading_order import reading_order
 from chuisou.extract.formats.pdf.rulings import read_rulings
 from chuisou.extract.formats.pdf.text_layer import read_words
 from chuisou.extract.formats.pdf.titles import choose_title, main_heading
-from chuisou.extract.formats.pdf.words import Frame, Region, Word, body_size
+from chuisou.extract.geometry.lines import attach_scripts, phrases_of
+from chuisou.extract.geometry.paragraphs import paragraphs
+from chuisou.extract.geometry.regions import regions_of
+from chuisou.extract.geometry.words import Frame, Region, Word, body_size
 from chuisou.reasons import Reason
 
 MOST_PAGES = 5000
@@ -68,12 +65,7 @@ def _lay_out(page: pypdfium2.PdfPage) -> tuple[list[Region], float]:
     for frame, others in by_frame.items():
         phrases = [_turned(it, frame, upright) for it in phrases_of(attach_scripts(others))]
         (words if frame.is_square else slanted).extend(phrases)
-    rulings = read_rulings(page, upright)
-    tables, words = ruled_tables(words, rulings)
-    # Labels along a margin, and watermarks, would break up the lines that they lie across.
-    aside = sorted((word for word in words + slanted if word.is_turned), key=lambda it: it.order)
-    phrases = phrases_of([word for word in words if not word.is_turned])
-    return [*reading_order([*phrases, *tables], rulings.horizontal), [*aside]], size
+    return regions_of(words, read_rulings(page, upright), slanted), size
 
 
 def _turned(word: Word, source: Frame, target: Frame) -> Word:

@@ -23,8 +23,3 @@ def as_typed(text: str) -> str:
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return text.translate(_TYPED)
-
-
-def is_wide(character: str) -> bool:
-    """Whether it is of a script that is written without spaces."""
-    return "\u2e80" <= character <= "\u9fff" or "\uff01" <= character <= "\uff60"

@@ -1,43 +1,23 @@
-"""The horizontal and vertical lines of a page: strokes, and rectangles thin enough to be lines."""
+"""The rulings of a PDF's page: strokes, and rectangles thin enough to be lines."""
 
 from collections.abc import Callable, Iterator
 from ctypes import c_float, c_int
-from heapq import nlargest
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 import pypdfium2
 from pypdfium2 import raw
 
-from chuisou.extract.formats.pdf.words import Frame
-
-SNAP = 2.5
-"""In points. Lines this close are one line, and ends this close meet."""
+from chuisou.extract.geometry.rulings import SHORTEST, Ruling, Rulings
+from chuisou.extract.geometry.words import Frame
 
 _THICKEST = 3.5
-_SHORTEST = 5
 _LARGEST_LETTER = 30  # Smaller filled shapes are logos, or text turned into outlines.
-# These keep the work on an engineering drawing bounded. No table needs as many.
+# These keep the work on an engineering drawing bounded.
 _MOST_SEGMENTS = 20_000
-_MOST_RULINGS = 1000
 _DEEPEST_FORM = 12
 
 _Point: TypeAlias = tuple[float, float]
-
-
-class Ruling(NamedTuple):
-    """A line at `position` on one axis, which runs from `start` to `end` on the other."""
-
-    position: float
-    start: float
-    end: float
-
-
-class Rulings(NamedTuple):
-    """Each list is sorted. Pieces of one line are joined, and share its position exactly."""
-
-    horizontal: list[Ruling]
-    vertical: list[Ruling]
 
 
 def read_rulings(page: pypdfium2.PdfPage, frame: Frame) -> Rulings:
@@ -50,7 +30,7 @@ def read_rulings(page: pypdfium2.PdfPage, frame: Frame) -> Rulings:
             horizontal.append(Ruling((y0 + y1) / 2, min(x0, x1), max(x0, x1)))
         elif width <= _THICKEST and height > width:
             vertical.append(Ruling((x0 + x1) / 2, min(y0, y1), max(y0, y1)))
-    return Rulings(_joined(horizontal), _joined(vertical))
+    return Rulings.of(horizontal, vertical)
 
 
 def _objects(holder: Any, count: Callable[..., int], get: Callable[..., Any]) -> Iterator[Any]:
@@ -78,7 +58,7 @@ def _thin_boxes(
                     yield corner, to_page.on_point(right.value, top.value)
                 continue
             raw.FPDFPath_GetDrawMode(each, fill, stroke)
-            if max(width, height) > (2 * _SHORTEST if stroke.value else _LARGEST_LETTER):
+            if max(width, height) > (2 * SHORTEST if stroke.value else _LARGEST_LETTER):
                 for points in _polylines(each, _matrix(each).multiply(to_page)):
                     yield from _straight(points) if stroke.value else [_bounds(points)]
 
@@ -111,25 +91,3 @@ def _straight(points: list[_Point]) -> Iterator[tuple[_Point, _Point]]:
 def _bounds(points: list[_Point]) -> tuple[_Point, _Point]:
     xs, ys = zip(*points, strict=True)
     return (min(xs), min(ys)), (max(xs), max(ys))
-
-
-def _joined(pieces: list[Ruling]) -> list[Ruling]:
-    """Word draws a border for each cell, and a dashed line may come dash by dash."""
-    tracks: list[list[Ruling]] = []
-    for piece in sorted(pieces):
-        if not tracks or piece.position - tracks[-1][0].position > SNAP:
-            tracks.append([])
-        tracks[-1].append(piece)
-    joined = []
-    for track in tracks:
-        position = (track[0].position + track[-1].position) / 2
-        spans = sorted((piece.start, piece.end) for piece in track)
-        start, end = spans[0]
-        for next_start, next_end in spans:
-            if next_start > end + SNAP:
-                joined.append(Ruling(position, start, end))
-                start = next_start
-            end = max(end, next_end)
-        joined.append(Ruling(position, start, end))
-    long = (ruling for ruling in joined if ruling.end - ruling.start >= _SHORTEST)
-    return sorted(nlargest(_MOST_RULINGS, long, key=lambda ruling: ruling.end - ruling.start))

@@ -10,8 +10,8 @@ from ctypes import c_double
 import pypdfium2
 from pypdfium2 import raw
 
-from chuisou.extract.formats.pdf.characters import as_typed, is_wide
-from chuisou.extract.formats.pdf.words import Frame, Word
+from chuisou.extract.formats.pdf.characters import as_typed
+from chuisou.extract.geometry.words import Frame, Word, is_wide
 
 # In ems.
 _WIDEST_KERNING = 0.13

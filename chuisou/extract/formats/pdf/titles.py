@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from urllib.parse import unquote_to_bytes, urlsplit
 
 from chuisou.extract.document import one_line
-from chuisou.extract.formats.pdf.lines import unwrap
-from chuisou.extract.formats.pdf.paragraphs import is_heading, stacks_of
-from chuisou.extract.formats.pdf.words import Region
+from chuisou.extract.geometry.lines import unwrap
+from chuisou.extract.geometry.paragraphs import is_heading, stacks_of
+from chuisou.extract.geometry.words import Region
 from chuisou.files import as_text
 
 _JUNK = re.compile(

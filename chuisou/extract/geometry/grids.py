@@ -6,8 +6,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from chuisou.extract.formats.pdf.cells import Box
-from chuisou.extract.formats.pdf.rulings import SNAP, Ruling, Rulings
+from chuisou.extract.geometry.cells import Box
+from chuisou.extract.geometry.rulings import SNAP, Ruling, Rulings
 
 # In points.
 _NARROWEST_CELL = 4.5

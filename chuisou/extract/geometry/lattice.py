@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import pairwise
 from operator import attrgetter
 
-from chuisou.extract.formats.pdf.cells import Box, is_value, table_of
-from chuisou.extract.formats.pdf.grids import Grid, grids_of
-from chuisou.extract.formats.pdf.lines import line_of, phrases_in, rows_of
-from chuisou.extract.formats.pdf.rulings import Ruling, Rulings
-from chuisou.extract.formats.pdf.words import PlacedTable, Word
+from chuisou.extract.geometry.cells import Box, is_value, table_of
+from chuisou.extract.geometry.grids import Grid, grids_of
+from chuisou.extract.geometry.lines import line_of, phrases_in, rows_of
+from chuisou.extract.geometry.rulings import Ruling, Rulings
+from chuisou.extract.geometry.words import PlacedTable, Word
 
 _MOST_PLACES = 40_000
 _MOST_LINES_IN_A_CELL = 20

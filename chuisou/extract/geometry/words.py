@@ -85,3 +85,8 @@ def body_size(words: Iterable[Word]) -> float:
     for word in words:
         sizes[round(word.size, 1)] += len(word.text)
     return sizes.most_common(1)[0][0]
+
+
+def is_wide(character: str) -> bool:
+    """Whether it is of a script that is written without spaces."""
+    return "\u2e80" <= character <= "\u9fff" or "\uff01" <= character <= "\uff60"

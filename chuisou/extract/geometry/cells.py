@@ -8,8 +8,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from chuisou.extract.blocks import Cell, Table
-from chuisou.extract.formats.pdf.lines import line_of, rows_of, unwrap
-from chuisou.extract.formats.pdf.words import Word
+from chuisou.extract.geometry.lines import line_of, rows_of, unwrap
+from chuisou.extract.geometry.words import Word
 
 _VALUE = re.compile(r"[-−+±≤≥<>~Φφø⌀Ø¥￥$ ]*\d[^，。；、]{0,20}(?<![-~～/×*,])|[-—–/]+")
 _LIST_ITEM = re.compile(r"\d\d?[.)、）] ?[^\d ]")

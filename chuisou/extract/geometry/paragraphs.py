@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 
 from chuisou.extract.blocks import Paragraph, Table
-from chuisou.extract.formats.pdf.characters import is_wide
-from chuisou.extract.formats.pdf.lines import ends_in_hyphen, unwrap
-from chuisou.extract.formats.pdf.words import PlacedTable, Region, Word
+from chuisou.extract.geometry.lines import ends_in_hyphen, unwrap
+from chuisou.extract.geometry.words import PlacedTable, Region, Word, is_wide
 
 _HEADING_SIZE = 1.15  # Times the size of the body text.
 _LONGEST_HEADING = 120

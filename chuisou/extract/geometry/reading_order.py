@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import TypeAlias
 
-from chuisou.extract.formats.pdf.alignment import aligned_table, is_drawn_by_rows, is_tabular
-from chuisou.extract.formats.pdf.lines import line_of, rows_of
-from chuisou.extract.formats.pdf.projection import Span, bands_of, columns_of, overlapped, spans_of
-from chuisou.extract.formats.pdf.rulings import Ruling
-from chuisou.extract.formats.pdf.words import PlacedTable, Region, Word
+from chuisou.extract.geometry.alignment import aligned_table, is_drawn_by_rows, is_tabular
+from chuisou.extract.geometry.lines import line_of, rows_of
+from chuisou.extract.geometry.projection import Span, bands_of, columns_of, overlapped, spans_of
+from chuisou.extract.geometry.rulings import Ruling
+from chuisou.extract.geometry.words import PlacedTable, Region, Word
 
 _Part: TypeAlias = Word | PlacedTable
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from chuisou.extract.formats.pdf.cells import Box, is_value, table_of
-from chuisou.extract.formats.pdf.lines import rows_of
-from chuisou.extract.formats.pdf.projection import Span, overlapped, spans_of
-from chuisou.extract.formats.pdf.rulings import Ruling
-from chuisou.extract.formats.pdf.words import PlacedTable, Word
+from chuisou.extract.geometry.cells import Box, is_value, table_of
+from chuisou.extract.geometry.lines import rows_of
+from chuisou.extract.geometry.projection import Span, overlapped, spans_of
+from chuisou.extract.geometry.rulings import Ruling
+from chuisou.extract.geometry.words import PlacedTable, Word
 
 
 def is_drawn_by_rows(phrases: Sequence[Word]) -> bool:

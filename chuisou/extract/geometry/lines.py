@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from chuisou.extract.formats.pdf.characters import is_wide
-from chuisou.extract.formats.pdf.words import Word
+from chuisou.extract.geometry.words import Word, is_wide
 from chuisou.extract.tidying import scripts, tidy
 
 # Gaps, in ems.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from operator import attrgetter, itemgetter
 from typing import TypeAlias, TypeVar
 
-from chuisou.extract.formats.pdf.words import PlacedTable, Word
+from chuisou.extract.geometry.words import PlacedTable, Word
 
 Span: TypeAlias = tuple[float, float]
 Part = TypeVar("Part", bound=Word | PlacedTable)
