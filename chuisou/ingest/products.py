@@ -42,15 +42,21 @@ def has_products(page: Page) -> bool:
     return _derive(page) is not None
 
 
-def _derive(page: Page) -> PageProducts | None:
+def products_of(page: Page) -> list[Product]:
     if not may_have_products(page.text, page.body.kind):
-        return None
+        return []
     # The tabs of a plain text may not be in their columns, so they make no table.
     blocks = page.blocks or [Paragraph(line) for line in page.text.split("\n") if "\t" not in line]
+    return read_products(blocks, page.heading, page.title, page.body.kind)[: 1 << PLACE_BITS]
+
+
+def _derive(page: Page) -> PageProducts | None:
+    return arranged(page, products) if (products := products_of(page)) else None
+
+
+def arranged(page: Page, products: list[Product]) -> PageProducts:
+    """As searches need them."""
     heading = page.heading
-    products = read_products(blocks, heading, page.title, page.body.kind)[: 1 << PLACE_BITS]
-    if not products:
-        return None
     ranges: dict[tuple[str, str], array[float]] = defaultdict(lambda: array("d"))
     for key, product in enumerate(products, page.id << PLACE_BITS):
         _add_ranges(ranges, key, product)

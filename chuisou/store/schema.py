@@ -147,6 +147,27 @@ versions = Table(
     Column("text", Text, nullable=False),
 )
 
+# What each run added, changed and found gone. See `changes.py`.
+changes = Table(
+    "changes",
+    tables,
+    Column("id", _LARGE_ID, primary_key=True, autoincrement=False),
+    Column("run", Integer, nullable=False, index=True),
+    Column("page", Integer, nullable=False, index=True),
+    Column("time", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("data", LargeBinary),
+)
+
+# Pages that differ from what they were, until the rest of their site shows if that is only noise.
+pending_changes = Table(
+    "pending_changes",
+    tables,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("page", Integer, nullable=False, index=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
 setbacks = Table(
     "setbacks",
     tables,

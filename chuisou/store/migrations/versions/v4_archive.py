@@ -33,6 +33,7 @@ def upgrade() -> None:
     _create_tables()
     _create_products()
     _create_firms()
+    _create_changes()
     _respell_urls()
 
 
@@ -149,6 +150,24 @@ def _create_firms() -> None:
         "firms",
         sa.Column("id", large, primary_key=True, autoincrement=False),
         sa.Column("place", sa.Text, nullable=False, index=True),
+        *_required(sa.LargeBinary, "data"),
+    )
+
+
+def _create_changes() -> None:
+    large = sa.BigInteger().with_variant(sa.Integer, "sqlite")
+    op.create_table(
+        "changes",
+        sa.Column("id", large, primary_key=True, autoincrement=False),
+        *(sa.Column(name, sa.Integer, nullable=False, index=True) for name in ("run", "page")),
+        *_required(sa.Double, "time"),
+        *_required(sa.Text, "kind"),
+        sa.Column("data", sa.LargeBinary),
+    )
+    op.create_table(
+        "pending_changes",
+        _key("id"),
+        sa.Column("page", sa.Integer, nullable=False, index=True),
         *_required(sa.LargeBinary, "data"),
     )
 
