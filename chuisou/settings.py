@@ -22,8 +22,10 @@ SYNONYMS_FILE = "synonyms.txt"
 
 Strategy = Literal["focused", "best-first", "breadth-first"]
 Engine = Literal["whoosh", "tantivy", "opensearch"]
+Render = Literal["auto", "never", "always"]
 STRATEGIES: tuple[str, ...] = get_args(Strategy)
 ENGINES: tuple[str, ...] = get_args(Engine)
+RENDER_MODES: tuple[str, ...] = get_args(Render)
 
 _Count = Annotated[int, Meta(ge=0)]
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
@@ -54,6 +56,7 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
     allow_networks: tuple[str, ...] = ()
     insecure_hosts: tuple[str, ...] = ()
     proxy: str = ""
+    render: Render = "auto"
     headers: dict[str, dict[str, str]] = {}
     contact: Annotated[str, Meta(pattern=r"\A[ -~]*\Z")] = ""
 
@@ -175,7 +178,7 @@ def _convert(values: dict[str, Any]) -> Settings:
         if unknown := re.search("unknown field `(.*)`", problem):
             raise _SettingError(unknown[1], _unknown(unknown[1], in_crawl=bool(where))) from error
         name = re.sub(r"\[\d+\]|`|crawl\.", "", where)
-        choices = {"strategy": STRATEGIES, "engine": ENGINES}.get(name)
+        choices = {"strategy": STRATEGIES, "engine": ENGINES, "render": RENDER_MODES}.get(name)
         problem = f"choose from {', '.join(choices)}" if choices else problem
         problem = "it must be a number from 0 to 1" if name == "threshold" else problem
         raise _SettingError(name, f"bad setting `{name}`: {problem}.") from error

@@ -25,34 +25,54 @@ _HIGH_BYTE = re.compile("[\x80-\xff]")
 _ESCAPED_TEXT = re.compile("(?:%[89A-F][0-9A-F])+")
 _ESCAPED_IN_FILE = re.compile("(?:%[89A-F][0-9A-F]|%2[89])+")  # Windows names a copy 报价 (2).
 _SHOWN_IN_FILE = re.compile(r"(?:[^\x00-\x7f]|[() ])+")
+_ROUTE = re.compile(r"(!?/)([^#]*)")
+_HISTORY_KEY = re.compile(r"[?&]_k=\w{6}\Z")  # Older routers draw a new one for each visit.
 _CREDENTIALS = re.compile(r"\A(\w+://)[^/?#]*@")
 
 
 def absolute(href: str, base: str | None = None, encoding: str = "utf-8") -> str | None:
-    """The http or https address that a link leads to, without fragment or password."""
-    path, mark, query = href.partition("#")[0].partition("?")
+    """The http or https address that a link leads to, without password.
+
+    A fragment stays only if it is a route, `#/…` or `#!/…`, which scripts show as a page.
+    """
+    href, _, fragment = href.partition("#")
+    path, mark, query = href.partition("?")
     if not query.isascii():  # Browsers send a query in the encoding of the page that holds it.
         codec = "utf-8" if encoding.startswith("utf") else encoding
         query = _NON_ASCII.sub(lambda m: quote(m[0], "", codec, "xmlcharrefreplace"), query)
+    route = _ROUTE.match(fragment.rstrip()) if fragment else None
+    href = path + mark + query + (f"#{route[0]}" if route and route[2] else "")
     try:
-        url: str = (
-            join_url(base, path + mark + query) if base else normalize_url(path + mark + query)
-        )
+        url: str = join_url(base, href) if base else normalize_url(href)
     except ValueError:
         return None
     if not url.startswith(("http://", "https://")) or len(url) > LONGEST_URL:
         return None
-    url = url.partition("#")[0]
     return _CREDENTIALS.sub(r"\1", url) if "@" in url else url
 
 
 def redirect_target(location: str, base: str) -> str | None:
     """From a header read as Latin-1. Old sites send raw GBK, and the same bytes must go back."""
+    if "#" not in location:  # The server never saw the route, which a browser carries over.
+        location += base.removeprefix(without_route(base))
     return absolute(_HIGH_BYTE.sub(lambda m: quote(m[0], encoding="latin-1"), location), base)
+
+
+def has_route(url: str) -> bool:
+    return url.partition("#")[2].startswith(("/", "!/"))
+
+
+def without_route(url: str) -> str:
+    """What the server is asked for."""
+    return url.partition("#")[0]
 
 
 def canonical(url: str) -> str:
     """An absolute address without the parts that make no new page."""
+    if "#" in url:
+        served, _, route = url.partition("#")
+        route = canonical(_HISTORY_KEY.sub("", route.partition("#")[0]))
+        return canonical(served) + ("" if route in ("/", "!/") else f"#{route}")
     path, _, query = url.partition("?")
     if ";" in path:
         path = _SESSION_IN_PATH.sub("", path)
@@ -80,6 +100,8 @@ def page_name(given: str) -> str:
     if not given[:8].lower().startswith(("http://", "https://")) or not (url := absolute(given)):
         return given
     _, mark, fragment = given.partition("#")  # It may be all that tells two records apart.
+    if has_route(given):
+        _, mark, fragment = fragment.partition("#")
     return canonical(url) + mark + fragment
 
 

@@ -20,7 +20,7 @@ from chuisou.cli.options import (
 from chuisou.cli.output import say
 from chuisou.cli.progress import watching
 from chuisou.errors import InputError
-from chuisou.settings import SETTINGS_FILE, STORE_FILE, STRATEGIES
+from chuisou.settings import RENDER_MODES, SETTINGS_FILE, STORE_FILE, STRATEGIES
 from chuisou.urls import typed_site, typed_url
 
 if TYPE_CHECKING:
@@ -58,6 +58,11 @@ _fetching_options = group(
     ),
     click.option(
         "--proxy", metavar="URL", envvar="CHUISOU_PROXY", help="An HTTP proxy for every request."
+    ),
+    click.option(
+        "--render",
+        type=click.Choice(RENDER_MODES),
+        help="Which pages to run in a browser; needs the extra `browser`.  [default: auto]",
     ),
 )
 

@@ -1,12 +1,14 @@
 """One run of a crawl: its start, what to fetch next, and its end. It does no I/O but SQL."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 
 from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import Result
+from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
 from chuisou.crawler.frontier.link_scoring import LinkScorer
 from chuisou.crawler.frontier.queue import Queue
@@ -19,12 +21,14 @@ from chuisou.crawler.recorder import Recorder
 from chuisou.crawler.refresh.recorder import RefreshRecorder
 from chuisou.crawler.refresh.rounds import refresh_started, start_refresh
 from chuisou.crawler.refresh.settling import settle
+from chuisou.crawler.rendering.programs import choose_program
 from chuisou.crawler.summary import advice, why_it_ended
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
-from chuisou.store import Batch, State, Store, Transaction
-from chuisou.urls import host_of, origin_of
+from chuisou.store import Batch, QueuedLink, State, Store, Transaction
+from chuisou.store.rendering import Renderings
+from chuisou.urls import host_of, origin_of, without_route
 
 
 class Crawl:
@@ -43,12 +47,13 @@ class Crawl:
     ) -> None:
         """`started` is on the monotonic clock."""
         self.settings = crawl = settings.crawl
+        self.browser = choose_program(crawl.render)
         self._store = store
         self._pipeline = pipeline
         self.batch = Batch(store)
         """Whoever drives the crawl commits this before it waits for anything."""
         self._threshold = pipeline.judge.threshold
-        self._stats = stats
+        self.stats = stats
         self._revisit = revisit
         self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
         self._schedule = Schedule(
@@ -64,6 +69,8 @@ class Crawl:
             if not revisit:
                 ask_again(transaction, seeds, crawl.headers)
                 note_logins(transaction, crawl.headers)
+                if self.browser.path:
+                    Renderings(transaction.session).take_up(seeds)
             elif is_first:
                 start_refresh(transaction)
             self._refresh_started = refresh_started(transaction)
@@ -94,7 +101,7 @@ class Crawl:
     @property
     def spent_budget(self) -> str:
         """The option that ended this run, if any did."""
-        if self._stats.fetched >= self.settings.max_pages:
+        if self.stats.fetched >= self.settings.max_pages:
             return "--max-pages"
         return "--max-minutes" if time.monotonic() >= self._deadline else ""
 
@@ -127,7 +134,7 @@ class Crawl:
                 host.under_way += 1
                 if not (request.is_robots or request.is_probe):
                     host.fetched += 1
-                    self._stats.fetched += 1
+                    self.stats.fetched += 1
             self._schedule.offer(host)
             if request:
                 return request
@@ -143,9 +150,45 @@ class Crawl:
             self.leases.share_news(transaction)
         self._schedule.offer(host)
 
+    def pass_over(self, request: Request) -> None:
+        """In place of `finish`, for a page that this run cannot read: what is stored stands."""
+        host = self._schedule[request.link.host]
+        host.under_way -= 1
+        host.wait(host.delay)
+        with self.batch.step() as transaction:
+            self._queue.release(transaction.frontier, request.link, State.HELD)
+            self._notice_if_finished(transaction, host)
+        self._schedule.offer(host)
+
+    def fetch_again(self, links: Iterable[QueuedLink]) -> None:
+        """Links that are done with go first in their hosts' queues, in this run or the next."""
+        with self.batch.step() as transaction:
+            for link in links:
+                transaction.frontier.set_state(link.id, State.HELD)
+                self._schedule[link.host].defer(Request(link, link.url))
+                self._schedule.offer(self._schedule[link.host])
+
+    @contextmanager
+    def occupying(self, name: str) -> Iterator[Host]:
+        """Take one of a host's connections, for a request that is for no link.
+
+        Whoever sends it minds `Host.wait_left`, and calls `Host.wait` afterwards.
+        """
+        host = self._schedule[name]
+        host.under_way += 1
+        self._schedule.offer(host)
+        try:
+            yield host
+        finally:
+            host.under_way -= 1
+            self._schedule.offer(host)
+
+    def robots_of(self, origin: str) -> Robots | None:
+        return self._outcomes.robots.get(origin)
+
     def sum_up(self, seeds: Sequence[str]) -> None:
         """Settle a refresh. Note why the run ended, and what to try if it kept nothing."""
-        stats, limit = self._stats, self.settings.max_pages_per_host
+        stats, limit = self.stats, self.settings.max_pages_per_host
         is_capped = any(host.fetched == limit for host in self._schedule.hosts.values())
         budget = self.spent_budget or ("--max-pages-per-host" if is_capped else "")
         if self._revisit:
@@ -181,13 +224,13 @@ class Crawl:
         if request.is_robots:
             return self._with_headers(transaction, request)
         if request.attempt and not request.is_probe:
-            self._stats.retract_failure(request.link.url)
+            self.stats.retract_failure(request.link.url)
         origin = origin_of(request.url)
         if (robots := self._outcomes.robots.get(origin)) is None or robots.is_stale:
             host.defer(replace(request, attempt=0))
             host.reading_robots = True
             request = Request(request.link, f"{origin}/robots.txt", is_robots=True)
-        elif refusal := robots.refusal(request.url):
+        elif refusal := robots.refusal(without_route(request.url)):
             self._outcomes.record_problem(transaction, host, request, refusal)
             return None
         return self._with_headers(transaction, request)

@@ -82,6 +82,10 @@ class Document:
     kind: Kind = Kind.OTHER
     site: str = ""
     """Of a web page: the site, or the folder of a saved one, whose template it would have."""
+    gaps: tuple[str, ...] = ()
+    """Of a web page: names for the places that its scripts may fill."""
+    scripts: int = 0
+    """How many script files it loads."""
     warnings: tuple[str, ...] = ()
     """What had to be left out, for the user to hear of."""
     packed_blocks: bytes = b""

@@ -8,6 +8,8 @@ Headers: TypeAlias = Mapping[str, list[str]]
 
 NO_STATUS = 0
 """The status of a file or record, which came by no HTTP."""
+RENDERED = "chuisou-rendered"
+"""A header that marks a body as the document that a browser made of the response."""
 
 
 class Response(NamedTuple):

@@ -249,6 +249,19 @@ links = Table(
 )
 Index("ix_links_queue", links.c.state, links.c.host, links.c.pattern, links.c.priority.desc())
 
+# Which of a host's pages its scripts were seen to fill. See `crawler/rendering/sampling.py`.
+host_gaps = Table(
+    "host_gaps",
+    tables,
+    Column("host", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# Links whose pages seemed to need a browser, in a run that had none.
+unrendered = Table(
+    "unrendered", tables, Column("link", _LARGE_ID, primary_key=True, autoincrement=False)
+)
+
 # These two hold rows only in a store that workers share.
 workers = Table(
     "workers",

@@ -85,7 +85,7 @@ def _spellings(name: str) -> Iterator[str]:
         yield name
         return
     for url in [name] if "://" in name else [name, f"https://{name}", f"http://{name}"]:
-        yield from (page_name(url), page_name(url.partition("#")[0]) if absolute(url) else url)
+        yield from (page_name(url), page_name(absolute(url) or url))
 
 
 def _files(transaction: Transaction, name: str) -> Target | None:

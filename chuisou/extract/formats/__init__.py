@@ -7,11 +7,12 @@ from importlib import import_module
 from types import ModuleType
 
 from chuisou.extract.directives import robots_directives
-from chuisou.extract.document import Document, NotReadable, one_line
+from chuisou.extract.document import Document, Link, NotReadable, one_line
 from chuisou.extract.file_names import file_name, name_in, stem_of
 from chuisou.extract.formats.registry import Format, format_of_body, format_of_file, media_type_of
-from chuisou.extract.response import Response
+from chuisou.extract.response import NO_STATUS, RENDERED, Response
 from chuisou.reasons import Reason, http_reason
+from chuisou.urls import has_route, without_route
 
 WITHOUT_LINKS = ("nofollow",)
 """As `robots`, for a page whose links nobody will follow."""
@@ -24,9 +25,14 @@ def read_response(response: Response) -> Document | NotReadable:
     robots = [*response.headers.get("x-robots-tag", ()), *(response.source and WITHOUT_LINKS)]
     try:
         content_type = response.header("content-type")
-        return extract(response.body, response.url, content_type, robots, file_name(response))
+        document = extract(response.body, response.url, content_type, robots, file_name(response))
     except NotReadable as problem:
         return problem
+    is_as_served = response.status != NO_STATUS and RENDERED not in response.headers
+    if is_as_served and document.gaps and has_route(response.url):  # All routes share this body.
+        links = (Link(without_route(response.url)), *document.links)
+        return Document(document.title, "", links, obstacle=Reason.NEEDS_JAVASCRIPT)
+    return document
 
 
 def extract(

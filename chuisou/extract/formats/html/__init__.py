@@ -12,6 +12,7 @@ from chuisou.extract.document import Document, NotReadable, one_line
 from chuisou.extract.encoding import decode_page
 from chuisou.extract.formats.html import subject
 from chuisou.extract.formats.html.dates import published
+from chuisou.extract.formats.html.gaps import find_gaps
 from chuisou.extract.formats.html.hidden import without_hidden
 from chuisou.extract.formats.html.layout import Layout, lay_out
 from chuisou.extract.formats.html.lines import is_signpost
@@ -64,6 +65,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     spans = [(element.start, element.end) for element in layout.elements]
     linked = {i for i, block in enumerate(layout.blocks) if block.is_link}
     site = site_of(host_of(url)) or _saved_site(markup, url)
+    gaps, scripts = find_gaps(tree, all_text)
     return Document(
         title=title,
         text=text,
@@ -78,6 +80,8 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
         imprint=html_imprint(tree, metas, all_text, spans, linked),
         published=date,
+        gaps=gaps,
+        scripts=scripts,
     )
 
 

@@ -112,6 +112,10 @@ def _create_tables() -> None:
     op.create_table(
         "dropped_filters", _key("slice"), _key("batch"), *_required(sa.LargeBinary, "data")
     )
+    host, large = sa.Column("host", sa.Text, primary_key=True), sa.BigInteger()
+    op.create_table("host_gaps", host, *_required(sa.LargeBinary, "data"))
+    link = large.with_variant(sa.Integer, "sqlite")
+    op.create_table("unrendered", sa.Column("link", link, primary_key=True, autoincrement=False))
 
 
 def _create_products() -> None:
