@@ -37,6 +37,7 @@ class Reason(StrEnum):
     NEEDS_CAPTCHA = "needs a captcha"
     NEEDS_JAVASCRIPT = "needs JavaScript"
     NEEDS_LOGIN = "needs a login"
+    NEEDS_OCR = "needs OCR"
     NO_TEXT = "no text"
     NOINDEX = "noindex"
     NOT_A_PAGE = "not a page"
@@ -48,6 +49,7 @@ class Reason(StrEnum):
     UNREADABLE_FILE = "unreadable file"
     UNREADABLE_PAGE = "unreadable page"
     UNREADABLE_PDF = "unreadable PDF"
+    UNREADABLE_PICTURE = "unreadable picture"
     WRONG_ENCODING = "wrong encoding"
 
     # Upkeep

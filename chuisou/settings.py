@@ -90,6 +90,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     history: _Count = 10
     engine: Engine = "whoosh"
     domain_only: bool = False
+    ocr: bool | None = None
     store: str = ""
     opensearch: str = "http://127.0.0.1:9200"
     opensearch_certificates: str = ""

@@ -88,6 +88,10 @@ class Document:
     """How many script files it loads."""
     warnings: tuple[str, ...] = ()
     """What had to be left out, for the user to hear of."""
+    scans: tuple[int, ...] = ()
+    """The frames, from 1, whose text only OCR can read: pages of a PDF, or a picture itself."""
+    illustrated: tuple[int, ...] = ()
+    """The other pages of a PDF that have a picture, which may be of a table."""
     packed_blocks: bytes = b""
     packed_locations: bytes = b""
 

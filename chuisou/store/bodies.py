@@ -59,12 +59,12 @@ class Bodies:
         self._sql = session
 
     def find(self, body: bytes) -> int | None:
-        key: int | None = self._sql.value(_BY_DIGEST, {"digest": _digest(body)})
+        key: int | None = self._sql.value(_BY_DIGEST, {"digest": digest_of(body)})
         return key
 
     def put(self, body: bytes, family: str | None) -> int:
         """Returns its id. Bodies of one family are expected to be alike."""
-        digest = _digest(body)
+        digest = digest_of(body)
         if (key := self._sql.value(_BY_DIGEST, {"digest": digest})) is None:
             key = self._sql.next_id(bodies)
             row = {"id": key, "digest": digest, "size": len(body)}
@@ -99,7 +99,7 @@ class Bodies:
                 ((data, base, _),) = self._sql.rows(_WITH_FAMILY, {"key": key})
                 body = _decompress(data, bases, base)
                 self._sql.run(
-                    _UPDATE, {"key": key, **self._compressed(body, _digest(body), family)}
+                    _UPDATE, {"key": key, **self._compressed(body, digest_of(body), family)}
                 )
 
     def _bases(self, family: str | None) -> _Bases:
@@ -118,7 +118,7 @@ class Bodies:
         }
 
 
-def _digest(body: bytes) -> bytes:
+def digest_of(body: bytes) -> bytes:
     return hashlib.sha256(body).digest()[:_DIGEST_BYTES]
 
 

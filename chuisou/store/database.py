@@ -16,6 +16,7 @@ from chuisou.store.history import History
 from chuisou.store.migrating import create, upgrade
 from chuisou.store.own_texts import OwnTexts
 from chuisou.store.pages import Pages
+from chuisou.store.pictures import Pictures
 from chuisou.store.products import Products
 from chuisou.store.schema import FIRST_FORMAT, FORMAT, metadata
 from chuisou.store.session import Session
@@ -35,6 +36,7 @@ class Transaction:
         self.pages = Pages(session)
         self.history = History(session, self.archive)
         self.own_texts = OwnTexts(session)
+        self.pictures = Pictures(session)
         self.products = Products(session)
         self.firms = Firms(session)
         self.setbacks = Setbacks(session)

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.records import Body, OwnText, Page, Reading, Status, Verdict
-from chuisou.store.schema import imprints, own_texts, pages, stale_originals, texts
+from chuisou.store.records import Body, OwnText, Page, PictureText, Reading, Status, Verdict
+from chuisou.store.schema import imprints, own_texts, pages, picture_texts, stale_originals, texts
 from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
 
@@ -20,29 +20,36 @@ _FINGERPRINTS_AT_ONCE = 100_000
 _VERDICT = Verdict.__slots__
 _TIMES = "first_seen", "last_checked", "last_changed"
 _WITH_TEXTS = pages.outerjoin(texts, texts.c.page == pages.c.id)
-_SELECT = sa.select(
-    *pages.c["id", "url", *_VERDICT, *_TIMES], *texts.c[Body._fields], *own_texts.c[OwnText._fields]
-).select_from(_WITH_TEXTS.outerjoin(own_texts, own_texts.c.page == pages.c.id))
-_VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF = (
+_SELECT = (
+    sa.select(*pages.c["id", "url", *_VERDICT, *_TIMES], *texts.c[Body._fields])
+    .add_columns(*own_texts.c[OwnText._fields], *picture_texts.c[PictureText._fields])
+    .select_from(_WITH_TEXTS)
+    .outerjoin(own_texts, own_texts.c.page == pages.c.id)
+    .outerjoin(picture_texts, picture_texts.c.page == pages.c.id)
+)
+_VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF, _PICTURED_OF = (
     itemgetter(*(list(_SELECT.selected_columns).index(table.c[name]) for name in names))
     for table, names in (
         (pages, _VERDICT),
         (pages, _TIMES),
         (texts, Body._fields),
         (own_texts, OwnText._fields),
+        (picture_texts, PictureText._fields),
     )
 )
-_NO_BODY, _NO_OWN_TEXT = Body(), OwnText()
+_NO_BODY, _NO_OWN_TEXT, _NO_PICTURES = Body(), OwnText(), PictureText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
 _WORDINGS = (
     sa.select(
         *pages.c["id", "url"],
         *texts.c["title", "headline"],
-        sa.func.coalesce(sa.func.nullif(own_texts.c.text, ""), texts.c.text),
+        sa.func.coalesce(sa.func.nullif(own_texts.c.text, ""), texts.c.text)
+        + sa.func.coalesce("\n" + picture_texts.c.text, ""),
     )
     .join_from(pages, texts, texts.c.page == pages.c.id)
     .outerjoin(own_texts, own_texts.c.page == pages.c.id)
+    .outerjoin(picture_texts, picture_texts.c.page == pages.c.id)
     .where(among(pages.c.id, "ids"))
 )
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
@@ -94,7 +101,8 @@ def _page(row: Row) -> Page:
     status, *evidence = _VERDICT_OF(row)
     body = Body._make(map(_or, _BODY_OF(row), _NO_BODY))
     own = OwnText._make(map(_or, _OWN_OF(row), _NO_OWN_TEXT))
-    return Page(key, url, Verdict(Status(status), *evidence), body, own, *_TIMES_OF(row))
+    pictured = PictureText._make(map(_or, _PICTURED_OF(row), _NO_PICTURES))
+    return Page(key, url, Verdict(Status(status), *evidence), body, own, pictured, *_TIMES_OF(row))
 
 
 def _or(value: Any, default: Any) -> Any:

@@ -80,6 +80,13 @@ class OwnText(NamedTuple):
     """For each of the body's blocks, whether it is part of this text."""
 
 
+class PictureText(NamedTuple):
+    """What was read in the pictures that a web page shows."""
+
+    text: str = ""
+    blocks: bytes = b""
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     """A URL, file or record as the store has it. Times are in seconds since 1970."""
@@ -89,6 +96,7 @@ class Page:
     verdict: Verdict
     body: Body
     own: OwnText
+    pictured: PictureText
     first_seen: float
     last_checked: float
     last_changed: float
@@ -105,7 +113,8 @@ class Page:
     @property
     def text(self) -> str:
         """What is indexed and shown. Its verdict and versions go by the body's."""
-        return self.own.text or self.body.text
+        own = self.own.text or self.body.text
+        return f"{own}\n{self.pictured.text}" if self.pictured.text else own
 
     @property
     def heading(self) -> str:
@@ -120,7 +129,8 @@ class Page:
     def blocks(self) -> list[Block]:
         """Those of `text`. Empty for plain text."""
         blocks = unpack(self.body.blocks)
-        return list(compress(blocks, self.own.shown) if self.own.shown else own_blocks(blocks))
+        own = compress(blocks, self.own.shown) if self.own.shown else own_blocks(blocks)
+        return [*own, *unpack(self.pictured.blocks)]
 
     def location_at(self, offset: int) -> Location:
         """The page or sheet that holds this place in the text."""

@@ -136,6 +136,37 @@ specs = Table(
     sqlite_with_rowid=False,
 )
 
+# One frame of some bytes, and what was read in it. See `pictures.py`.
+pictures = Table(
+    "pictures",
+    tables,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("digest", LargeBinary, nullable=False, index=True),
+    Column("frame", Integer, nullable=False),
+    Column("stage", SmallInteger, nullable=False, index=True),
+    Column("transcript", LargeBinary, nullable=False),
+    Column("data", LargeBinary, nullable=False),  # Empty if the archive's bytes will do.
+)
+
+page_pictures = Table(
+    "page_pictures",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("place", Integer, primary_key=True, autoincrement=False),
+    Column("url", Text, nullable=False, index=True),
+    Column("digest", LargeBinary, index=True),
+    Column("checked", Double),
+)
+
+# What a page's pictures add to its text.
+picture_texts = Table(
+    "picture_texts",
+    tables,
+    Column("page", Integer, primary_key=True, autoincrement=False),
+    Column("text", Text, nullable=False),
+    Column("blocks", LargeBinary, nullable=False),
+)
+
 versions = Table(
     "versions",
     tables,

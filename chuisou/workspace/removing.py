@@ -65,6 +65,7 @@ def erase(transaction: Transaction, pipeline: Pipeline, target: Target) -> int:
     erase_pages(transaction, target.pages, Reason.SITE_REMOVED if target.site else Reason.REMOVED)
     transaction.frontier.requeue_hosts(target.hosts)  # In case it is ever let back in.
     transaction.archive.purge()
+    transaction.pictures.purge()
     transaction.set_metadata("erased", uuid.uuid4().hex)
     return len({*target.pages, *from_sources})
 

@@ -32,6 +32,7 @@ def upgrade() -> None:
     _split_times()
     _create_tables()
     _create_products()
+    _create_pictures()
     _create_firms()
     _create_changes()
     _respell_urls()
@@ -138,6 +139,31 @@ def _create_products() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("ix_specs_page", "specs", ["page"])
+
+
+def _create_pictures() -> None:
+    op.create_table(
+        "pictures",
+        _key("id"),
+        sa.Column("digest", sa.LargeBinary, nullable=False, index=True),
+        *_required(sa.Integer, "frame"),
+        sa.Column("stage", sa.SmallInteger, nullable=False, index=True),
+        *_required(sa.LargeBinary, "transcript", "data"),
+    )
+    op.create_table(
+        "page_pictures",
+        _key("page"),
+        _key("place"),
+        sa.Column("url", sa.Text, nullable=False, index=True),
+        sa.Column("digest", sa.LargeBinary, index=True),
+        sa.Column("checked", sa.Double),
+    )
+    op.create_table(
+        "picture_texts",
+        _key("page"),
+        *_required(sa.Text, "text"),
+        *_required(sa.LargeBinary, "blocks"),
+    )
 
 
 def _create_firms() -> None:
