@@ -9,6 +9,7 @@ from functools import partial
 from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import Result
 from chuisou.crawler.fetch.robots import Robots
+from chuisou.crawler.frontier.cutoff import Cutoff
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
 from chuisou.crawler.frontier.link_scoring import LinkScorer
 from chuisou.crawler.frontier.queue import Queue
@@ -56,9 +57,12 @@ class Crawl:
         self.stats = stats
         self._revisit = revisit
         self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
-        self._schedule = Schedule(
-            crawl.delay, self._may_visit, learning=crawl.strategy == "focused" and not revisit
+        cutoff = (
+            Cutoff(crawl, crawl.max_pages, started)
+            if crawl.strategy == "focused" and not revisit
+            else None
         )
+        self._schedule = Schedule(crawl.delay, self._may_visit, cutoff)
         self.leases = leases = SharedHostLeases(crawl.delay) if store.is_shared else HostLeases()
         self._state = state = State.REVISIT if revisit else State.QUEUED
         with store.writing() as transaction:
@@ -126,12 +130,13 @@ class Crawl:
 
     def next_request(self) -> Request | None:
         while not self.spent_budget and (host := self._schedule.pop()):
+            is_new_link = not host.deferred
             with self.batch.step() as transaction:
                 request = self._prepare(transaction, host) if self.leases.holds(host.name) else None
                 if request is None:
                     self._notice_if_finished(transaction, host)
             if request:
-                host.under_way += 1
+                self._schedule.note_request(host, is_new_link=is_new_link)
                 if not (request.is_robots or request.is_probe):
                     host.fetched += 1
                     self.stats.fetched += 1
@@ -143,7 +148,7 @@ class Crawl:
     def finish(self, request: Request, result: Result) -> None:
         """A response, its verdict and its new links commit together."""
         host = self._schedule[request.link.host]
-        host.under_way -= 1
+        self._schedule.note_response(host)
         with self.batch.step() as transaction:
             self._outcomes.record(transaction, host, request, result)
             self._notice_if_finished(transaction, host)

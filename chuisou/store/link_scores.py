@@ -14,7 +14,9 @@ _parent = links.alias()
 _SCORED = (
     sa.select(
         links.c.id,
+        links.c.url,
         links.c.anchor,
+        _parent.c.host,
         links.c.score,
         links.c.parent_cosine,
         sa.func.coalesce(pages.c.cosine, links.c.parent_cosine),
@@ -30,7 +32,9 @@ _UPDATE = links.update().where(links.c.id == sa.bindparam("link"))
 
 class ScoredLink(NamedTuple):
     link: int
+    url: str
     anchor: str
+    parent_host: str
     score: float
     cosine_then: float
     cosine_now: float

@@ -1,12 +1,15 @@
 """How likely a link is to lead to a page worth keeping, from what can be seen before the fetch."""
 
-import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from chuisou.crawler.frontier.anchors import Role, role_of
 from chuisou.extract import Link
 from chuisou.ingest.judge import Judge
 from chuisou.store import Frontier
+from chuisou.urls import host_of
 
 SEED = 1.0
 PROMISING = 0.5
@@ -14,18 +17,24 @@ PROMISING = 0.5
 
 _BEST = 0.9
 _BEST_PRIOR = PROMISING - 0.01  # Only an anchor makes a link promising, or no trap would end.
-# A short anchor such as 下一页 says nothing; a headline that names nothing of the topic says no.
+# A label such as 资料 says nothing; a headline that names nothing of the topic says no.
 _SILENT, _SILENT_ON_TOPIC_PARENT = 0.2, 0.35
-_AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.03, 0.12
-_HEADLINE_WORDS = 5
+_AGAINST, _AGAINST_ON_TOPIC_PARENT = 0.02, 0.06
+_OTHER_SITES = 0.28
+_RECALL = 0.8  # The share of on-topic pages whose headline shows it.
+_UNSEEN_SIBLINGS = 3
 _WORD_PRIOR = 4
 _MOST_WORDS = 100_000
 _REMEMBERED_OUTCOMES = 5000
-_CONTACT_PAGE = re.compile(r"(?i)\W*(?:[联聯][系络絡繫](?:我[们們]|方式)|contact(?: us)?)[\W a-z]*")
 
 
-def leads_to_contacts(link: Link) -> bool:
-    return bool(_CONTACT_PAGE.fullmatch(link.anchor))
+class Source(NamedTuple):
+    """The page that holds a link."""
+
+    host: str
+    cosine: float
+    on_topic: float | None = None
+    """The share of its headlines that are, if it has any."""
 
 
 class LinkScorer:
@@ -41,21 +50,34 @@ class LinkScorer:
         for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
             self.learn(anchor, reward)
 
-    def score(self, link: Link, parent_cosine: float) -> float:
+    def share_on_topic(self, links: Sequence[Link]) -> float | None:
+        """Of a page's headlines, if it has any. What is listed together tends to be alike."""
+        found = [
+            self._read(link.anchor)[0] for link in links if role_of(link.anchor) is Role.HEADLINE
+        ]
+        return sum(found) / (len(found) + _UNSEEN_SIBLINGS) if found else None
+
+    def score(self, link: Link, source: Source) -> float:
         evidence, words = self._read(link.anchor)
         if link.context:
             evidence = max(evidence, 0.8 * self._read(link.context)[0])
-        is_headline = len(words) >= _HEADLINE_WORDS
-        low, high = (
-            (_AGAINST, _AGAINST_ON_TOPIC_PARENT)
-            if is_headline
-            else (_SILENT, _SILENT_ON_TOPIC_PARENT)
-        )
-        prior = low + (high - low) * min(parent_cosine / self._scale, 1)
-        prior = min(prior * self._learned_factor(words), _BEST_PRIOR)
+        role, parent = role_of(link.anchor), min(source.cosine / self._scale, 1)
         if self._kept_site(link.url):
             prior = _BEST_PRIOR
-        return prior + (_BEST - prior) * evidence
+        elif role is Role.OTHER_SITES:
+            prior = _OTHER_SITES
+        elif role is Role.NEXT_PAGE and source.on_topic is not None:
+            prior = _AGAINST + 2 * source.on_topic
+        elif role is Role.HEADLINE and host_of(link.url) == source.host:  # Or it may name a firm.
+            prior = _AGAINST + (_AGAINST_ON_TOPIC_PARENT - _AGAINST) * parent
+            # Bayes' rule: the on-topic pages that do not show it, among all that show nothing.
+            share = source.on_topic or 0
+            prior = max(prior, (1 / _RECALL - 1) * share / (1 - share))
+        else:
+            prior = _SILENT + (_SILENT_ON_TOPIC_PARENT - _SILENT) * parent
+            prior *= self._learned_factor(words)
+        prior = min(prior, _BEST_PRIOR)
+        return prior + (_BEST - prior) * evidence**2  # One stray word is weak evidence.
 
     def learn(self, anchor: str, reward: float) -> None:
         words = self._read(anchor)[1] if len(self._rewards) < _MOST_WORDS else ()

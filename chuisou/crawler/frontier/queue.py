@@ -1,9 +1,10 @@
 """Putting found links into the frontier, and taking them out in the chosen order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
+from chuisou.crawler.frontier.anchors import role_of
 from chuisou.crawler.frontier.host_leases import HostLeases
-from chuisou.crawler.frontier.link_scoring import PROMISING, SEED, LinkScorer, leads_to_contacts
+from chuisou.crawler.frontier.link_scoring import PROMISING, SEED, LinkScorer, Source
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import is_worth_queueing
 from chuisou.crawler.frontier.url_patterns import PatternQueues
@@ -97,7 +98,7 @@ class Queue:
             self._scorer.learn(link.anchor, reward)
 
     def follow(
-        self, frontier: Frontier, parent: QueuedLink, verdict: Verdict, links: Iterable[Link]
+        self, frontier: Frontier, parent: QueuedLink, verdict: Verdict, links: Sequence[Link]
     ) -> float:
         """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
         cosine = min(verdict.cosine or 0, 0.99)
@@ -108,18 +109,19 @@ class Queue:
             expect_much_text()
         known = frontier.known([link.url for link in wanted])
         new, better, reward = [], [], float(verdict.status is Status.KEPT)
-        contact_page = self._contact_page(parent, wanted) if reward else None
+        sought = list(self._sought(parent, wanted)) if reward else ()
+        source = Source(parent.host, cosine, self._scorer.share_on_topic(links) if wanted else None)
         for link in wanted:
             earlier = known.get(link.url)
             if earlier and earlier.state in (State.DONE, State.REVISIT):
                 self._fetched.add(link.url)
                 continue
-            found = self._child(parent, link, cosine, is_wanted=link is contact_page)
+            found = self._child(parent, link, source, is_wanted=link in sought)
             if earlier is None:
                 reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
                 reward += _PROMISING_LINK_REWARD * (found.score >= PROMISING)
                 new.append(
-                    found._replace(pattern=self._schedule[found.host].queues.pattern_for(link.url))
+                    found._replace(pattern=self._schedule[found.host].queues.pattern_for(found))
                 )
             elif improved := self._improved(earlier, found):
                 better.append(improved)
@@ -134,10 +136,10 @@ class Queue:
     def redirect(self, transaction: Transaction, source: QueuedLink, url: str) -> None:
         """Queue the target of a redirect in the place of its source."""
         frontier, name = transaction.frontier, host_of(url)
-        pattern = self._schedule[name].queues.pattern_for(url)
         target = source._replace(
-            url=url, host=name, pattern=pattern, redirects=source.redirects + 1, parent=source.id
+            url=url, host=name, redirects=source.redirects + 1, parent=source.id
         )
+        target = target._replace(pattern=self._schedule[name].queues.pattern_for(target))
         if (earlier := frontier.known([url]).get(url)) is None:
             frontier.add([target], self._state)
             self._announce([target])
@@ -174,28 +176,26 @@ class Queue:
         page = transaction.pages.find(url)
         return page is None or not (page.has_text or page.verdict.reason == Reason.REMOVED)
 
-    def _contact_page(self, kept: QueuedLink, links: Iterable[Link]) -> Link | None:
-        """Once for each host that has a kept page: it is off the topic, and says whom to call."""
+    def _sought(self, kept: QueuedLink, links: Iterable[Link]) -> Iterator[Link]:
+        """Once for each host that has a kept page: whom to call, and which other sites it knows."""
         host = self._schedule[kept.host]
-        if host.seeks_contacts:
-            for link in links:
-                if leads_to_contacts(link) and host_of(link.url) == kept.host:
-                    host.seeks_contacts = False
-                    return link
-        return None
+        for link in links if host.sought else ():
+            if (role := role_of(link.anchor)) in host.sought and host_of(link.url) == kept.host:
+                host.sought = host.sought - {role}
+                yield link
 
     def _child(
-        self, parent: QueuedLink, link: Link, cosine: float, *, is_wanted: bool
+        self, parent: QueuedLink, link: Link, source: Source, *, is_wanted: bool
     ) -> QueuedLink:
-        score, depth = SEED if is_wanted else self._scorer.score(link, cosine), parent.depth + 1
-        priority = priority_under(self._strategy, score, cosine, depth)
+        score, depth = SEED if is_wanted else self._scorer.score(link, source), parent.depth + 1
+        priority = priority_under(self._strategy, score, source.cosine, depth)
         return QueuedLink(
             link.url,
             host_of(link.url),
             "",
             priority,
             score,
-            cosine,
+            source.cosine,
             depth,
             parent=parent.id,
             anchor=link.anchor,

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import cast
 
 from chuisou.crawler.frontier.host_leases import HostLeases
-from chuisou.crawler.frontier.link_scoring import LinkScorer
+from chuisou.crawler.frontier.link_scoring import LinkScorer, Source
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Schedule
 from chuisou.extract import Document, Link
@@ -33,7 +33,7 @@ def rescoring(transaction: Transaction, judge: Judge, *, has_new_rules: bool) ->
 
 def link_queuer(transaction: Transaction, judge: Judge) -> Callable[[str, Verdict, Document], None]:
     """A function that queues the links which a new reader finds on a crawled page."""
-    frontier, schedule = transaction.frontier, Schedule(0, lambda _: False, learning=False)
+    frontier, schedule = transaction.frontier, Schedule(0, lambda _: False)
     strategy = cast(Strategy, transaction.metadata("strategy") or "focused")
     scorer = LinkScorer(judge, frontier)
     queue = Queue(frontier, schedule, scorer, strategy, State.QUEUED, HostLeases())
@@ -46,7 +46,7 @@ def link_queuer(transaction: Transaction, judge: Judge) -> Callable[[str, Verdic
 
 
 def _score(link: ScoredLink, scorer: LinkScorer) -> float:
-    """The text beside an anchor is not stored, so what it said stands while its page holds up."""
-    score = scorer.score(Link("", link.anchor), link.cosine_now)
+    """What stood beside an anchor is not stored, so what it said stands while its page holds up."""
+    score = scorer.score(Link(link.url, link.anchor), Source(link.parent_host, link.cosine_now))
     holds_up = link.cosine_now >= link.cosine_then / 2
     return max(score, link.score) if holds_up else score

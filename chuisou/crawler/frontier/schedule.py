@@ -9,13 +9,11 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from chuisou.crawler.fetch.messages import Request
+from chuisou.crawler.frontier.anchors import Role
+from chuisou.crawler.frontier.cutoff import Cutoff
 from chuisou.crawler.frontier.url_patterns import PatternQueue, PatternQueues
 
 _UNDELAYED_CONNECTIONS = 4
-# A learning crawl that starts many fetches at once spends them on poor hosts before the answers
-# can teach it better. So it has only a few under way, not counting those that are slow to answer.
-_FRESH_FETCHES = 8
-_FRESH_SECONDS = 0.025
 
 
 @dataclass(slots=True, eq=False)
@@ -28,13 +26,18 @@ class Host:
     deferred: deque[Request] | None = None
     """Fetches that come before any new link: retries, and those that waited for robots.txt."""
     under_way: int = 0
+    asked_at: float = 0
+    asked_estimate: float = 0
+    """Of the link that it was last asked for."""
     reading_robots: bool = False
     not_before: float = 0
     fetched: int = 0
     failures_in_a_row: int = 0
     is_put_off: bool = False
-    seeks_contacts: bool = True
+    sought: frozenset[Role] = frozenset({Role.CONTACTS, Role.OTHER_SITES})
+    """Pages that are off the topic, and yet worth one fetch on a host that has a kept page."""
     next_queue: PatternQueue | None = None
+    next_estimate: float = 0
     ticket: int = 0
     """Entries in the heaps that bear another ticket are out of date."""
 
@@ -53,13 +56,15 @@ class Host:
 class Schedule:
     """Gives out no host before its wait is over, or beyond its number of connections."""
 
-    def __init__(self, delay: float, may_visit: Callable[[Host], bool], *, learning: bool) -> None:
+    def __init__(
+        self, delay: float, may_visit: Callable[[Host], bool], cutoff: Cutoff | None = None
+    ) -> None:
+        """With a cutoff, links are ranked by their estimated yield, and not by priority alone."""
         self.hosts: dict[str, Host] = {}
         self._delay = delay
         self._may_visit = may_visit
-        self._learning = learning
+        self._cutoff = cutoff
         self._tickets = count(1)
-        self._fresh: dict[Host, float] = {}
         self._ready: list[tuple[float, int, Host]] = []
         self._waiting: list[tuple[float, int, Host]] = []
 
@@ -71,19 +76,21 @@ class Schedule:
     def offer(self, host: Host) -> None:
         """Place a host anew, after anything about it has changed."""
         host.ticket = next(self._tickets)
+        choice = host.queues.choose(learning=bool(self._cutoff))
+        host.next_estimate, host.next_queue = choice or (-math.inf, None)
+        is_wanted, wait = self.wants(host), host.wait_left
+        if self._cutoff:
+            self._tell_cutoff(self._cutoff, host, is_wanted=is_wanted)
         connections = 1 if host.delay or host.reading_robots else _UNDELAYED_CONNECTIONS
-        if host.under_way >= connections or host.is_put_off or not self._may_visit(host):
+        if not is_wanted or host.under_way >= connections:
             return
-        score, host.next_queue = host.queues.choose(learning=self._learning) or (math.inf, None)
-        if host.next_queue is None and not host.deferred:
-            return
-        if host.wait_left > 0:
+        if wait > 0:
             self._push(self._waiting, host.not_before, host)
         else:
-            self._push(self._ready, -math.inf if host.deferred else -score, host)
+            self._push(self._ready, -math.inf if host.deferred else -host.next_estimate, host)
 
     def wants(self, host: Host) -> bool:
-        """Whether an idle host has anything left to fetch."""
+        """Whether a host has anything left to fetch."""
         has_work = host.next_queue is not None or bool(host.deferred)
         return has_work and not host.is_put_off and self._may_visit(host)
 
@@ -93,30 +100,42 @@ class Schedule:
             _, ticket, host = heapq.heappop(self._waiting)
             if ticket == host.ticket:
                 self.offer(host)
-        if not _has_current(self._ready) or self._pause():
+        if not _has_current(self._ready) or self._seconds_held():
             return None
-        host = heapq.heappop(self._ready)[2]
-        if self._learning:
-            self._fresh[host] = time.monotonic()
-        return host
+        return heapq.heappop(self._ready)[2]
+
+    def note_request(self, host: Host, *, is_new_link: bool) -> None:
+        host.under_way += 1
+        host.asked_at = time.monotonic()
+        if is_new_link:
+            host.asked_estimate = host.next_estimate
+            if self._cutoff:
+                self._cutoff.admit(host.next_estimate)
+
+    def note_response(self, host: Host) -> None:
+        host.under_way -= 1
+        if self._cutoff:
+            self._cutoff.note_latency(time.monotonic() - host.asked_at)
 
     def seconds_to_next(self) -> float | None:
         """None if no host has anything left to fetch."""
-        if _has_current(self._ready):
-            return self._pause()
-        return (
-            max(self._waiting[0][0] - time.monotonic(), 0) if _has_current(self._waiting) else None
-        )
+        waits = [self._seconds_held()] if _has_current(self._ready) else []
+        if _has_current(self._waiting):
+            waits.append(max(self._waiting[0][0] - time.monotonic(), 0))
+        return min(waits, default=None)
 
-    def _pause(self) -> float:
-        """How long to wait for answers before starting another request."""
-        since = time.monotonic() - _FRESH_SECONDS
-        self._fresh = {
-            host: at for host, at in self._fresh.items() if at > since and host.under_way
-        }
-        if sum(host.under_way for host in self._fresh) < _FRESH_FETCHES:
-            return 0
-        return min(self._fresh.values()) - since
+    def _seconds_held(self) -> float:
+        return self._cutoff.seconds_held(-self._ready[0][0]) if self._cutoff else 0
+
+    def _tell_cutoff(self, cutoff: Cutoff, host: Host, *, is_wanted: bool) -> None:
+        """A link that is under way counts too, since it may lead to more of its kind."""
+        cutoff.forget(host.name)
+        estimates = [host.next_estimate] * is_wanted
+        estimates += [host.asked_estimate] * bool(host.under_way or (is_wanted and host.deferred))
+        if estimates and host.under_way:
+            cutoff.expect(host.name, max(estimates), host.asked_at, 0)
+        elif estimates and host.wait_left > 0:
+            cutoff.expect(host.name, max(estimates), time.monotonic(), host.wait_left)
 
     def _push(self, heap: list[tuple[float, int, Host]], key: float, host: Host) -> None:
         heapq.heappush(heap, (key, host.ticket, host))

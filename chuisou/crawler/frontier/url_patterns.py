@@ -4,7 +4,9 @@ import math
 import re
 from dataclasses import dataclass, field
 
+from chuisou.crawler.frontier.anchors import Role, role_of
 from chuisou.crawler.frontier.link_scoring import PROMISING, SEED
+from chuisou.store import QueuedLink
 
 EXHAUSTED_PATTERN = 50
 EXHAUSTED_HOST = 200
@@ -12,6 +14,8 @@ EXHAUSTED_HOST = 200
 
 _TRUST = 1.0  # How much expected reward it takes for a record to outweigh its parent's.
 _MOST_PATTERNS = 200
+_OTHER_SITES = "other sites"
+_HEADLINES = " headline"  # Ends the pattern of those that name nothing of the topic.
 _LONG_NUMBER = re.compile(r"\d{3,}[-\d]*")
 _NUMBERED_NAME = re.compile(r"([a-zA-Z_-]{0,20})\d")
 
@@ -74,13 +78,20 @@ class PatternQueues:
 
     def __getitem__(self, pattern: str) -> PatternQueue:
         if pattern not in self._queues:
-            folder = self._folders.setdefault(pattern.rpartition("/")[0], Yield())
-            self._queues[pattern] = PatternQueue(pattern, folder)
+            name = _HEADLINES if pattern.endswith(_HEADLINES) else pattern.rpartition("/")[0]
+            self._queues[pattern] = PatternQueue(pattern, self._folders.setdefault(name, Yield()))
         return self._queues[pattern]
 
-    def pattern_for(self, url: str) -> str:
-        """Past a limit, new patterns share a queue, so that choosing stays quick."""
-        pattern = pattern_of(url)
+    def pattern_for(self, link: QueuedLink) -> str:
+        """Where addresses are all alike, their anchors still tell articles from navigation.
+
+        Past a limit, new patterns share a queue, so that choosing stays quick.
+        """
+        pattern, role = pattern_of(link.url), role_of(link.anchor)
+        if role is Role.OTHER_SITES:
+            pattern = _OTHER_SITES
+        elif role is Role.HEADLINE and link.score < PROMISING:
+            pattern += _HEADLINES
         return self[
             pattern if pattern in self._queues or len(self._queues) < _MOST_PATTERNS else ""
         ].pattern
@@ -99,22 +110,31 @@ class PatternQueues:
         )
 
     def choose(self, *, learning: bool) -> tuple[float, PatternQueue] | None:
-        """The queue to take a link from, with that link's score."""
-        host_factor, host_is_exhausted = (
-            self._total.factor(1),
-            self._total.is_exhausted(EXHAUSTED_HOST),
-        )
+        """The queue to take a link from, with that link's estimate, or else its priority."""
         chosen = None
         for queue in self._queues.values():
-            if (score := queue.best) is None:
+            if (score := queue.best) is None or (learning and self.is_exhausted(queue, score)):
                 continue
-            if learning:
-                if score < PROMISING and (
-                    host_is_exhausted or queue.own.is_exhausted(EXHAUSTED_PATTERN)
-                ):
-                    continue
-                factor = queue.own.factor(queue.folder.factor(host_factor))
-                score = math.inf if score >= SEED else min(score * factor, 1)
-            if chosen is None or score > chosen[0]:
-                chosen = score, queue
+            estimate = self.estimate(queue, score) if learning else score
+            if chosen is None or estimate > chosen[0]:
+                chosen = estimate, queue
         return chosen
+
+    def estimate(self, queue: PatternQueue, score: float) -> float:
+        """A link's score, corrected by the record of its host, its folder and its pattern."""
+        if score >= SEED:
+            return math.inf
+        prior = self._total.factor(1)
+        if queue.pattern == _OTHER_SITES:  # A poor host may know good ones.
+            prior = 1
+        elif queue.pattern.endswith(_HEADLINES):  # A portal's good section does not vouch for them.
+            prior = queue.folder.factor(min(prior, 1))
+        else:
+            prior = queue.folder.factor(prior)
+        return min(score * queue.own.factor(prior), 1)
+
+    def is_exhausted(self, queue: PatternQueue, score: float) -> bool:
+        """For a link with this score."""
+        return score < PROMISING and (
+            self._total.is_exhausted(EXHAUSTED_HOST) or queue.own.is_exhausted(EXHAUSTED_PATTERN)
+        )
