@@ -109,6 +109,11 @@ class Crawl:
             return "--max-pages"
         return "--max-minutes" if time.monotonic() >= self._deadline else ""
 
+    @property
+    def seconds_left(self) -> float | None:
+        """Of --max-minutes."""
+        return self._deadline - time.monotonic() if self.settings.max_minutes else None
+
     def seconds_to_next(self) -> float | None:
         """None if nothing is left to start, unless a response brings more."""
         waits = [self._schedule.seconds_to_next(), self.leases.pause]

@@ -67,6 +67,11 @@ class Scope:
             return site_of(host) in self._seed_sites
         return belongs_to(host, self._seed_sites)
 
+    def forbids(self, url: str) -> bool:
+        """For what a page loads, which need not be in scope, but must not have been shut out."""
+        is_excluded = any(each.search(url) or each.search(unquote(url)) for each in self._exclude)
+        return is_excluded or belongs_to(host_of(url), self._removed)
+
     def has_link(self, link: QueuedLink) -> bool:
         if link.depth == 0:
             return True
