@@ -1,5 +1,6 @@
 """What was fetched or added, as it came. The archive keeps these, and the rest is derived."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
@@ -10,6 +11,11 @@ NO_STATUS = 0
 """The status of a file or record, which came by no HTTP."""
 RENDERED = "chuisou-rendered"
 """A header that marks a body as the document that a browser made of the response."""
+
+_LISTED = re.compile(r'(?:[^",]++|"(?:[^"\\]++|\\.)*+"?)++')
+_MEDIA_TYPE = re.compile(r"\s*+([\w.+-]++/[\w.+-]++)")
+_CHARSET = re.compile(r"""[;\s]charset\s*+=[\s"']*+([\w.:-]++)""", re.IGNORECASE)
+_UNKNOWN_TYPES = ("unknown/unknown", "application/unknown")
 
 
 class Response(NamedTuple):
@@ -31,6 +37,18 @@ class Response(NamedTuple):
 
     def header(self, name: str) -> str:
         return self.headers.get(name, [""])[0]
+
+    @property
+    def content_type(self) -> str:
+        """The last media type stated, with its charset, as the Fetch Standard finds them."""
+        media_type = charset = ""
+        for value in _LISTED.findall(",".join(self.headers.get("content-type", ()))):
+            if found := _MEDIA_TYPE.match(value):
+                if found[1].lower() != media_type:
+                    media_type, charset = found[1].lower(), ""
+                if named := _CHARSET.search(value):
+                    charset = f"; charset={named[1]}"
+        return ("" if media_type in _UNKNOWN_TYPES else media_type) + charset
 
 
 def headers_of(pairs: Iterable[tuple[str, str]]) -> Headers:

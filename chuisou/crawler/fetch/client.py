@@ -1,27 +1,32 @@
 """An HTTP client that checks each address as it connects, and limits size and time."""
 
 import asyncio
-import os
 import socket
-import ssl
 import time
 from collections.abc import Container, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AsyncExitStack, contextmanager
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
 import aiohttp
-import certifi
 from yarl import URL
 
-from chuisou.crawler.fetch.addresses import REFUSAL, AddressPolicy, PrivateAddressError
+from chuisou.crawler.fetch.addresses import AddressPolicy
+from chuisou.crawler.fetch.cookies import Cookies, RawCookieRequest
+from chuisou.crawler.fetch.exchange import Answer, Question, decoded_headers
+from chuisou.crawler.fetch.failures import FAILURES, explain, is_failed_handshake, is_malformed
 from chuisou.crawler.fetch.messages import FetchError
+from chuisou.crawler.fetch.tls import TlsOffers
 from chuisou.extract import LARGEST_PAGE, NotReadable, Response
-from chuisou.extract.formats.registry import ACCEPT, is_unread_type
-from chuisou.extract.response import headers_of
+from chuisou.extract.codings import decoded_body, decoded_start
+from chuisou.extract.formats.registry import ACCEPT, TEXT, format_of_body, is_unread_type
+from chuisou.extract.link_lists import LARGEST_LIST, SAMPLE, check_size
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
+
+_SAFE_TO_REPEAT = ("GET", "HEAD")
 
 
 class HttpClient:
@@ -35,9 +40,11 @@ class HttpClient:
         self._trusted = trusted_hostnames
         self._policy = AddressPolicy(self._settings.allow_networks)
         self._insecure = set(map(typed_site, self._settings.insecure_hosts))
-        self._tls: ssl.SSLContext | None = None
-        # "Unsafe" admits hosts named by address. Browsers send values back unquoted.
-        self._cookies = aiohttp.CookieJar(unsafe=True, quote_cookie=False)
+        self._tls = TlsOffers()
+        self._cookies = Cookies()
+        self._usual = _usual_headers(settings.contact)
+        self._sloppy: set[str] = set()
+        """The hosts whose last response only the lenient library could read."""
         # Two pools, so that a connection opened for a seed is never lent to another host.
         self._open = self._session(None)
         self._guarded = self._session(self._checked_socket)
@@ -57,38 +64,82 @@ class HttpClient:
         The body of a picture, sound, video or font is left empty, unless `any_type` is set.
         With `first_bytes`, a longer body is cut there, where it would be refused as too large.
         """
-        host, proxy = host_of(url), self._settings.proxy
-        is_trusted = hostname_of(host) in self._trusted
         target = URL(url, encoded=True)
+        question = Question(method, target, self._all_headers(target, headers), body)
         with self._explained():
-            async with asyncio.timeout(self._settings.timeout):
-                if proxy and not is_trusted:
-                    await self._check_name(target.raw_host or "")
-                async with (self._open if is_trusted or proxy else self._guarded).request(
-                    method,
-                    target,
-                    headers=headers,
-                    data=body,
-                    allow_redirects=False,
-                    proxy=proxy or None,
-                    ssl=target.scheme == "http"
-                    or (not belongs_to(host, self._insecure) and self._context()),
-                ) as response:
-                    if not any_type and is_unread_type(response.headers.get("Content-Type", "")):
-                        content = b""
-                    elif first_bytes is None:
-                        content = await _read(response)
-                    else:
-                        content = await _read_start(response, first_bytes)
-        raw = (
-            (name.decode("latin-1"), value.decode("latin-1"))
-            for name, value in response.raw_headers
-        )
-        return Response(url, time.time(), response.status, headers_of(raw), content)
+            async with asyncio.timeout(self._settings.timeout), AsyncExitStack() as stack:
+                answer = await self._ask(question, host_of(url), stack)
+                came = Response(url, time.time(), answer.status, answer.headers, b"")
+                if set_cookies := came.headers.get("set-cookie"):
+                    self._cookies.keep(target, set_cookies)
+                if not any_type and is_unread_type(came.content_type):
+                    return came
+                if first_bytes is None:
+                    content = await _read(answer)
+                else:  # Compression can make a body a little longer.
+                    content = await _read_start(answer, 2 * first_bytes)
+        codings = {"content-encoding": came.headers.get("content-encoding", [])}
+        if first_bytes is None:
+            return came._replace(body=decoded_body(content, codings))
+        return came._replace(body=decoded_start(content, codings, first_bytes))
 
     async def close(self) -> None:
         await self._open.close()
         await self._guarded.close()
+
+    def _all_headers(self, url: URL, given: Mapping[str, str]) -> dict[str, str]:
+        headers = self._usual | {name.title(): value for name, value in given.items()}
+        if cookie := self._cookies.header(url, headers.pop("Cookie", "")):
+            headers["Cookie"] = cookie
+        return headers
+
+    async def _ask(self, question: Question, host: str, stack: AsyncExitStack) -> Answer:
+        """By aiohttp, and again by the lenient library if the response is malformed."""
+        if host not in self._sloppy:
+            try:
+                response = await stack.enter_async_context(await self._start(question, host))
+                headers, pieces = decoded_headers(response.raw_headers), response.content.iter_any()
+                return Answer(question.url, response.status, headers, pieces)
+            except aiohttp.ClientResponseError as error:
+                if not is_malformed(error) or question.method not in _SAFE_TO_REPEAT:
+                    raise
+        from chuisou.crawler.fetch import lenient  # Few runs need it.
+
+        self._sloppy.discard(host)
+        addresses = await self._look_up(question.url, host)
+        is_tls = question.url.scheme == "https"
+        tls = self._tls.taken(host, verify=self._verifies(host)) if is_tls else None
+        asking = lenient.ask(question, addresses, self._settings.proxy, tls)
+        answer = await stack.enter_async_context(asking)
+        self._sloppy.add(host)
+        return answer
+
+    async def _start(self, question: Question, host: str) -> aiohttp.ClientResponse:
+        if proxy := self._settings.proxy:
+            await self._look_up(question.url, host)
+        request = partial(
+            (self._open if proxy or hostname_of(host) in self._trusted else self._guarded).request,
+            question.method,
+            question.url,
+            headers=question.headers,
+            data=question.body,
+            allow_redirects=False,
+            proxy=proxy or None,
+        )
+        if question.url.scheme == "http":
+            return await request()
+        for context in self._tls.contexts(host, verify=self._verifies(host)):
+            try:
+                return await request(ssl=context)
+            except aiohttp.ClientConnectorError as error:
+                if not is_failed_handshake(error):
+                    raise
+                refusal = error
+                self._tls.note_refusal(host, context)
+        raise refusal
+
+    def _verifies(self, host: str) -> bool:
+        return not belongs_to(host, self._insecure)
 
     def _session(self, socket_factory: Any) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
@@ -101,27 +152,29 @@ class HttpClient:
         )
         return aiohttp.ClientSession(
             connector=connector,
-            cookie_jar=self._cookies,
-            headers=_usual_headers(self._settings.contact),
+            request_class=RawCookieRequest,
+            cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(),
+            auto_decompress=False,
             max_field_size=65536,
+            max_headers=256,
         )
-
-    def _context(self) -> ssl.SSLContext:
-        if self._tls is None:
-            self._tls = ssl.create_default_context()
-            self._tls.load_verify_locations(certifi.where())  # Python on macOS may have no others.
-        return self._tls
 
     def _checked_socket(self, address_info: tuple[Any, ...]) -> socket.socket:
         family, kind, protocol, _, address = address_info
         self._policy.check(address[0])
         return socket.socket(family, kind, protocol)
 
-    async def _check_name(self, name: str) -> None:
-        """A proxy does the connecting, so the most that can be checked is our own look-up."""
-        for *_, address in await asyncio.get_running_loop().getaddrinfo(name, None):
-            self._policy.check(str(address[0]))
+    async def _look_up(self, url: URL, host: str) -> list[str]:
+        """Its addresses, checked. A proxy does the connecting, so then no more can be checked."""
+        is_trusted = hostname_of(host) in self._trusted
+        if is_trusted and self._settings.proxy:
+            return []
+        found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None)
+        addresses = list(dict.fromkeys(str(address[0]) for *_, address in found))
+        for address in () if is_trusted else addresses:
+            self._policy.check(address)
+        return addresses
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -133,23 +186,8 @@ class HttpClient:
             # An alarm that rings late shows that we were busy, as when compiling, not the site.
             was_busy = time.monotonic() > deadline + 1
             raise FetchError(Reason.TIMED_OUT, detail, retry=was_busy) from error
-        except aiohttp.ClientConnectorCertificateError as error:
-            problem = getattr(error.certificate_error, "verify_message", "")
-            detail = f"{problem}; --insecure-host HOST skips the check for one host"
-            raise FetchError(Reason.BAD_CERTIFICATE, detail) from error
-        except (aiohttp.ClientProxyConnectionError, aiohttp.ClientHttpProxyError) as error:
-            # Their own messages quote the proxy's address, password and all.
-            raise FetchError(Reason.PROXY_FAILED, str(getattr(error, "status", ""))) from error
-        except (aiohttp.ClientConnectorDNSError, socket.gaierror) as error:
-            raise FetchError(Reason.UNKNOWN_HOST) from error
-        except (aiohttp.ClientConnectorError, PrivateAddressError) as error:
-            if REFUSAL in str(error):
-                raise FetchError(Reason.PRIVATE_ADDRESS, REFUSAL) from error
-            is_tls = isinstance(error, aiohttp.ClientSSLError)
-            detail = os.strerror(error.errno) if error.errno and not is_tls else str(error.strerror)
-            raise FetchError(Reason.CANNOT_CONNECT, detail, retry=True) from error
-        except (aiohttp.ClientError, OSError, ValueError) as error:
-            raise FetchError(Reason.BROKEN_RESPONSE, type(error).__name__, retry=True) from error
+        except FAILURES as error:
+            raise explain(error) from error
 
 
 def _usual_headers(contact: str) -> dict[str, str]:
@@ -157,24 +195,32 @@ def _usual_headers(contact: str) -> dict[str, str]:
     return {
         "User-Agent": f"Chuisou/{version('chuisou')} ({about})",
         "Accept": ACCEPT,
+        "Accept-Encoding": "gzip, deflate, br, zstd",
         "Accept-Language": "zh-CN,zh;q=0.9,en;q=0.5",
     }
 
 
-async def _read_start(response: aiohttp.ClientResponse, size: int) -> bytes:
-    try:
-        return await response.content.readexactly(size)
-    except asyncio.IncompleteReadError as whole:
-        return whole.partial
+async def _read_start(answer: Answer, size: int) -> bytes:
+    body = bytearray()
+    async for piece in answer.pieces:
+        body += piece
+        if len(body) >= size:
+            break
+    return bytes(body)
 
 
-async def _read(response: aiohttp.ClientResponse) -> bytes:
-    """The body, which aiohttp decompresses a piece at a time."""
-    if (response.content_length or 0) > LARGEST_PAGE:
+async def _read(answer: Answer) -> bytes:
+    """The body as it was sent. Only a sitemap may be larger than a page."""
+    length, label = (answer.headers.get(it, [""])[-1] for it in ("content-length", "content-type"))
+    is_stated = length.strip().isdecimal() and "transfer-encoding" not in answer.headers
+    stated = int(length) if is_stated else 0
+    if stated > LARGEST_PAGE and (
+        stated > LARGEST_LIST or format_of_body(b"", label) not in (None, TEXT)
+    ):
         raise NotReadable.too_large()
     body = bytearray()
-    async for piece in response.content.iter_any():
+    async for piece in answer.pieces:
         body += piece
-        if len(body) > LARGEST_PAGE:
-            raise NotReadable.too_large()
+        if (size := max(stated, len(body))) > LARGEST_PAGE and len(body) >= SAMPLE:
+            check_size(bytes(body[:SAMPLE]), size)
     return bytes(body)

@@ -85,7 +85,7 @@ def _failure(response: Response) -> Problem:
     if status == 401:
         verdict = Verdict(Status.SKIPPED, Reason.NEEDS_LOGIN, code)
     elif status == 403 and _CAPTCHA.search(
-        html_to_unicode(response.header("content-type"), response.body)[1]
+        html_to_unicode(response.content_type, response.body)[1]
     ):
         verdict = Verdict(Status.SKIPPED, Reason.NEEDS_CAPTCHA, code)
     return Problem(verdict, response, is_final=status in (404, 410))

@@ -6,7 +6,8 @@ from functools import lru_cache
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from chuisou.extract.document import Link, one_line
+from chuisou.extract.document import Link, one_line, visible
+from chuisou.extract.forwarding import refresh_target, script_targets
 from chuisou.urls import LONGEST_URL, absolute, canonical, origin_of
 
 MOST_LINKS = 10_000
@@ -18,7 +19,8 @@ _VAGUE_ANCHOR = re.compile(
 )
 _is_vague = lru_cache(maxsize=4096)(_VAGUE_ANCHOR.fullmatch)
 _MOST_CONTEXTS = 200  # Each reads a part of the tree again.
-_REFRESH = re.compile(r"""\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.IGNORECASE)
+_FEW_LINKS = 5  # On a page with more, a script leads to a mobile copy or a login.
+_HANDLERS = ("onload", "onclick")
 _LINKING = "a[href], area[href], frame[src], iframe[src]"
 _FEEDS = "link[type='application/rss+xml'], link[type='application/atom+xml'], link[rel=sitemap]"
 
@@ -47,6 +49,15 @@ def find_links(
     return tuple(links.values())
 
 
+def scripted_targets(tree: LexborHTMLParser) -> list[str]:
+    """Where the page's own scripts send the browser."""
+    scripts = [script.text() for script in tree.css("script:not([src])")]
+    for name in _HANDLERS:
+        scripts += [node.attributes[name] or "" for node in tree.css(f"[{name}]")]
+    targets = map(visible, script_targets("\n".join(scripts)))
+    return [target for target in targets if target and target[0] != "#"]
+
+
 @lru_cache(maxsize=1 << 15)
 def _resolve(href: str, base: str, encoding: str) -> str | None:
     target = absolute(href, base, encoding)
@@ -58,10 +69,12 @@ def _references(
 ) -> Iterator[tuple[str, str, str]]:
     for meta in metas:
         is_refresh = (meta.get("http-equiv") or "").lower() == "refresh"
-        if is_refresh and (refresh := _REFRESH.match(meta["content"] or "")):
-            yield refresh[1], "", ""
-    contexts = 0
-    for node in tree.css(f"{_LINKING}, {_FEEDS}"):
+        if is_refresh and (target := refresh_target(meta["content"] or "")):
+            yield target, "", ""
+    nodes, contexts = tree.css(f"{_LINKING}, {_FEEDS}"), 0
+    if len(nodes) <= _FEW_LINKS:
+        yield from ((target, "", "") for target in scripted_targets(tree))
+    for node in nodes:
         attributes = node.attributes
         href = attributes.get("href") or attributes.get("src")
         if not href or href[0] == "#" or len(href) > LONGEST_URL:

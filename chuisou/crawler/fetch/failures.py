@@ -1,0 +1,91 @@
+"""Why a request got no response, in plain words."""
+
+import os
+import socket
+import ssl
+
+import aiohttp
+from aiohttp.http import HttpProcessingError
+
+from chuisou.crawler.fetch.addresses import REFUSAL
+from chuisou.crawler.fetch.messages import FetchError
+from chuisou.reasons import Reason
+
+FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
+"""What aiohttp may raise."""
+DAMAGED_BODY = "its body breaks off or is damaged"
+MALFORMED = "it is not HTTP, or its headers are too long or make no sense"
+
+_TOO_OLD = "its TLS is older than version 1.2, which browsers refuse too"
+_NO_TLS = "it does not answer in TLS; try the address with http://"
+_TLS_PROBLEMS = {
+    "UNSUPPORTED_PROTOCOL": _TOO_OLD,
+    "TLSV1_ALERT_PROTOCOL_VERSION": _TOO_OLD,
+    "WRONG_VERSION_NUMBER": _NO_TLS,
+    "RECORD_LAYER_FAILURE": _NO_TLS,
+    "TLSV1_UNRECOGNIZED_NAME": "it has no certificate for this host name",
+    "TLSV13_ALERT_CERTIFICATE_REQUIRED": "it asks for a client certificate",
+}
+
+
+def is_failed_handshake(error: aiohttp.ClientConnectorError) -> bool:
+    """IIS hangs up on an offer that it cannot take, where other servers send an alert."""
+    return not isinstance(error, aiohttp.ClientConnectorCertificateError) and isinstance(
+        error.os_error, ssl.SSLError | ConnectionResetError | ConnectionAbortedError
+    )
+
+
+def is_malformed(error: aiohttp.ClientResponseError) -> bool:
+    return isinstance(error.__cause__, HttpProcessingError)
+
+
+def bad_certificate(problem: str) -> FetchError:
+    detail = f"{problem.rstrip('.')}; --insecure-host HOST skips the check for one host"
+    return FetchError(Reason.BAD_CERTIFICATE, detail)
+
+
+def explain(error: Exception) -> FetchError:
+    """aiohttp's own messages are left out: they quote classes, and the proxy's password."""
+    match error:
+        case aiohttp.ClientConnectorCertificateError():
+            return bad_certificate(getattr(error.certificate_error, "verify_message", ""))
+        case aiohttp.ClientHttpProxyError():
+            return FetchError(Reason.PROXY_FAILED, f"it answers HTTP {error.status}")
+        case aiohttp.ClientProxyConnectionError():
+            return FetchError(Reason.PROXY_FAILED, _in_words(error.os_error))
+        # The IDNA codec refuses a name with an empty or overlong label.
+        case aiohttp.ClientConnectorDNSError() | socket.gaierror() | UnicodeError():
+            return FetchError(Reason.UNKNOWN_HOST)
+        case OSError() if REFUSAL in str(error):
+            return FetchError(Reason.PRIVATE_ADDRESS, REFUSAL)
+        case aiohttp.ClientConnectorError():
+            is_lasting = isinstance(error, aiohttp.ClientSSLError)
+            detail = _in_words(error.os_error)
+            return FetchError(Reason.CANNOT_CONNECT, detail, retry=not is_lasting)
+        case aiohttp.ClientResponseError():
+            detail = MALFORMED
+        case aiohttp.ClientPayloadError() | HttpProcessingError():
+            detail = DAMAGED_BODY
+        case aiohttp.ServerDisconnectedError():
+            detail = "the server hung up without answering"
+        case ValueError():
+            return FetchError(Reason.DOWNLOAD_FAILED, "its address or a header cannot be sent")
+        case _:
+            detail = _in_words(error.__cause__ or error)
+    return FetchError(Reason.BROKEN_RESPONSE, detail, retry=True)
+
+
+def _in_words(error: BaseException) -> str:
+    match error:
+        case ssl.SSLError():
+            reason = getattr(error, "reason", None) or "no reason given"
+            usual = f"no secure connection could be agreed on ({reason.lower().replace('_', ' ')})"
+            return _TLS_PROBLEMS.get(reason, usual)
+        case ConnectionRefusedError():
+            return "the connection was refused"
+        case socket.gaierror():
+            return "its host name is unknown"
+        case OSError(errno=int(number)) if not isinstance(error, ConnectionError):
+            # asyncio puts its own call in `strerror`, but on Windows only that tells the cause.
+            return str(error.strerror) if hasattr(error, "winerror") else os.strerror(number)
+    return "the connection was cut"
