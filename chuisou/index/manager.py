@@ -247,7 +247,7 @@ class Index:
             raise
         except BaseException as error:
             raise WorkspaceError(
-                f"Cannot use the index in {self._storage.name} ({type(error).__name__}: {error}). "
+                f"Cannot use the index in {self._storage.name} ({str(error) or 'it is damaged'}). "
                 "The pages are safe in the store. If the folder is writable and the disk has room, "
                 "`chuisou reindex` builds it again."
             ) from error

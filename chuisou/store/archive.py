@@ -66,7 +66,7 @@ class Archive:
 
     def add(self, page: int, slot: int, response: Response) -> None:
         """Into an empty slot."""
-        is_html = format_of_body(response.body, response.header("content-type")) is HTML
+        is_html = format_of_body(response.body, response.content_type) is HTML
         family = f"{host_of(response.url)} {response.time // _FAMILY_SECONDS:.0f}"
         row = {
             "page": page,

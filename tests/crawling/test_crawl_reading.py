@@ -147,7 +147,8 @@ SHELL = '<div id="app"></div><script src="/app.js"></script>'
         (f"<title>恒远轴承厂</title>{SHELL}", 200, "needs JavaScript"),
         (f"<body><noscript><p>请启用 JavaScript。</p></noscript>{SHELL}", 200, "needs JavaScript"),
         (f"<body><p>加载中...</p>{SHELL}", 200, "needs JavaScript"),
-        ("<script>location.href='/cn/'</script>", 200, "needs JavaScript"),
+        ("<script>location.href='/cn/'</script>", 200, "redirect"),
+        (f"<script>if (isPhone) location.href='/m/'</script>{SHELL}", 200, "needs JavaScript"),
     ],
 )
 def test_obstacle_is_named_instead_of_off_topic(site, workspace, body, status, reason):

@@ -9,10 +9,17 @@ from types import ModuleType
 from chuisou.extract.directives import robots_directives
 from chuisou.extract.document import Document, Link, NotReadable, one_line
 from chuisou.extract.file_names import file_name, name_in, stem_of
-from chuisou.extract.formats.registry import Format, format_of_body, format_of_file, media_type_of
+from chuisou.extract.formats.registry import (
+    HTML,
+    Format,
+    format_of_body,
+    format_of_file,
+    media_type_of,
+)
+from chuisou.extract.forwarding import refresh_target
 from chuisou.extract.response import NO_STATUS, RENDERED, Response
 from chuisou.reasons import Reason, http_reason
-from chuisou.urls import has_route, without_route
+from chuisou.urls import canonical, has_route, redirect_target, without_route
 
 WITHOUT_LINKS = ("nofollow",)
 """As `robots`, for a page whose links nobody will follow."""
@@ -23,8 +30,10 @@ def read_response(response: Response) -> Document | NotReadable:
     if not response.is_success:
         return NotReadable(http_reason(response.status), broken=response.status // 100 != 3)
     robots = [*response.headers.get("x-robots-tag", ()), *(response.source and WITHOUT_LINKS)]
+    refresh = refresh_target(response.header("refresh"))
+    onward = refresh and redirect_target(refresh, response.url)
+    content_type = response.content_type or (HTML.media_types[0] if onward else "")
     try:
-        content_type = response.header("content-type")
         document = extract(response.body, response.url, content_type, robots, file_name(response))
     except NotReadable as problem:
         return problem
@@ -32,6 +41,8 @@ def read_response(response: Response) -> Document | NotReadable:
     if is_as_served and document.gaps and has_route(response.url):  # All routes share this body.
         links = (Link(without_route(response.url)), *document.links)
         return Document(document.title, "", links, obstacle=Reason.NEEDS_JAVASCRIPT)
+    if onward and "nofollow" not in robots_directives(robots):
+        return replace(document, links=(Link(canonical(onward)), *document.links))
     return document
 
 
@@ -45,11 +56,12 @@ def extract(
     except NotReadable:
         raise
     except Exception as error:  # Whatever a parser makes of one page, the run goes on.
-        raise NotReadable(Reason.UNREADABLE_PAGE, f"{type(error).__name__}: {error}") from error
+        detail = f"it is damaged, or of a form that is not understood: {one_line(str(error), 200)}"
+        raise NotReadable(Reason.UNREADABLE_PAGE, detail.removesuffix(": ")) from error
 
 
 def format_of_response(response: Response) -> Format | None:
-    return format_of_body(response.body, response.header("content-type"), file_name(response))
+    return format_of_body(response.body, response.content_type, file_name(response))
 
 
 @cache

@@ -16,7 +16,7 @@ from chuisou.extract.formats.html.gaps import find_gaps
 from chuisou.extract.formats.html.hidden import without_hidden
 from chuisou.extract.formats.html.layout import Layout, lay_out
 from chuisou.extract.formats.html.lines import is_signpost
-from chuisou.extract.formats.html.links import find_links
+from chuisou.extract.formats.html.links import find_links, scripted_targets
 from chuisou.extract.formats.html.main_text import DATA, MainText, main_text
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.headings import own_heading
@@ -65,7 +65,8 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     spans = [(element.start, element.end) for element in layout.elements]
     linked = {i for i, block in enumerate(layout.blocks) if block.is_link}
     site = site_of(host_of(url)) or _saved_site(markup, url)
-    gaps, scripts = find_gaps(tree, all_text)
+    obstacle = _obstacle(tree, title + text) if len(text) < _THIN_TEXT else ""
+    gaps, scripts = ((), 0) if obstacle == Reason.REDIRECT else find_gaps(tree, all_text)
     return Document(
         title=title,
         text=text,
@@ -77,7 +78,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         links=links,
         noindex="noindex" in directives,
         garbled=is_garbled(title + text, encoding) or is_garbled(text, encoding),
-        obstacle=_obstacle(tree, title + text) if len(text) < _THIN_TEXT else "",
+        obstacle=obstacle,
         imprint=html_imprint(tree, metas, all_text, spans, linked),
         published=date,
         gaps=gaps,
@@ -115,7 +116,8 @@ def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
     is_shell = len(shown) < _THIN_TEXT / 2 and not tree.css_first("body p, a[href], frame, iframe")
     shown += "".join(notice.text() for notice in tree.css("noscript"))
     if (is_shell or _ASKS_FOR_SCRIPTS.search(shown)) and tree.css_first("script"):
-        return Reason.NEEDS_JAVASCRIPT
+        only_forwards = not tree.css_first("script[src]") and scripted_targets(tree)
+        return Reason.REDIRECT if only_forwards else Reason.NEEDS_JAVASCRIPT
     return ""
 
 
