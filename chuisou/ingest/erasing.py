@@ -9,10 +9,11 @@ from chuisou.ingest.pipeline import Pipeline
 from chuisou.reasons import Reason
 from chuisou.store import Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT
+from chuisou.store.changes import ChangeLog
 
 
 def erase_pages(transaction: Transaction, keys: Sequence[int], reason: Reason) -> None:
-    """With their versions and responses. Each keeps a row, so that no crawl brings it back."""
+    """With their versions, changes and responses. Each keeps a row, so no crawl brings it back."""
     urls = []
     for page in transaction.pages.get(keys):
         transaction.history.delete(page.id, transaction.history.numbers(page.id))
@@ -22,6 +23,7 @@ def erase_pages(transaction: Transaction, keys: Sequence[int], reason: Reason) -
         transaction.pages.mark_stale(page.url)
         urls.append(page.url)
     transaction.frontier.forget_anchors(urls)
+    ChangeLog(transaction.session).erase(keys)
 
 
 def erase_sources(transaction: Transaction, pipeline: Pipeline, sources: Set[str]) -> list[int]:
@@ -51,4 +53,5 @@ def erase_sources(transaction: Transaction, pipeline: Pipeline, sources: Set[str
             pipeline.rederive(transaction.pages, page, document)
             transaction.pages.set_checked(page, version.since, has_changed=True)
     erase_pages(transaction, emptied, Reason.REMOVED)
+    ChangeLog(transaction.session).erase(keys)
     return keys

@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 from chuisou.dedup.lists import pack_items
 from chuisou.extract import Document, NotReadable, Response
-from chuisou.ingest.changes import has_changed
+from chuisou.ingest.changes import has_changed, is_alias, is_unarchived, lines_lost
+from chuisou.ingest.changes.log import log_changes
 from chuisou.ingest.copies import revise_leads, update_copies
 from chuisou.ingest.firms import update_firms
 from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
 from chuisou.ingest.products import update_products
+from chuisou.ingest.reader_version import is_reread_due
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Body, Page, Pages, Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT, SETBACK
+from chuisou.store.changes import ChangeLog, Pending
 from chuisou.store.dropped import DroppedPages
 
 _SECONDS_WITHOUT_PRODUCTS = 30
@@ -23,7 +26,7 @@ _SECONDS_WITHOUT_PRODUCTS = 30
 class Recorded(NamedTuple):
     verdict: Verdict
     is_replacement: bool = False
-    """The page had another text, which is now an earlier version."""
+    """The page had another text, which is now an earlier version unless it proves to be noise."""
 
 
 def verdict_on(problem: NotReadable) -> Verdict:
@@ -42,6 +45,8 @@ class Pipeline:
         """`verdicts_stand` if the stored verdicts were reached under the judge's very settings."""
         self.judge = judge
         self.history = history
+        self.noisy_versions = 0
+        """How many replacements have proved to differ by counters and the like alone."""
         self._verdicts_stand = verdicts_stand
         self._products_due = time.monotonic() + _SECONDS_WITHOUT_PRODUCTS
 
@@ -124,6 +129,10 @@ class Pipeline:
         if page.verdict.status is not Status.GONE:
             transaction.pages.set_checked(page, time.time(), has_changed=True)
             transaction.pages.mark_stale(page.url)
+            pending = Pending(page.verdict.status, Status.GONE, page.body, Body())
+            pending.reason, pending.fingerprint = verdict.explanation, page.verdict.fingerprint
+            pending.is_alias = is_alias(page)
+            ChangeLog(transaction.session).put_pending(page.id, pending)
         return verdict
 
     def confirm(self, transaction: Transaction, page: Page, when: float) -> None:
@@ -170,12 +179,14 @@ class Pipeline:
 
     def derive(self, transaction: Transaction) -> None:
         """What rests on a page's own text."""
-        update_own_texts(transaction)
-        update_copies(transaction)
-        update_products(transaction)
-        update_firms(transaction)
-        if revise_leads(transaction):
-            self.derive(transaction)
+        is_due = True
+        while is_due:
+            update_own_texts(transaction)
+            update_copies(transaction)
+            update_products(transaction)
+            update_firms(transaction)
+            is_due = revise_leads(transaction)
+        self.noisy_versions += log_changes(transaction, self.history, lambda it: _reading(it).body)
 
     def _record_again(
         self,
@@ -187,14 +198,18 @@ class Pipeline:
     ) -> Recorded:
         pages, archive = transaction.pages, transaction.archive
         is_changed = has_changed(archive, page, response, document)
+        pending = _pending(transaction, page, response, document, is_changed=is_changed)
         self.confirm(transaction, page, response.time)
-        if is_changed:
-            pages.set_checked(page, response.time, has_changed=True)
-        if is_replacement := is_changed and page.has_text:
-            transaction.history.push(page, response.time)
-            transaction.history.trim(page.id, self.history)
+        if is_changed and not page.has_text:
+            pages.set_changed(page.id, response.time)
+        if pending and is_changed and page.has_text:
+            pending.version = transaction.history.push(page, response.time)
         archive.replace(page.id, CURRENT, response)
-        return Recorded(self._replace_text(pages, page, document, appraisal), is_replacement)
+        verdict = self._replace_text(pages, page, document, appraisal)
+        if pending:
+            pending.now = verdict.status
+            ChangeLog(transaction.session).put_pending(page.id, pending)
+        return Recorded(verdict, is_changed and page.has_text)
 
     def _replace_text(
         self, pages: Pages, page: Page, document: Document, appraisal: Appraisal | None
@@ -209,6 +224,29 @@ class Pipeline:
         if page.verdict.status is Status.KEPT:
             pages.mark_stale(page.url)
         return judgement.verdict
+
+
+def _pending(
+    transaction: Transaction,
+    page: Page,
+    response: Response,
+    document: Document,
+    *,
+    is_changed: bool,
+) -> Pending | None:
+    """What it takes to compare the page with what it was. None if that is sure to show nothing."""
+    archive, was, body = transaction.archive, page.verdict.status, _reading(document).body
+    is_outdated = body != page.body and is_reread_due(transaction)
+    # A delivery date or a phone number may stand in a line that the reader sets aside.
+    has_other_asides = page.body.blocks not in (b"", body.blocks) and not is_outdated
+    if not (is_changed or has_other_asides or was not in JUDGED):
+        return None
+    before, shown = (page.body, page.own.shown) if is_changed or has_other_asides else (body, b"")
+    pending = Pending(was, was, before, body, shown, response.time)
+    pending.is_crawled, pending.is_by_an_older_reader = not response.source, is_outdated
+    if is_changed and is_unarchived(archive, page, document):
+        pending.lost = lines_lost(page, document)
+    return pending
 
 
 def _reading(document: Document | NotReadable | None) -> Reading:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from chuisou.extract import Document, NotReadable
 from chuisou.store import Status, Verdict
 
+LISTED_CHANGES = 5
 LISTED_FAILURES = 10
 LISTED_SKIPS = 20
 
@@ -22,6 +23,16 @@ class RunStats:
     unchanged: int = 0
     replaced: int = 0
     """Pages that had another text, which is now an earlier version."""
+    added: int = 0
+    changed: int = 0
+    gone: int = 0
+    """These three count what `Workspace.changes` lists. They are set when the run ends."""
+    first_changes: list[tuple[str, str, str]] = field(default_factory=list)
+    """The kind, heading and URL of each."""
+    uncompared: int = 0
+    """Pages that differ, and wait until the refresh has seen the rest of their site."""
+    had_pages: bool = False
+    """Otherwise this was the first run, in which all is new."""
     sites_down: list[str] = field(default_factory=list)
     statuses: Counter[Status] = field(default_factory=Counter)
     failures: dict[str, Verdict] = field(default_factory=dict)

@@ -25,6 +25,7 @@ _ONE = _OF_PAGE & (versions.c.number == sa.bindparam("which"))
 _ALL = sa.select(*versions.c[Version._fields]).where(_OF_PAGE).order_by(versions.c.number)
 _NUMBERS = _ALL.with_only_columns(versions.c.number)
 _ENDS = _ALL.with_only_columns(versions.c.number, versions.c.until)
+_STARTS = _ALL.with_only_columns(versions.c.number, versions.c.since)
 _INSERT = versions.insert()
 _UPDATE = versions.update().where(_ONE)
 _DELETE = versions.delete().where(_ONE)
@@ -47,16 +48,24 @@ class History:
     def pages(self) -> list[int]:
         return self._sql.column(sa.select(versions.c.page).distinct())
 
-    def push(self, page: Page, until: float) -> None:
-        """Make a page's present text and response its latest earlier version."""
+    def push(self, page: Page, until: float) -> int:
+        """Make a page's present text and response an earlier version. Returns its number."""
         last, since = max(self._sql.rows(_ENDS, {"key": page.id}), default=(0, page.first_seen))
         version = Version(number := last + 1, since, until, page.title, page.body.text)
         self._sql.run(_INSERT, {"page": page.id, **version._asdict()})
         self._archive.move(page.id, CURRENT, number)
+        return int(number)
 
     def trim(self, page: int, most: int) -> None:
         numbers = self.numbers(page)
         self.delete(page, numbers[: max(len(numbers) - most, 0)])
+
+    def merge(self, page: int, number: int) -> None:
+        """This version proved to be the same as the text after it, which takes its place."""
+        starts = dict[int, float](self._sql.rows(_STARTS, {"key": page}))
+        if number in starts and (later := [each for each in starts if each > number]):
+            self._sql.run(_UPDATE, {"key": page, "which": later[0], "since": starts[number]})
+        self.delete(page, [number])
 
     def rewrite(self, page: int, number: int, title: str, text: str) -> None:
         self._sql.run(_UPDATE, {"key": page, "which": number, "title": title, "text": text})

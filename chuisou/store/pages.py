@@ -249,8 +249,11 @@ class Pages:
                 self.revise(page.id)
 
     def set_checked(self, page: Page, time: float, *, has_changed: bool = False) -> None:
-        changed = time if has_changed else page.last_changed
-        self._sql.run(_UPDATE, {"page": page.id, "last_checked": time, "last_changed": changed})
+        changed = {"last_changed": time} if has_changed else {}
+        self._sql.run(_UPDATE, {"page": page.id, "last_checked": time, **changed})
+
+    def set_changed(self, key: int, time: float) -> None:
+        self._sql.run(_UPDATE, {"page": key, "last_changed": time})
 
     def forget_failures(self, is_past: Callable[[str], bool]) -> list[int]:
         """Delete the failed rows whose URLs pass a test. Returns their ids."""
