@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _LOST_SHARE = 0.25  # A template may be most of a page's text, and a notice leaves it standing.
 _WORD = re.compile(r"[a-z\d]+")
+_CLAUSE = re.compile(r"(?<![a-z\d])[a-z]++(?!\d)|[^\W\0-\x7f]{2,}")
 _PAIR = re.compile(r"(?=([^\W\0-\x7f]{2}))")
 
 
@@ -20,8 +21,11 @@ class Rewrite(NamedTuple):
     before: int
     after: int
     """Hashes of the two texts, without what a notice may vary: numbers and the address."""
-    gained: frozenset[str]
-    """What it says in place of what it lost, if that is much less. Otherwise empty."""
+    lost: frozenset[int]
+    gained: frozenset[int]
+    """Hashes of the clauses that went and came."""
+    has_shrunk: bool
+    """It has gained much less than it lost."""
     is_slight: bool
     """It has kept so much of its text that it was only edited."""
     is_gutted: bool
@@ -41,7 +45,9 @@ class Rewrite(NamedTuple):
         return cls(
             digest(before),
             digest(after),
-            frozenset(gained - address if has_shrunk else ()),
+            _clauses(old) - _clauses(new),
+            _clauses(new) - _clauses(old) - _clauses(url),
+            has_shrunk,
             not _is_rewritten(before, after),
             has_shrunk and 2 * len(lost) > len(before),
             *on_topic,
@@ -67,13 +73,18 @@ def find_notices(rewrites: Sequence[Rewrite]) -> list[bool]:
     origins: defaultdict[int, set[int]] = defaultdict(set)
     for each in rewrites:
         origins[each.after].add(each.before)
-    gains = Counter(shingle for each in rewrites for shingle in each.gained)
+    # A clause that sound pages gain too, or that others lose, is a sidebar's or the template's.
+    usual = {
+        it for each in rewrites for it in each.lost | (each.gained if each.is_slight else set())
+    }
+    gains = Counter(clause for each in rewrites if each.has_shrunk for clause in each.gained)
 
     def is_notice(rewrite: Rewrite) -> bool:
         if rewrite.is_slight:
             return False
         has_converged = len(origins[rewrite.after]) > 1
-        shares_its_gain = 2 * sum(gains[each] > 1 for each in rewrite.gained) > len(rewrite.gained)
+        gained = rewrite.gained - usual if rewrite.has_shrunk else set()
+        shares_its_gain = 2 * sum(gains[each] > 1 for each in gained) > len(gained)
         return has_converged or shares_its_gain or (rewrite.is_gutted and rewrite.leaves_topic)
 
     return list(map(is_notice, rewrites))
@@ -81,6 +92,11 @@ def find_notices(rewrites: Sequence[Rewrite]) -> list[bool]:
 
 def _is_rewritten(before: set[str], after: set[str]) -> bool:
     return len(before - after) > _LOST_SHARE * len(before)
+
+
+def _clauses(text: str) -> frozenset[int]:
+    """Latin words, and runs of other letters. Any two Chinese texts share pairs of characters."""
+    return frozenset(map(hash, _CLAUSE.findall(text.lower())))
 
 
 def _shingles(text: str) -> set[str]:
