@@ -28,11 +28,12 @@ from chuisou.store.pages import ON_TOPIC, Wording
 from chuisou.urls import host_of, site_of
 
 if TYPE_CHECKING:
-    from chuisou.search.products.spec_index import SpecIndex
+    from chuisou.search.products.spec_index import ProductSource, SpecIndex
 
 ORDERS: tuple[Order, ...] = get_args(Order)
 
 _FEWEST_GROUPED = 200
+_ALL = 1 << 31
 _MAY_HOLD_A_NUMBER = re.compile(
     r"[\d≥≤<>]|[一二两三四五六七八九十][百千]?[吨噸米公千毫厘升立马伏兆]"
 )
@@ -54,16 +55,19 @@ class Searcher:
         *,
         suggest: bool = True,
         place_may_be_text: bool = True,
+        products: "ProductSource | None" = None,
     ) -> None:
+        """`products` are those behind `specs`, if they are not the store's."""
         if order not in ORDERS:
             raise InputError(f"Unknown order {order!r}. Choose from {', '.join(ORDERS)}.")
         self._snapshot, self._analyser, self._transaction = snapshot, analyser, transaction
         self._synonyms, self._text, self._order = synonyms, text, order
         self._site = None if site is None else own_site(site)
         self._specs, self._suggest = specs, suggest
+        self._products = products or transaction.products
         self._places = PlaceFilter(snapshot, analyser, synonyms, transaction.firms)
         self._place_may_be_text = place_may_be_text
-        self._query, self._understood = self._plan(text)
+        self._query, self.understood = self._plan(text)
         self._scanner = Scanner(analyser)
         self._highlighter = Highlighter(self._query.marks)
 
@@ -83,7 +87,7 @@ class Searcher:
         counted = query.full if full or exact else query.near
         sites = self._sites(counted) if count_sites else {}
         places = self._firms(counted, sites).by_place() if sites else {}
-        notes = self._suggestion(full), self._understood
+        notes = self._suggestion(full), self.understood
         return Results(total, full, hits, sites, *notes, places, self._dropped(full))
 
     def one_per_site(self, offset: int, limit: int, *, exact: bool) -> Results:
@@ -95,7 +99,7 @@ class Searcher:
             elsewhere = all_of([query.near], [on_sites(full)])
             partly = self._best_of_sites(elsewhere, others, end - len(full), 1)
         hits = self._hits([*chain(*best.values())], [*chain(*partly.values())], offset)
-        notes = self._suggestion(sum(full.values())), self._understood
+        notes = self._suggestion(sum(full.values())), self.understood
         dropped = self._dropped(len(full))
         return Results(len(near), len(full), hits, full or near, *notes, dropped=dropped)
 
@@ -111,10 +115,14 @@ class Searcher:
         found = firms.suppliers(shown, self._best_of_sites, hits)
         for supplier in found if is_near else ():
             supplier.match = "near"
-        notes = self._suggestion(sum(counts.values())), self._understood
+        notes = self._suggestion(sum(counts.values())), self.understood
         places = firms.by_place(of_firms=True)
         dropped = self._dropped(0 if is_near else len(firms))
         return Suppliers(len(firms), found, counts.get("", 0), *notes, places, dropped)
+
+    def all_keys(self) -> list[int]:
+        """Of the pages with a full match."""
+        return [it.key for it in self._snapshot.best(self._query.full, {}, self._order, _ALL).best]
 
     def related(self, page: Page, limit: int) -> list[Hit]:
         snapshot = originals_only(self._snapshot)
@@ -140,7 +148,7 @@ class Searcher:
             return plan(words, self._snapshot, self._analyser, self._synonyms, self._site, keys)
 
         literal = plan_among(text, None)
-        if not (_MAY_HOLD_A_NUMBER.search(text) and self._transaction.products.any()):
+        if not (_MAY_HOLD_A_NUMBER.search(text) and self._products.any()):
             return literal, Understanding(text)
         from chuisou.search.products.finder import ProductFinder
         from chuisou.search.products.page_conditions import with_conditions
@@ -209,7 +217,7 @@ class Searcher:
         if full_matches or not self._suggest:
             return None
         return DroppedFinder(self._snapshot, self._analyser, self._transaction).find(
-            self._query.full, self._understood, lambda words: self._plan(words)[0].full
+            self._query.full, self.understood, lambda words: self._plan(words)[0].full
         )
 
     def _missing(self, page: Page) -> list[str]:

@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from chuisou.products.attributes import Attribute, Attributes, Fit
 from chuisou.products.units import COUNT, NO_UNIT, Unit, read_as, unit_of
 from chuisou.search.query.understanding import SpecCondition
-from chuisou.store.products import Products, SpecName
+from chuisou.store.products import SpecName
 
 Ids: TypeAlias = NDArray[np.int64]
 """Of products, ascending and distinct."""
@@ -34,6 +34,20 @@ class Values(NamedTuple):
     """Both are widened by as much as converting them calls for."""
 
 
+class ProductSource(Protocol):
+    """The store's `Products`, or others that are arranged as those are."""
+
+    def any(self) -> bool: ...
+
+    def pages(self) -> list[int]: ...
+
+    def lines(self, pages: Sequence[int]) -> dict[int, str]: ...
+
+    def names(self) -> list[SpecName]: ...
+
+    def ranges(self, name: SpecName) -> bytes: ...
+
+
 class SpecMemory:
     """What has been read from the store, for as long as its products and the list are the same."""
 
@@ -46,7 +60,7 @@ class SpecMemory:
 class SpecIndex:
     """Serves one search. Threads may share its memory."""
 
-    def __init__(self, products: Products, attributes: Attributes, memory: SpecMemory) -> None:
+    def __init__(self, products: ProductSource, attributes: Attributes, memory: SpecMemory) -> None:
         self.attributes = attributes
         self._products, self._memory = products, memory
 
