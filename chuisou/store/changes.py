@@ -253,7 +253,7 @@ class ChangeLog:
         return {key: msgpack.decode(zstd.decompress(data), type=Pending) for key, data in rows}
 
     def checked(self, site: str, run: Run) -> list[int]:
-        """The site's earlier pages that have answered with their own text, and not been compared."""
+        """The site's old pages that have answered with their own text since the last comparing."""
         values = {"name": site, "since": max(run.started, run.compared), "below": run.first_page}
         return self._sql.column(_CHECKED, values)
 
