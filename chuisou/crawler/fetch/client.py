@@ -44,7 +44,7 @@ class HttpClient:
         self._cookies = Cookies()
         self._usual = _usual_headers(settings.contact)
         self._sloppy: set[str] = set()
-        """The hosts whose last response only the lenient library could read."""
+        """The hosts that are asked with the lenient library."""
         # Two pools, so that a connection opened for a seed is never lent to another host.
         self._open = self._session(None)
         self._guarded = self._session(self._checked_socket)
@@ -105,14 +105,16 @@ class HttpClient:
                     raise
         from chuisou.crawler.fetch import lenient  # Few runs need it.
 
-        self._sloppy.discard(host)
         addresses = await self._look_up(question.url, host)
         is_tls = question.url.scheme == "https"
         tls = self._tls.taken(host, verify=self._verifies(host)) if is_tls else None
         asking = lenient.ask(question, addresses, self._settings.proxy, tls)
-        answer = await stack.enter_async_context(asking)
         self._sloppy.add(host)
-        return answer
+        try:
+            return await stack.enter_async_context(asking)
+        except FetchError:
+            self._sloppy.discard(host)  # Each library reads a few responses that the other cannot.
+            raise
 
     async def _start(self, question: Question, host: str) -> aiohttp.ClientResponse:
         if proxy := self._settings.proxy:
