@@ -20,6 +20,9 @@ STORE_FILE = "store.sqlite"
 INDEX_FOLDER = "index"
 SYNONYMS_FILE = "synonyms.txt"
 
+USUAL_BUDGET = 10_000
+"""The new pages that one run may fetch, unless `max_pages` is set."""
+
 Strategy = Literal["focused", "best-first", "breadth-first"]
 Engine = Literal["whoosh", "tantivy", "opensearch"]
 Render = Literal["auto", "never", "always"]
@@ -45,7 +48,7 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
     delay: _Seconds = 1.0
     timeout: Annotated[float, Meta(gt=0, le=3600)] = 30.0
     concurrency: Annotated[int, Meta(ge=1, le=256)] = 64
-    max_pages: _Count = 10_000
+    max_pages: _Count | None = None
     max_depth: _Count | None = None
     max_minutes: Annotated[float, Meta(gt=0, le=1e7)] | None = None
     max_pages_per_host: _Count | None = None

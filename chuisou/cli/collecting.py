@@ -32,7 +32,10 @@ _SITES_NAMED = 10
 
 _fetching_options = group(
     click.option(
-        "--max-pages", type=_COUNT, metavar="N", help="Fetches in this run.  [default: 10000]"
+        "--max-pages",
+        type=_COUNT,
+        metavar="N",
+        help="Fetches in this run.  [default: 10000 new pages]",
     ),
     click.option("--max-minutes", type=float, metavar="M", help="Start no fetch after this long."),
     click.option(
@@ -198,8 +201,9 @@ def refresh(
     login_sites: Sequence[str],
     **options: Any,
 ) -> None:
-    """Revisit the crawled pages: update those that changed, hide those that are gone.
+    """Keep up with the crawled sites, and say what was added, changed and gone.
 
+    It revisits their pages, lists, sitemaps and feeds, and fetches their new pages.
     A site that is down loses nothing. Run again, an unfinished refresh resumes.
 
     \b

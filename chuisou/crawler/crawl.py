@@ -11,6 +11,7 @@ from chuisou.crawler.fetch.results import Result
 from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.cutoff import Cutoff
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
+from chuisou.crawler.frontier.link_limits import LinkLimits, StoredLimits
 from chuisou.crawler.frontier.link_scoring import LinkScorer
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
@@ -19,14 +20,15 @@ from chuisou.crawler.frontier.seeds import add_seeds, ask_again
 from chuisou.crawler.logins import note_logins
 from chuisou.crawler.outcomes import Outcomes
 from chuisou.crawler.recorder import Recorder
+from chuisou.crawler.refresh.queue import RefreshQueue
 from chuisou.crawler.refresh.recorder import RefreshRecorder
-from chuisou.crawler.refresh.rounds import refresh_started, start_refresh
+from chuisou.crawler.refresh.rounds import end_refresh, note_crawl, refresh_started, start_refresh
 from chuisou.crawler.refresh.settling import settle
 from chuisou.crawler.rendering.programs import choose_program
 from chuisou.crawler.summary import advice, why_it_ended
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
-from chuisou.settings import Settings
+from chuisou.settings import USUAL_BUDGET, Settings
 from chuisou.store import Batch, QueuedLink, State, Store, Transaction
 from chuisou.store.rendering import Renderings
 from chuisou.urls import host_of, origin_of, without_route
@@ -57,42 +59,23 @@ class Crawl:
         self.stats = stats
         self._revisit = revisit
         self._deadline = started + 60 * (crawl.max_minutes or float("inf"))
-        cutoff = (
-            Cutoff(crawl, crawl.max_pages, started)
-            if crawl.strategy == "focused" and not revisit
-            else None
-        )
+        self._budget = USUAL_BUDGET if crawl.max_pages is None else crawl.max_pages
+        is_learning = crawl.strategy == "focused" and not revisit
+        cutoff = Cutoff(crawl, self._budget, started) if is_learning else None
         self._schedule = Schedule(crawl.delay, self._may_visit, cutoff)
         self.leases = leases = SharedHostLeases(crawl.delay) if store.is_shared else HostLeases()
-        self._state = state = State.REVISIT if revisit else State.QUEUED
+        queue = RefreshQueue if revisit else Queue
         with store.writing() as transaction:
-            task = "refresh" if revisit else f"{crawl.strategy} crawl"
-            if is_first := leases.join(transaction, task):
-                transaction.frontier.requeue_held()
-            add_seeds(transaction, seeds, crawl.strategy)
-            if not revisit:
-                ask_again(transaction, seeds, crawl.headers)
-                note_logins(transaction, crawl.headers)
-                if self.browser.path:
-                    Renderings(transaction.session).take_up(seeds)
-            elif is_first:
-                start_refresh(transaction)
-            self._refresh_started = refresh_started(transaction)
-            leases.announce_waiting(
-                transaction, state, None if is_first else list(map(host_of, seeds))
-            )
+            self._start(transaction, seeds, queue.state)
         with store.reading() as transaction:  # Other workers need not wait for these scans.
             frontier = transaction.frontier
             pipeline.judge.recall(transaction.pages)
             self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
-            self._queue = Queue(
-                frontier,
-                self._schedule,
-                LinkScorer(pipeline.judge, frontier),
-                crawl.strategy,
-                state,
-                leases,
-            )
+            scorer = LinkScorer(pipeline.judge, frontier)
+            self._queue = queue(transaction, self._schedule, scorer, crawl.strategy, leases)
+            self._refresh_started = refresh_started(transaction)
+            if revisit and crawl.max_pages is None:
+                self._budget += frontier.count(State.REVISIT)
         self._recorder = (
             RefreshRecorder(pipeline, stats, self._refresh_started)
             if revisit
@@ -105,7 +88,7 @@ class Crawl:
     @property
     def spent_budget(self) -> str:
         """The option that ended this run, if any did."""
-        if self.stats.fetched >= self.settings.max_pages:
+        if self.stats.fetched >= self._budget:
             return "--max-pages"
         return "--max-minutes" if time.monotonic() >= self._deadline else ""
 
@@ -142,7 +125,7 @@ class Crawl:
                     self._notice_if_finished(transaction, host)
             if request:
                 self._schedule.note_request(host, is_new_link=is_new_link)
-                if not (request.is_robots or request.is_probe):
+                if request.is_counted:
                     host.fetched += 1
                     self.stats.fetched += 1
             self._schedule.offer(host)
@@ -163,10 +146,9 @@ class Crawl:
     def pass_over(self, request: Request) -> None:
         """In place of `finish`, for a page that this run cannot read: what is stored stands."""
         host = self._schedule[request.link.host]
-        host.under_way -= 1
-        host.wait(host.delay)
+        self._schedule.note_response(host)
         with self.batch.step() as transaction:
-            self._queue.release(transaction.frontier, request.link, State.HELD)
+            self._queue.release(transaction, request.link, State.HELD)
             self._notice_if_finished(transaction, host)
         self._schedule.offer(host)
 
@@ -204,11 +186,28 @@ class Crawl:
         if self._revisit:
             settle(self._store, self._pipeline, stats, self._refresh_started, is_over=not budget)
         with self._store.reading() as transaction:
-            stats.notes += why_it_ended(transaction.frontier, self._state, stats, budget)
+            stats.notes += why_it_ended(transaction.frontier, self._queue.state, stats, budget)
             stats.notes += advice(transaction, seeds, stats, self._threshold)
         if self._revisit and not budget:  # Or a dead host would be all that later ones visit.
             with self._store.writing() as transaction:
-                transaction.frontier.end_revisit()
+                end_refresh(transaction, self.settings.strategy)
+
+    def _start(self, transaction: Transaction, seeds: Sequence[str], state: State) -> None:
+        crawl, hosts = self.settings, list(map(host_of, seeds))
+        task = "refresh" if self._revisit else f"{crawl.strategy} crawl"
+        if is_first := self.leases.join(transaction, task):
+            transaction.frontier.requeue_held()
+        add_seeds(transaction, seeds, crawl.strategy)
+        if not self._revisit:
+            ask_again(transaction, seeds, crawl.headers)
+            note_crawl(transaction, crawl.strategy)
+            note_logins(transaction, crawl.headers)
+            StoredLimits(transaction).note(transaction, hosts, LinkLimits.of(crawl))
+            if self.browser.path:
+                Renderings(transaction.session).take_up(seeds)
+        elif is_first:
+            start_refresh(transaction, crawl.strategy)
+        self.leases.announce_waiting(transaction, state, None if is_first else hosts)
 
     def _notice_if_finished(self, transaction: Transaction, host: Host) -> None:
         is_busy = host.under_way or host.deferred or host.queues.has_links()
@@ -224,16 +223,16 @@ class Crawl:
         """The host's next request, or None if its next link needed none."""
         if host.deferred:
             request = host.deferred.popleft()
-        elif (link := self._queue.take(transaction.frontier, host)) is None:
+        elif (link := self._queue.take(transaction, host)) is None:
             return None
-        elif self.scope.has_link(link) and not self._queue.is_trapped(link):
+        elif self.scope.limits.admit(link) and not self._queue.is_futile(link):
             request = Request(link, link.url)
         else:
-            self._queue.release(transaction.frontier, link, State.HELD)
+            self._queue.release(transaction, link, State.HELD)
             return None
         if request.is_robots:
             return self._with_headers(transaction, request)
-        if request.attempt and not request.is_probe:
+        if request.attempt and request.is_counted:
             self.stats.retract_failure(request.link.url)
         origin = origin_of(request.url)
         if (robots := self._outcomes.robots.get(origin)) is None or robots.is_stale:
@@ -241,7 +240,7 @@ class Crawl:
             host.reading_robots = True
             request = Request(request.link, f"{origin}/robots.txt", is_robots=True)
         elif refusal := robots.refusal(without_route(request.url)):
-            self._outcomes.record_problem(transaction, host, request, refusal)
+            self._outcomes.record(transaction, host, request, refusal)
             return None
         return self._with_headers(transaction, request)
 

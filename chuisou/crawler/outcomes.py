@@ -1,5 +1,6 @@
 """What follows from each response: a verdict, new links, another try, or a rest for the host."""
 
+import time
 from dataclasses import replace
 from itertools import islice
 
@@ -9,6 +10,7 @@ from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
+from chuisou.crawler.health import Health
 from chuisou.crawler.recorder import Recorder
 from chuisou.extract import Document, Link
 from chuisou.ingest.stats import RunStats
@@ -17,10 +19,6 @@ from chuisou.store import State, Status, Transaction, Verdict
 from chuisou.urls import absolute, canonical, host_of, origin_of
 
 MOST_REDIRECTS = 10
-ATTEMPTS = 3
-FAILURES_TO_PUT_OFF = 12
-LONGEST_WAIT = 600
-"""In seconds. A host that asks for more is left until the next run."""
 
 _MOST_SITEMAPS = 20
 _UNJUDGED = Verdict(Status.SKIPPED)
@@ -45,18 +43,20 @@ class Outcomes:
         self._schedule = schedule
         self._scope = scope
         self._stats = stats
-        self._delay = delay
+        self._health = Health(stats, delay)
 
     def record(
         self, transaction: Transaction, host: Host, request: Request, result: Result
     ) -> None:
-        host.wait(host.delay)
+        """Also for a request that robots.txt kept from being sent."""
         if isinstance(result, Problem) and result.wait:
-            self._obey(host, result.wait)
+            self._health.obey(host, result.wait)
         if request.is_robots:
             self._record_robots(transaction, host, request, result)
+        elif request.is_health_check:
+            self._health.note_check(host, result)
         elif isinstance(result, Problem):
-            self.record_problem(transaction, host, request, result)
+            self._record_problem(transaction, host, request, result)
         elif isinstance(result, Redirect):
             self._record_redirect(transaction, host, request, result)
         else:
@@ -69,15 +69,17 @@ class Outcomes:
         if isinstance(result, Redirect) and request.hops < MOST_REDIRECTS:
             host.defer(replace(request, url=result.url, hops=request.hops + 1))
             return
-        if isinstance(result, Problem) and self._retry(host, request, result):
+        if isinstance(result, Problem) and self._health.retry(host, request, result):
             return
         robots = self.robots[origin_of(request.link.url)] = Robots.of(result)
         host.reading_robots = False
         host.delay = max(host.delay, robots.rules.crawl_delay)
-        self._obey(host, host.delay)
+        self._health.obey(host, host.delay)
         sitemaps = filter(None, (absolute(url, request.url) for url in robots.rules.sitemaps))
-        links = [Link(canonical(url)) for url in islice(sitemaps, _MOST_SITEMAPS)]
-        self._queue.follow(transaction.frontier, request.link, _UNJUDGED, links)
+        links = [
+            Link(canonical(url), modified=time.time()) for url in islice(sitemaps, _MOST_SITEMAPS)
+        ]
+        self._queue.follow(transaction, request.link, _UNJUDGED, links)
 
     def _record_page(self, transaction: Transaction, request: Request, success: Success) -> None:
         link, document = request.link, success.document
@@ -86,7 +88,7 @@ class Outcomes:
             return
         verdict = self._recorder.record_page(transaction, request, success)
         links = document.links if isinstance(document, Document) else ()
-        reward = self._queue.follow(transaction.frontier, link, verdict or _UNJUDGED, links)
+        reward = self._queue.follow(transaction, link, verdict or _UNJUDGED, links)
         self._conclude(transaction, request, verdict, State.DONE, reward)
 
     def _record_redirect(
@@ -100,7 +102,7 @@ class Outcomes:
             host.defer(replace(request, url=redirect.url, hops=request.hops + 1, attempt=0))
         elif target == link.url or is_circling or link.redirects >= MOST_REDIRECTS:
             verdict = Verdict(Status.FAILED, Reason.REDIRECT_LOOP, f"it leads to {target}")
-            self.record_problem(transaction, host, request, Problem(verdict, redirect.response))
+            self._record_problem(transaction, host, request, Problem(verdict, redirect.response))
         else:
             moved = Problem(Verdict.redirect(target), redirect.response, redirect.is_permanent)
             counted = self._recorder.record_problem(transaction, link.url, moved)
@@ -114,21 +116,17 @@ class Outcomes:
                 self._queue.redirect(transaction, link, target)
             self._conclude(transaction, request, counted, State.DONE)
 
-    def record_problem(
+    def _record_problem(
         self, transaction: Transaction, host: Host, request: Request, problem: Problem
     ) -> None:
         link = request.link
         verdict = self._recorder.record_problem(transaction, link.url, problem)
-        if self._retry(host, request, problem):
+        if self._health.retry(host, request, problem):
             self._count(request, problem.verdict)
-        elif problem.may_pass:
-            self._conclude(transaction, request, verdict, State.HELD)
-            # Or the same few broken pages would get their host put off in every run.
-            lower = link.priority - abs(link.priority) / 2
-            transaction.frontier.promote([link._replace(priority=lower)])
-            host.failures_in_a_row += 1
-            if host.failures_in_a_row == FAILURES_TO_PUT_OFF:
-                self._put_off(host, f"it keeps failing ({problem.verdict.reason})")
+        elif problem.may_pass or problem.is_refusal:
+            self._queue.postpone(transaction, link)
+            self._count(request, verdict)
+            self._health.note_failure(transaction.frontier, host, problem)
         else:
             self._conclude(transaction, request, verdict, State.DONE, 0)
 
@@ -140,27 +138,9 @@ class Outcomes:
         state: State,
         reward: float | None = None,
     ) -> None:
-        self._queue.release(transaction.frontier, request.link, state, reward)
+        self._queue.release(transaction, request.link, state, reward)
         self._count(request, verdict)
 
     def _count(self, request: Request, verdict: Verdict | None) -> None:
-        if verdict and not request.is_probe:
+        if verdict and request.is_counted:
             self._stats.count(verdict, request.link.url)
-
-    def _retry(self, host: Host, request: Request, problem: Problem) -> bool:
-        if not problem.retry or request.attempt + 1 == ATTEMPTS or host.is_put_off:
-            return False
-        host.wait(host.delay * 2**request.attempt)
-        host.defer(replace(request, attempt=request.attempt + 1))
-        return True
-
-    def _obey(self, host: Host, seconds: float) -> None:
-        if seconds > max(LONGEST_WAIT, self._delay):
-            self._put_off(host, f"it asks for a wait of {seconds:,.0f} seconds")
-        else:
-            host.wait(seconds)
-
-    def _put_off(self, host: Host, why: str) -> None:
-        if not host.is_put_off:
-            host.is_put_off = True
-            self._stats.notes.append(f"{host.name} is put off until the next run: {why}.")

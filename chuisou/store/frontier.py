@@ -8,8 +8,8 @@ from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.records import JUDGED, QueuedLink, State, Status
-from chuisou.store.schema import links, pages
+from chuisou.store.records import JUDGED, QueuedLink, State
+from chuisou.store.schema import links, pages, setbacks
 from chuisou.store.session import LIMIT, Session, among
 
 Order = Literal["score", "parent_cosine", "depth"]
@@ -52,6 +52,15 @@ class PatternSummary(NamedTuple):
     """None if nothing waits."""
 
 
+def priority_by(order: Order) -> sa.ColumnElement[float]:
+    return -links.c.depth if order == "depth" else links.c[order]
+
+
+def _of_host(host: str) -> sa.ColumnElement[bool]:
+    """The index starts with the state."""
+    return among(links.c.state, map(int, State)) & (links.c.host == host)
+
+
 class Frontier:
     """Links by host and URL pattern, each queue in order of priority."""
 
@@ -91,6 +100,9 @@ class Frontier:
         values = {} if reward is None else {"reward": reward}
         self._sql.run(_UPDATE, {"link": link, "state": int(state), **values})
 
+    def set_priority(self, link: int, priority: float) -> None:
+        self._sql.run(_UPDATE, {"link": link, "priority": priority})
+
     def requeue_held(self) -> None:
         self._move(links.c.state == int(State.HELD), State.QUEUED)
 
@@ -111,18 +123,8 @@ class Frontier:
         holders = sa.select(holder.c.id).where(among(holder.c.url, urls))
         self._sql.run(links.update().where(links.c.parent.in_(holders)).values(anchor=""))
 
-    def start_revisit(self, gone_after: float, checked_before: float) -> None:
-        """Mark the pages with a text to be fetched again. A gone one must meet either limit."""
-        is_due = (pages.c.last_changed > gone_after) | (pages.c.last_checked < checked_before)
-        is_wanted = among(pages.c.status, JUDGED) | ((pages.c.status == Status.GONE) & is_due)
-        self._move(links.c.url.in_(sa.select(pages.c.url).where(is_wanted)), State.REVISIT)
-
-    def end_revisit(self) -> None:
-        self._move(links.c.state == int(State.REVISIT), State.DONE)
-
     def reorder(self, order: Order) -> None:
-        priority = -links.c.depth if order == "depth" else links.c[order]
-        self._sql.run(links.update().values(priority=priority))
+        self._sql.run(links.update().values(priority=priority_by(order)))
 
     def count(self, *states: State) -> int:
         query = sa.select(sa.func.count()).where(among(links.c.state, map(int, states)))
@@ -155,6 +157,12 @@ class Frontier:
     def starting_points(self) -> list[QueuedLink]:
         """The seeds, and the addresses that they redirect to."""
         return self._links(_SELECT.where(links.c.depth == 0).order_by(links.c.id))
+
+    def last_answered(self, host: str) -> QueuedLink | None:
+        """The link to the host's page that has most recently given its text."""
+        is_sound = among(pages.c.status, JUDGED) & ~sa.exists().where(setbacks.c.page == pages.c.id)
+        query = _SELECT.join(pages, pages.c.url == links.c.url).where(_of_host(host), is_sound)
+        return next(iter(self._links(query.order_by(pages.c.last_checked.desc()).limit(1))), None)
 
     def trail(self, url: str, limit: int) -> list[QueuedLink]:
         """The link to a page, the link to the page that held it, and so on back to a seed."""

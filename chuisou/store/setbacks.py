@@ -93,6 +93,10 @@ class Setbacks:
     def clear(self, page: int) -> None:
         self._sql.run(_DELETE, {"key": page})
 
+    def drop_doubts(self) -> None:
+        """What an abandoned refresh saw is not to be believed on the evidence of a later one."""
+        self._sql.run(setbacks.update().where(_IS_UNSETTLED).values(stage=int(Stage.SETTLED)))
+
     def count(self) -> int:
         return int(self._sql.value(sa.select(sa.func.count()).select_from(setbacks)))
 

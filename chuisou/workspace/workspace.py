@@ -53,7 +53,7 @@ class Workspace(ReadableWorkspace):
         return self._fetch(urls, stats or RunStats(), settings, revisit=False)
 
     def refresh(self, *, stats: RunStats | None = None, **settings: Any) -> RunStats:
-        """Fetch the crawled pages again: update the changed ones, and hide those that are gone."""
+        """Revisit the crawled pages, and fetch the new ones on their sites."""
         return self._fetch([], stats or RunStats(), settings, revisit=True)
 
     def add(

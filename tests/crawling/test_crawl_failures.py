@@ -6,7 +6,8 @@ import time
 import pytest
 
 from chuisou.crawler.fetch import client
-from chuisou.crawler.outcomes import ATTEMPTS, FAILURES_TO_PUT_OFF, MOST_REDIRECTS
+from chuisou.crawler.health import ATTEMPTS, FAILURES_TO_CHECK, FAILURES_TO_PUT_OFF
+from chuisou.crawler.outcomes import MOST_REDIRECTS
 
 
 def test_redirect_chain_is_followed_and_each_step_listed(site, workspace):
@@ -112,14 +113,51 @@ def test_broken_answer_is_listed_and_the_crawl_goes_on(site, workspace, answer):
 def test_host_that_keeps_failing_is_put_off(site, workspace):
     site.otherwise = lambda request: request.reply("", 500)
     stats = workspace.crawl(site.product("/", *(f"/{number}" for number in range(100))))
-    assert len(set(site.paths)) < 2 * FAILURES_TO_PUT_OFF
+    assert len(set(site.paths)) < FAILURES_TO_PUT_OFF + 8
     assert f"{site.host} is put off" in stats.notes[0]
+
+
+@pytest.mark.parametrize(("broken", "status"), [(6, 500), (20, 503), (20, 403)])
+def test_broken_pages_cost_a_healthy_site_nothing_else(site, workspace, broken, status):
+    bad = [(site.serve(f"/p{n}.html", "", status), "深沟球轴承") for n in range(broken)]
+    good = [site.product(f"/p{n}.html") for n in range(100, 130)]
+    stats = workspace.crawl(site.product("/", *bad, *good))
+    assert (len(workspace.kept()), stats.failed, stats.notes) == (31, broken, [])
+    tries = {len(site.requests(f"/p{n}.html")) for n in range(broken)}
+    assert tries == {1 if status == 403 else ATTEMPTS}
+
+
+@pytest.mark.parametrize(
+    ("answer", "next_run"),
+    [((403, ""), "crawl"), ((403, "请输入验证码"), "refresh"), ((503, ""), "refresh")],
+)
+def test_host_that_shuts_us_out_is_put_off_and_tried_again(site, workspace, answer, next_run):
+    seed, routes = site.catalogue(40), site.routes
+    site.routes, site.otherwise = (
+        {},
+        lambda request: (
+            routes[request.path](request) if len(site.paths) <= 7 else request.reply(*answer[::-1])
+        ),
+    )
+    stats = workspace.crawl(seed, delay=0.001)
+    assert f"{site.host} is put off" in stats.notes[0]
+    assert len(asked := set(map(site.url, site.paths))) == 7 + FAILURES_TO_CHECK
+    site.routes = routes
+    getattr(workspace, next_run)()
+    assert workspace.kept() >= asked
+
+
+def test_each_refusal_in_a_row_doubles_the_wait(site, workspace):
+    workspace.crawl(
+        site.product("/", *(site.serve(f"/{n}", "", 403) for n in range(4))), delay=0.05
+    )
+    assert site.log[-1].at - site.log[-2].at >= 4 * 0.05
 
 
 @pytest.mark.parametrize("strategy", ["focused", "breadth-first"])
 def test_pages_that_always_fail_do_not_bar_the_rest_for_ever(site, workspace, strategy):
-    broken = [site.serve(f"/{number}", "", 500) for number in range(2 * FAILURES_TO_PUT_OFF)]
-    seed = site.product("/", *broken, last := site.product("/99"))
+    broken = [site.serve(f"/{number}", "", 500) for number in range(FAILURES_TO_PUT_OFF + 9)]
+    seed = site.product("/", *broken, last := site.product("/999"))
     for _ in range(3):
         workspace.crawl(seed, strategy=strategy)
     assert last in workspace.kept()

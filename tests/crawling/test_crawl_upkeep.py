@@ -24,13 +24,11 @@ def test_refresh_asks_conditionally(site, workspace, validator, condition, value
     assert workspace.found("轴承") == [url]
 
 
-def test_refresh_updates_a_changed_page_and_queues_its_new_links(site, workspace):
+def test_refresh_updates_a_changed_page_and_fetches_its_new_links(site, workspace):
     workspace.crawl(url := site.product("/"))
     site.page("/", new := site.product("/new"), text=LATHES)
     workspace.refresh()
-    assert (workspace.found("轴承"), workspace.found("加工中心")) == ([], [url])
-    workspace.crawl()
-    assert workspace.found("轴承") == [new]
+    assert (workspace.found("轴承"), workspace.found("加工中心")) == ([new], [url])
 
 
 WITHDRAWALS = {

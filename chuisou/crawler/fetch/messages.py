@@ -14,11 +14,18 @@ class Request:
     is_robots: bool = False
     is_probe: bool = False
     """It asks again for a page, only to learn whether its site still answers."""
+    is_health_check: bool = False
+    """The same, after a run of failures. Nothing of the response is stored."""
     attempt: int = 0
     hops: int = 0
     is_return: bool = False
     """A chain of redirects has led back to this link, where it began."""
     headers: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def is_counted(self) -> bool:
+        """In the budget and the statistics."""
+        return not (self.is_robots or self.is_probe or self.is_health_check)
 
 
 class FetchError(Exception):

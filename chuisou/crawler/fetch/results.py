@@ -19,6 +19,7 @@ VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 """Each with the header that quotes it in a conditional request."""
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_REFUSALS = (403, 412, 418, 444)  # Firewalls answer with the last three too.
 _BUSY_WAIT = 5.0  # For a 429 that names no time.
 _CAPTCHA = re.compile("captcha|challenge-platform|验证码|安全验证|人机验证", re.IGNORECASE)
 
@@ -44,6 +45,8 @@ class Problem:
     """The site says that the page is no longer there."""
     may_pass: bool = False
     """The next run tries again."""
+    is_refusal: bool = False
+    """The site turns the crawler away, perhaps only for now. The next run tries again."""
     retry: bool = False
     """This run tries again."""
     wait: float = 0
@@ -88,4 +91,4 @@ def _failure(response: Response) -> Problem:
         html_to_unicode(response.content_type, response.body)[1]
     ):
         verdict = Verdict(Status.SKIPPED, Reason.NEEDS_CAPTCHA, code)
-    return Problem(verdict, response, is_final=status in (404, 410))
+    return Problem(verdict, response, is_final=status in (404, 410), is_refusal=status in _REFUSALS)

@@ -10,7 +10,6 @@ from chuisou.crawler.frontier.scope import is_worth_queueing
 from chuisou.crawler.frontier.url_patterns import PatternQueues
 from chuisou.extract import Link
 from chuisou.kernels import expect_much_text
-from chuisou.reasons import Reason
 from chuisou.settings import Strategy
 from chuisou.store import Frontier, QueuedLink, State, Status, Transaction, Verdict
 from chuisou.store.frontier import Known, Order
@@ -38,25 +37,25 @@ def priority_under(strategy: Strategy, score: float, parent_cosine: float, depth
 class Queue:
     """Keeps the schedule's picture of the frontier in step with the store."""
 
+    state = State.QUEUED
+    """That of the links which it gives out."""
+
     def __init__(
         self,
-        frontier: Frontier,
+        transaction: Transaction,
         schedule: Schedule,
         scorer: LinkScorer,
         strategy: Strategy,
-        state: State,
         leases: HostLeases,
     ) -> None:
         self._leases = leases
         self._schedule = schedule
         self._scorer = scorer
         self._strategy = strategy
-        self._state = state
         # Menus repeat on every page. These two save asking the store about each link again.
         self._fetched: set[str] = set()
         self._offered: dict[Link, tuple[int, float]] = {}
-        self._revisited_targets: set[str] = set()
-        self.load(frontier, leases.first_hosts)
+        self.load(transaction.frontier, leases.first_hosts)
 
     def load(self, frontier: Frontier, names: Sequence[str] | None) -> None:
         """Read these hosts' queues afresh, or every host's."""
@@ -65,7 +64,7 @@ class Queue:
             host.queues, host.deferred, host.reading_robots = PatternQueues(), None, False
         if names is None or names:
             for name, pattern, fetched, expected, reward, best in frontier.queues(
-                self._state, names
+                self.state, names
             ):
                 queues = schedule[name].queues
                 queues.record(pattern, fetched, expected, reward)
@@ -73,10 +72,10 @@ class Queue:
         for name in schedule.hosts if names is None else names:
             schedule.offer(schedule[name])
 
-    def take(self, frontier: Frontier, host: Host) -> QueuedLink | None:
+    def take(self, transaction: Transaction, host: Host) -> QueuedLink | None:
         if (queue := host.next_queue) is None:
             return None
-        best = frontier.best(self._state, host.name, queue.pattern, len(queue.taken) + 2)
+        best = transaction.frontier.best(self.state, host.name, queue.pattern, len(queue.taken) + 2)
         first, second, *_ = [*(link for link in best if link.id not in queue.taken), None, None]
         queue.best = second.priority if second else None
         if first:
@@ -84,79 +83,92 @@ class Queue:
         return first
 
     def release(
-        self, frontier: Frontier, link: QueuedLink, state: State, reward: float | None = None
+        self, transaction: Transaction, link: QueuedLink, state: State, reward: float | None = None
     ) -> None:
         """A link that was taken has been dealt with."""
         queues = self._schedule[link.host].queues
         queues[link.pattern].taken.discard(link.id)
-        if self._state is State.REVISIT:
-            frontier.set_state(link.id, State.DONE if state is State.HELD else state)
-            return
-        frontier.set_state(link.id, state, reward)
+        transaction.frontier.set_state(link.id, state, reward)
         if reward is not None:
             queues.record(link.pattern, 1, link.score, reward)
             self._scorer.learn(link.anchor, reward)
 
+    def postpone(self, transaction: Transaction, link: QueuedLink) -> None:
+        """For a link that failed. Its kind counts for less in this run, and it in the next."""
+        self.release(transaction, link, State.HELD)
+        self._fetched.add(link.url)
+        self._schedule[link.host].queues.record(link.pattern, 0, link.score, 0)
+        transaction.frontier.set_priority(link.id, link.priority - abs(link.priority) / 2)
+
     def follow(
-        self, frontier: Frontier, parent: QueuedLink, verdict: Verdict, links: Sequence[Link]
+        self, transaction: Transaction, parent: QueuedLink, verdict: Verdict, links: Sequence[Link]
     ) -> float:
         """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
         cosine = min(verdict.cosine or 0, 0.99)
         if len(self._fetched) + len(self._offered) > _REMEMBERED_LINKS:
             self._fetched, self._offered = set(), {}
-        wanted = [link for link in links if self._is_news(link, parent.depth, cosine)]
+        new, reward = [], float(verdict.status is Status.KEPT)
+        if not (wanted := [link for link in links if self._is_news(link, parent.depth, cosine)]):
+            return reward
         if len(self._offered) > _LINKS_OF_A_LARGE_CRAWL:
             expect_much_text()
-        known = frontier.known([link.url for link in wanted])
-        new, better, reward = [], [], float(verdict.status is Status.KEPT)
+        known = transaction.frontier.known([link.url for link in wanted])
+        source = Source(parent.host, cosine, self._scorer.share_on_topic(links))
         sought = list(self._sought(parent, wanted)) if reward else ()
-        source = Source(parent.host, cosine, self._scorer.share_on_topic(links) if wanted else None)
         for link in wanted:
             earlier = known.get(link.url)
             if earlier and earlier.state in (State.DONE, State.REVISIT):
                 self._fetched.add(link.url)
                 continue
             found = self._child(parent, link, source, is_wanted=link in sought)
-            if earlier is None:
-                reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
-                reward += _PROMISING_LINK_REWARD * (found.score >= PROMISING)
-                new.append(
-                    found._replace(pattern=self._schedule[found.host].queues.pattern_for(found))
-                )
-            elif improved := self._improved(earlier, found):
-                better.append(improved)
+            if earlier:
+                self._improve(transaction.frontier, earlier, found)
+                continue
+            reward += _NEW_HOST_REWARD * (found.host not in self._schedule.hosts)
+            reward += _PROMISING_LINK_REWARD * (found.score >= PROMISING)
+            new.append(self._with_pattern(found))
         if not reward and all(link.pattern == parent.pattern for link in new):
             new = [link._replace(idle=parent.idle + 1) for link in new]
-        frontier.add(new, State.QUEUED)
-        frontier.promote(better)
-        if self._state is State.QUEUED:
-            self._announce([*new, *better])
+        self._add(transaction, parent, verdict, new)
         return min(reward, 1)
 
     def redirect(self, transaction: Transaction, source: QueuedLink, url: str) -> None:
         """Queue the target of a redirect in the place of its source."""
-        frontier, name = transaction.frontier, host_of(url)
         target = source._replace(
-            url=url, host=name, redirects=source.redirects + 1, parent=source.id
+            url=url, host=host_of(url), redirects=source.redirects + 1, parent=source.id
         )
-        target = target._replace(pattern=self._schedule[name].queues.pattern_for(target))
-        if (earlier := frontier.known([url]).get(url)) is None:
-            frontier.add([target], self._state)
-            self._announce([target])
-        elif self._state is State.REVISIT:
-            if self._is_worth_revisiting(transaction, url, earlier):
-                self._revisited_targets.add(url)
-                target = target._replace(id=earlier.id, pattern=earlier.pattern)
-                frontier.revisit_as_target(target)
-                self._announce([target])
-        elif target.depth < earlier.depth:
+        if earlier := transaction.frontier.known([url]).get(url):
             target = target._replace(id=earlier.id, pattern=earlier.pattern)
-            frontier.promote([target])
+            self._redirect_to_known(transaction, target, earlier)
+        else:
+            self._enqueue(transaction.frontier, [self._with_pattern(target)])
+
+    def is_futile(self, link: QueuedLink) -> bool:
+        """Whether a link that was taken is not worth its fetch after all."""
+        return self._strategy == "focused" and link.idle > LONGEST_IDLE_CHAIN
+
+    def _add(
+        self,
+        transaction: Transaction,
+        parent: QueuedLink,
+        verdict: Verdict,
+        new: Sequence[QueuedLink],
+    ) -> None:
+        self._enqueue(transaction.frontier, new)
+
+    def _redirect_to_known(
+        self, transaction: Transaction, target: QueuedLink, earlier: Known
+    ) -> None:
+        if target.depth < earlier.depth:
+            transaction.frontier.promote([target])
             self._announce([target])
 
-    def is_trapped(self, link: QueuedLink) -> bool:
-        is_exploring = self._strategy == "focused" and self._state is State.QUEUED
-        return is_exploring and link.idle > LONGEST_IDLE_CHAIN
+    def _enqueue(self, frontier: Frontier, links: Sequence[QueuedLink]) -> None:
+        frontier.add(links, self.state)
+        self._announce(links)
+
+    def _with_pattern(self, link: QueuedLink) -> QueuedLink:
+        return link._replace(pattern=self._schedule[link.host].queues.pattern_for(link))
 
     def _is_news(self, link: Link, depth: int, cosine: float) -> bool:
         """Not if the same link has been found on a page as near a seed and as near the topic."""
@@ -167,14 +179,6 @@ class Queue:
             return False
         self._offered[link] = min(depth, least_depth), max(cosine, best_cosine)
         return is_worth_queueing(link.url)
-
-    def _is_worth_revisiting(self, transaction: Transaction, url: str, target: Known) -> bool:
-        """A refresh passes over known links with no text, yet a page may have moved to one."""
-        is_seed = transaction.frontier.trail(url, 1)[0].parent is None
-        if is_seed or url in self._revisited_targets or target.state == State.REVISIT:
-            return False
-        page = transaction.pages.find(url)
-        return page is None or not (page.has_text or page.verdict.reason == Reason.REMOVED)
 
     def _sought(self, kept: QueuedLink, links: Iterable[Link]) -> Iterator[Link]:
         """Once for each host that has a kept page: whom to call, and which other sites it knows."""
@@ -201,15 +205,18 @@ class Queue:
             anchor=link.anchor,
         )
 
-    def _improved(self, earlier: Known, found: QueuedLink) -> QueuedLink | None:
-        """A waiting link, if this way to it is shorter or clearly more promising."""
+    def _improve(self, frontier: Frontier, earlier: Known, found: QueuedLink) -> None:
+        """Raise a waiting link, if this way to it is shorter or clearly more promising."""
         is_better = found.priority > earlier.priority + _WORTH_PROMOTING * abs(earlier.priority)
         if found.depth >= earlier.depth and not (is_better and earlier.state == State.QUEUED):
-            return None
+            return
         priority, depth = max(found.priority, earlier.priority), min(found.depth, earlier.depth)
-        return found._replace(
+        link = found._replace(
             id=earlier.id, pattern=earlier.pattern, priority=priority, depth=depth
         )
+        frontier.promote([link])
+        if self.state is State.QUEUED:
+            self._announce([link])
 
     def _announce(self, links: Iterable[QueuedLink]) -> None:
         improved = {}

@@ -11,7 +11,7 @@ from chuisou.crawler.frontier.schedule import Schedule
 from chuisou.extract import Document, Link
 from chuisou.ingest.judge import Judge
 from chuisou.settings import Strategy
-from chuisou.store import State, Status, Transaction, Verdict
+from chuisou.store import Status, Transaction, Verdict
 from chuisou.store.link_scores import LinkScores, ScoredLink
 
 
@@ -36,11 +36,11 @@ def link_queuer(transaction: Transaction, judge: Judge) -> Callable[[str, Verdic
     frontier, schedule = transaction.frontier, Schedule(0, lambda _: False)
     strategy = cast(Strategy, transaction.metadata("strategy") or "focused")
     scorer = LinkScorer(judge, frontier)
-    queue = Queue(frontier, schedule, scorer, strategy, State.QUEUED, HostLeases())
+    queue = Queue(transaction, schedule, scorer, strategy, HostLeases())
 
     def queue_links(url: str, verdict: Verdict, document: Document) -> None:
         for link in frontier.trail(url, 1) if document.links else ():
-            queue.follow(frontier, link, verdict, document.links)
+            queue.follow(transaction, link, verdict, document.links)
 
     return queue_links
 

@@ -114,6 +114,7 @@ class Schedule:
 
     def note_response(self, host: Host) -> None:
         host.under_way -= 1
+        host.wait(host.delay)
         if self._cutoff:
             self._cutoff.note_latency(time.monotonic() - host.asked_at)
 

@@ -1,16 +1,14 @@
 """Which hosts and URLs one run may visit, and which links are never worth a fetch."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from urllib.parse import unquote
 
+from chuisou.crawler.frontier.link_limits import LinkLimits
 from chuisou.extract.formats.registry import has_unread_suffix
 from chuisou.settings import CrawlSettings
 from chuisou.store import QueuedLink
 from chuisou.urls import belongs_to, host_of, hostname_of, site_of, typed_site
 
-_SITEMAP = re.compile(r"sitemap[^?]*\.(?:xml|txt|gz)(?:\?|$)", re.IGNORECASE)
 _MOST_FOLDERS = 16
 
 
@@ -35,8 +33,7 @@ class Scope:
         self._removed = set(map(typed_site, removed_sites))
         self._sites = set(map(typed_site, settings.sites))
         self._seed_sites: set[str] = set()
-        self._include = list(map(re.compile, settings.include))
-        self._exclude = list(map(re.compile, settings.exclude))
+        self.limits = LinkLimits.of(settings)
         self._headers = {typed_site(site): each for site, each in settings.headers.items()}
         self._seed_schemes: defaultdict[str, set[str]] = defaultdict(set)
         self.seed_hostnames: set[str] = set()
@@ -69,19 +66,4 @@ class Scope:
 
     def forbids(self, url: str) -> bool:
         """For what a page loads, which need not be in scope, but must not have been shut out."""
-        is_excluded = any(each.search(url) or each.search(unquote(url)) for each in self._exclude)
-        return is_excluded or belongs_to(host_of(url), self._removed)
-
-    def has_link(self, link: QueuedLink) -> bool:
-        if link.depth == 0:
-            return True
-        if self._settings.max_depth is not None and link.depth > self._settings.max_depth:
-            return False
-        spellings = {link.url, unquote(link.url)} if self._include or self._exclude else ()
-
-        def matches(patterns: list[re.Pattern[str]]) -> bool:
-            return any(pattern.search(url) for pattern in patterns for url in spellings)
-
-        return not matches(self._exclude) and (
-            not self._include or matches([*self._include, _SITEMAP])
-        )
+        return self.limits.excludes(url) or belongs_to(host_of(url), self._removed)

@@ -30,7 +30,7 @@ class RefreshRecorder(Recorder):
 
     def conditions(self, transaction: Transaction, url: str) -> dict[str, str]:
         page = transaction.pages.find(url)
-        if page is None or page.verdict.status not in JUDGED:
+        if page is None or page.verdict.status in (Status.GONE, Status.FAILED):
             return {}
         headers = transaction.archive.headers(page.id)
         quoted = {name: headers.get(validator, [""])[0] for validator, name in VALIDATORS.items()}
@@ -41,18 +41,20 @@ class RefreshRecorder(Recorder):
         page = transaction.pages.find(link.url)
         if not link.redirects or (page and page.has_text):
             return True
-        if not isinstance(target := success.document, Document):
-            return False
         chain = transaction.frontier.trail(link.url, link.redirects + 1)[1:]
-        moved = filter(None, (transaction.pages.find(hop.url) for hop in chain))
-        return any(self._hide_if_moved(transaction, each, link.url, target) for each in moved)
+        sources = list(filter(None, (transaction.pages.find(hop.url) for hop in chain)))
+        if not any(each.verdict.status in JUDGED for each in sources):
+            return True  # It takes no page's place, so it is simply new.
+        return isinstance(target := success.document, Document) and any(
+            self._hide_if_moved(transaction, each, link.url, target) for each in sources
+        )
 
     def record_page(
         self, transaction: Transaction, request: Request, success: Success
     ) -> Verdict | None:
         response, document = success.response, success.document
         page = transaction.pages.find(response.url)
-        if page is None or not page.has_text:
+        if page is None or not (page.has_text or response.status == NOT_MODIFIED):
             return super().record_page(transaction, request, success)
         verdict: Verdict | None = page.verdict
         if response.status == NOT_MODIFIED:

@@ -12,9 +12,9 @@ from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason
 from chuisou.store import Page, State, Status, Store, Transaction, Verdict
 from chuisou.store.archive import SETBACK
+from chuisou.store.revisits import DAY
 from chuisou.store.setbacks import Kind, Setback, Stage
 
-DAY = 86_400
 FAILING_DAYS, FAILING_REFRESHES = 30, 3
 """A page that has failed for this long, and in this many refreshes in a row, is gone."""
 
@@ -25,15 +25,15 @@ _FEWEST_FAILING, _FAILING_FOR_EACH_HEALTHY = 5, 4
 def settle(
     store: Store, pipeline: Pipeline, stats: RunStats, started: float, *, is_over: bool
 ) -> None:
-    """Each host in one transaction. Unless the refresh is over, only those that it has finished."""
+    """Each host in one transaction. If the refresh is not over, it may have more to see of some."""
     with store.reading() as transaction:
         hosts = transaction.setbacks.unsettled_hosts()
         unfinished = {} if is_over else transaction.frontier.waiting_hosts(State.REVISIT, hosts)
     with closing(ReaderProcess()) as reader:
         for host in hosts:
-            if host not in unfinished:
-                with store.writing() as transaction:
-                    _Site(transaction, pipeline, reader, stats, host).settle(started)
+            with store.writing() as transaction:
+                site = _Site(transaction, pipeline, reader, stats, host)
+                site.settle(started, is_whole=host not in unfinished)
 
 
 class _Site:
@@ -58,11 +58,17 @@ class _Site:
             key for key, is_so in zip(self._rewrites, are_notices, strict=True) if is_so
         }
 
-    def settle(self, started: float) -> None:
+    def settle(self, started: float, *, is_whole: bool) -> None:
         setbacks = self._transaction.setbacks
         healthy = setbacks.healthy_pages(self._host, started)
         failing = [each for each in self._setbacks if self._is_failing(each)]
+        if failing and not is_whole:  # No probe was sent, but any later answer will do for one.
+            last_failure = max(self._page(each).last_checked for each in failing)
+            if setbacks.healthy_pages(self._host, last_failure):
+                failing = [each._replace(stage=Stage.SITE_ANSWERS) for each in failing]
         is_down = self._is_down(failing, healthy)
+        if failing and not is_whole and (is_down or healthy < _FEWEST_FAILING):
+            return  # The rest of the site will tell.
         if is_down and not healthy:
             self._add_unasked_pages()
         held = Counter(self._settle_page(each, is_down=is_down) for each in self._setbacks)
