@@ -74,8 +74,9 @@ class Revisits:
         self._mark_textless(hosts, _IS_WAITING | is_missing, links.c.score / 2)
 
     def mark_unfetched(self, hosts: Iterable[str], after: int) -> None:
-        """The links that were found later than this one."""
-        marking = _MARK.where(_IS_WAITING, links.c.id > after, among(links.c.host, hosts))
+        """The links that were found later than this one. A redirect's source speaks for itself."""
+        is_new = _IS_WAITING & (links.c.id > after) & (links.c.redirects == 0)
+        marking = _MARK.where(is_new, among(links.c.host, hosts))
         self._sql.run(marking.values(priority=links.c.score))
 
     def mark(self, link: int, priority: float) -> None:

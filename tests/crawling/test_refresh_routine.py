@@ -58,7 +58,7 @@ def test_so_is_one_in_a_sitemap_that_robots_txt_has_only_now_named(site, workspa
 
 def test_a_feed_that_was_down_for_a_week_is_read_again(site, workspace):
     workspace.crawl(site.product("/", LISTS["feed"](site, [site.product("/p1.html")])))
-    del site.routes["/l"]
+    site.serve("/l", "", 404)
     workspace.refresh()
     LISTS["feed"](site, [new := site.product("/p2.html")])
     workspace.refresh()
