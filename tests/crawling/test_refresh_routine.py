@@ -137,7 +137,7 @@ def test_a_sitemaps_dates_are_heeded(site, workspace, later):
     later(7)
     LISTS["sitemap"](site, (pages | {site.url("/p17.html"): time.time()}).items())
     site.log.clear()
-    workspace.refresh(max_pages=2, concurrency=1)
+    workspace.refresh(max_pages=2, delay=0.001)
     assert site.paths == ["/l", "/p17.html"]
 
 
