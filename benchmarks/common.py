@@ -92,6 +92,11 @@ def all_seeds(web: Path) -> Path:
     return web / "all.txt"
 
 
+def on_pages(web: Path) -> set[str]:
+    rows = (line.split("\t") for line in (web / "labels.tsv").read_text("utf-8").splitlines())
+    return {page for page, label, _ in rows if label == "on"}
+
+
 def chuisou(*words: object) -> str:
     done = subprocess.run([*CHUISOU, *map(str, words)], capture_output=True, encoding="utf-8")
     if done.returncode:
@@ -111,12 +116,18 @@ def scratch() -> Iterator[Path]:
 
 @contextmanager
 def served_web(
-    corpus: Path, seed: int = 0, latency: float = 0, *, log: bool = False
+    corpus: Path,
+    seed: int = 0,
+    latency: float = 0,
+    *,
+    log: bool = False,
+    opaque: bool = False,
+    port: int = 8801,
 ) -> Iterator[Path]:
     """Runs the test web. Yields a folder with its seeds.txt, sites.txt and labels.tsv."""
     with scratch() as folder:
-        options = ["--seed", str(seed), "--latency", str(latency), "--port", "8801"]
-        options += ["--log", str(folder / "requests.log")] * log
+        options = ["--seed", str(seed), "--latency", str(latency), "--port", str(port)]
+        options += ["--log", str(folder / "requests.log")] * log + ["--opaque"] * opaque
         command = [sys.executable, str(HERE / "testweb.py"), str(corpus), str(folder), *options]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
             try:

@@ -1,6 +1,5 @@
-"""Crawls of the test web: harvest, speed, a large frontier, latency and search quality."""
+"""Crawls of the test web: speed, a large frontier, latency and search quality."""
 
-import statistics
 import sys
 from collections import Counter
 from pathlib import Path
@@ -13,6 +12,7 @@ from common import (
     chuisou,
     crawl_line,
     exported,
+    on_pages,
     served_web,
     watched,
 )
@@ -24,24 +24,6 @@ from chuisou.urls import host_of
 
 QUERIES = "轴承 模具 机床 液压 主轴 齿轮 刀具 密封 油缸 活塞 "
 QUERIES += "电机 泵 加工 精度 压力 报警 设备 制造 钢筋 故障"
-
-
-def on_pages(web: Path) -> set[str]:
-    rows = (line.split("\t") for line in (web / "labels.tsv").read_text("utf-8").splitlines())
-    return {page for page, label, _ in rows if label == "on"}
-
-
-def harvest(corpus: Path) -> None:
-    found: dict[str, list[int]] = {"focused": [], "best-first": [], "breadth-first": []}
-    for seed in range(5):
-        with served_web(corpus, seed) as web:
-            for strategy, counts in found.items():
-                options = ("--delay", 0, "--max-pages", 2000, "--strategy", strategy)
-                chuisou(*crawl_line(web / "seeds.txt", web / strategy, *options))
-                fetched = {page_of(row["url"]) for row in exported(web / strategy)}
-                counts.append(len(fetched & on_pages(web)))
-    for strategy, counts in found.items():
-        print(f"`on` pages in 2,000 fetches, {strategy}: {statistics.mean(counts):.0f} {counts}")
 
 
 def speed(corpus: Path) -> None:
@@ -118,7 +100,7 @@ def claim(corpus: Path) -> None:
             )
 
 
-PARTS = {part.__name__: part for part in (harvest, speed, frontier, latency, claim)}
+PARTS = {part.__name__: part for part in (speed, frontier, latency, claim)}
 corpus_folder, chosen = arguments(__doc__, *PARTS)
 for each in chosen:
     PARTS[each](corpus_folder)
