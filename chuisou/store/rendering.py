@@ -1,13 +1,13 @@
 """What crawls have learned of which pages need a browser, and the pages that wait for one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import sqlalchemy as sa
 
 from chuisou.extract.response import RENDERED
 from chuisou.reasons import Reason
 from chuisou.store.archive import CURRENT
-from chuisou.store.records import JUDGED, State
+from chuisou.store.records import JUDGED, QueuedLink, State
 from chuisou.store.schema import host_gaps, links, pages, responses, unrendered
 from chuisou.store.session import Session, among
 
@@ -16,10 +16,15 @@ _GAPS = sa.select(host_gaps.c.data).where(_OF_HOST)
 _FORGET_GAPS, _ADD_GAPS = host_gaps.delete().where(_OF_HOST), host_gaps.insert()
 _FORGET_LINK = unrendered.delete().where(unrendered.c.link == sa.bindparam("key"))
 _ADD_LINK = unrendered.insert()
+_IS_READ = sa.exists().where(  # And so neither gone nor removed.
+    pages.c.url == links.c.url,
+    among(pages.c.status, JUDGED)
+    | among(pages.c.reason, (Reason.NO_TEXT, Reason.NEEDS_JAVASCRIPT, Reason.NEEDS_LOGIN)),
+)
 
 
 class Renderings:
-    """A record for each host, and a mark on each link whose page was read without a browser."""
+    """A record for each host, and the gaps of each page that was read without a browser."""
 
     def __init__(self, session: Session) -> None:
         self._sql = session
@@ -32,12 +37,34 @@ class Renderings:
         self._sql.run(_FORGET_GAPS, {"name": host})
         self._sql.run(_ADD_GAPS, {"host": host, "data": data})
 
-    def note_unrendered(self, link: int) -> None:
+    def note_unrendered(self, link: QueuedLink, gaps: Iterable[str], *, is_due: bool) -> None:
+        self.forget_unrendered(link.id)
+        row = {"link": link.id, "host": link.host, "gaps": _lines(gaps), "is_due": int(is_due)}
+        self._sql.run(_ADD_LINK, row)
+
+    def forget_unrendered(self, link: int) -> None:
         self._sql.run(_FORGET_LINK, {"key": link})
-        self._sql.run(_ADD_LINK, {"link": link})
+
+    def take_unrendered(self, host: str, gaps: Iterable[str], limit: int) -> list[QueuedLink]:
+        """Fetched links whose pages have one of these gaps. Each is given only once."""
+        has_gap = (unrendered.c.gaps.contains(_lines([gap]), autoescape=True) for gap in gaps)
+        query = (
+            sa.select(*(links.c[name] for name in QueuedLink._fields))
+            .join_from(unrendered, links, links.c.id == unrendered.c.link)
+            .where(unrendered.c.host == host, sa.or_(*has_gap))
+            .where(links.c.state == int(State.DONE), _IS_READ)
+        )
+        taken = list(map(QueuedLink._make, self._sql.rows(query.limit(limit))))
+        for link in taken:
+            self.forget_unrendered(link.id)
+        return taken
+
+    def forget_hosts(self, hosts: Sequence[str]) -> None:
+        for table in (host_gaps, unrendered):
+            self._sql.run(table.delete().where(among(table.c.host, hosts)))
 
     def take_up(self, seeds: Sequence[str]) -> None:
-        """Queue the marked links, and the pages that were skipped as needing JavaScript.
+        """Queue the links that are due, and the pages that were skipped as needing JavaScript.
 
         One that stayed empty in a browser gets another try only if it is named as a seed.
         """
@@ -50,8 +77,12 @@ class Renderings:
             pages.c.reason == Reason.NEEDS_JAVASCRIPT.value,
             ~was_rendered | among(pages.c.url, seeds),
         )
-        has_text = sa.exists().where(pages.c.url == links.c.url, among(pages.c.status, JUDGED))
-        is_marked = links.c.id.in_(sa.select(unrendered.c.link))
-        for which in (links.c.url.in_(skipped), is_marked & has_text):
+        is_due = unrendered.c.is_due == 1
+        is_marked = links.c.id.in_(sa.select(unrendered.c.link).where(is_due))
+        for which in (links.c.url.in_(skipped), is_marked & _IS_READ):
             self._sql.run(links.update().where(which).values(state=int(State.QUEUED)))
-        self._sql.run(unrendered.delete())
+        self._sql.run(unrendered.delete().where(is_due))
+
+
+def _lines(gaps: Iterable[str]) -> str:
+    return "\n".join(["", *gaps, ""])

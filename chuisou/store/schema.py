@@ -288,9 +288,14 @@ host_gaps = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-# Links whose pages seemed to need a browser, in a run that had none.
+# Links whose pages have scripts that were not run.
 unrendered = Table(
-    "unrendered", tables, Column("link", _LARGE_ID, primary_key=True, autoincrement=False)
+    "unrendered",
+    tables,
+    Column("link", _LARGE_ID, primary_key=True, autoincrement=False),
+    Column("host", Text, nullable=False, index=True),
+    Column("gaps", Text, nullable=False),
+    Column("is_due", SmallInteger, nullable=False),  # The next crawl with a browser fetches it.
 )
 
 # These two hold rows only in a store that workers share.

@@ -11,6 +11,7 @@ from chuisou.ingest.erasing import erase_pages, erase_sources
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.reasons import Reason
 from chuisou.store import Transaction
+from chuisou.store.rendering import Renderings
 from chuisou.urls import (
     absolute,
     belongs_to,
@@ -64,6 +65,7 @@ def erase(transaction: Transaction, pipeline: Pipeline, target: Target) -> int:
     from_sources = erase_sources(transaction, pipeline, target.sources)
     erase_pages(transaction, target.pages, Reason.SITE_REMOVED if target.site else Reason.REMOVED)
     transaction.frontier.requeue_hosts(target.hosts)  # In case it is ever let back in.
+    Renderings(transaction.session).forget_hosts(target.hosts)
     transaction.archive.purge()
     transaction.pictures.purge()
     transaction.set_metadata("erased", uuid.uuid4().hex)

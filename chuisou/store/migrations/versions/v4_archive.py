@@ -116,7 +116,13 @@ def _create_tables() -> None:
     host, large = sa.Column("host", sa.Text, primary_key=True), sa.BigInteger()
     op.create_table("host_gaps", host, *_required(sa.LargeBinary, "data"))
     link = large.with_variant(sa.Integer, "sqlite")
-    op.create_table("unrendered", sa.Column("link", link, primary_key=True, autoincrement=False))
+    op.create_table(
+        "unrendered",
+        sa.Column("link", link, primary_key=True, autoincrement=False),
+        sa.Column("host", sa.Text, nullable=False, index=True),
+        *_required(sa.Text, "gaps"),
+        *_required(sa.SmallInteger, "is_due"),
+    )
 
 
 def _create_products() -> None:
