@@ -30,6 +30,10 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.reply("", 404)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.do_GET()
+
     def reply(self, body="", status=200, **headers):
         """Header names are written with _ for -. None leaves one out."""
         body = body.encode() if isinstance(body, str) else body
