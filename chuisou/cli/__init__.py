@@ -12,6 +12,7 @@ import sys
 import click
 
 from chuisou.cli import (
+    changes,
     collecting,
     demo,
     duplicates,
@@ -61,6 +62,7 @@ def chuisou() -> None:
 
 
 for _module in (
+    changes,
     collecting,
     demo,
     duplicates,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from chuisou.cli.changes import say_changes
 from chuisou.cli.notices import advise_reindex
 from chuisou.cli.options import (
     FILE,
@@ -165,6 +166,7 @@ def crawl(
     workspace = open_workspace(folder, create=True)
     with watching("fetched") as stats:
         workspace.crawl(addresses, stats=stats, **_with_saved_sites(settings, workspace))
+    say_changes(stats, folder)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -221,6 +223,7 @@ def refresh(
     settings = given(options)
     with watching("fetched") as stats:
         workspace.refresh(stats=stats, **_with_saved_sites(settings, workspace))
+    say_changes(stats, folder)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -242,6 +245,7 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     settings, workspace = given(options), open_workspace(folder, create=True)
     with watching("read") as stats:
         workspace.add(paths, stats=stats, **_with_saved_sites(settings, workspace))
+    say_changes(stats, folder)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, with_config
 
 from chuisou.contacts import Contacts, Sourced
 from chuisou.search import Hit, Results, Supplier, Suppliers
+from chuisou.search.changes.results import Change, Changes, LatestRun
 from chuisou.search.products.columns import Column, Value
 from chuisou.search.products.results import (
     Choice,
@@ -20,6 +21,7 @@ from chuisou.search.products.results import (
 from chuisou.search.query.understanding import Interpretation, QueryTerm, Understanding
 from chuisou.search.results import Dropped, DroppedPage
 from chuisou.store import Status
+from chuisou.store.changes import Details, LineChange, ProductChange, ValueChange
 
 _Time = Annotated[float, Field(description="Seconds since 1970, UTC")]
 _CONFIG = ConfigDict(
@@ -30,6 +32,8 @@ for _own_shape in (Hit, Results, Sourced, Contacts, Supplier, Suppliers):
     with_config(_CONFIG)(_own_shape)
 for _product_shape in (Specification, ProductHit, Choice, Filter, ProductResults, Value, Column):
     with_config(_CONFIG)(_product_shape)
+for _change_shape in (LineChange, ValueChange, ProductChange, Details, Change, LatestRun, Changes):
+    with_config(_CONFIG)(_change_shape)
 for _query_shape in (QueryTerm, Interpretation, Understanding, Dropped, DroppedPage):
     with_config(_CONFIG)(_query_shape)
 

@@ -3,7 +3,7 @@
 import threading
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -31,6 +31,9 @@ from chuisou.workspace.writing import derive_firms_if_idle, sync_if_idle
 
 if TYPE_CHECKING:
     from chuisou.products.attributes import Attributes
+    from chuisou.search.changes.finder import ChangeFinder
+    from chuisou.search.changes.results import Changes
+    from chuisou.search.changes.since import Since
     from chuisou.search.products.comparison import Comparison
     from chuisou.search.products.results import ProductHit, ProductResults
     from chuisou.search.products.spec_index import SpecIndex, SpecMemory
@@ -162,6 +165,23 @@ class ReadableWorkspace:
 
         with self._reading() as transaction:
             return Comparison(look_up(transaction, list(products)), self._attributes.value())
+
+    def changes(
+        self, query: str = "", limit: int | None = None, *, since: "Since" = None, offset: int = 0
+    ) -> "Changes":
+        """What the latest run, or all since a date, added, changed and found gone.
+
+        A query finds the pages that match it now, or did before one of those changes.
+        """
+        _check_range(offset, limit or 0)
+        with self._finding_changes(query, since) as finder:
+            return finder.some(offset, limit)
+
+    def changes_by_run(self, query: str, limit: int, *, since: "Since") -> list["Changes"]:
+        """As `changes`, with up to `limit` of each run. The latest run comes first."""
+        _check_range(0, limit)
+        with self._finding_changes(query, since) as finder:
+            return finder.by_run(limit)
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """The text with its last word finished, from the words of the kept pages."""
@@ -296,6 +316,18 @@ class ReadableWorkspace:
 
         with contents.store.reading(for_hits=True) as transaction:
             return contents.index.read(partial(run, transaction))
+
+    @contextmanager
+    def _finding_changes(self, query: str, since: "Since") -> Iterator["ChangeFinder"]:
+        from chuisou.search.changes.finder import ChangeFinder
+
+        contents = self._synced() if query.strip() else self._open()
+        with contents.store.reading() as transaction:
+            finder = ChangeFinder(transaction, since)
+            if query.strip():
+                specs = partial(self._specs, transaction)
+                contents.index.read(partial(finder.narrow, query, self._synonyms.value(), specs))
+            yield finder
 
     def _specs(self, transaction: Transaction) -> "SpecIndex":
         from chuisou.search.products.spec_index import SpecIndex, SpecMemory

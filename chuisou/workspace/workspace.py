@@ -15,7 +15,7 @@ from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
 from chuisou.search.query.synonyms import STARTING_SET
 from chuisou.settings import SYNONYMS_FILE, Settings, with_changes, write_settings
-from chuisou.store import Store
+from chuisou.store import State, Store
 from chuisou.topic import BUILT_IN_TOPICS
 from chuisou.urls import belongs_to, host_of, typed_site, typed_url
 from chuisou.workspace.contents import Contents
@@ -71,7 +71,7 @@ class Workspace(ReadableWorkspace):
         files = find_files(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
         if much := sum(file.stat().st_size for file in files if file.is_file()) > _MANY_BYTES:
             expect_much_text()
-        with self._writing(settings, stats, much=much) as (store, chosen, pipeline):
+        with self._writing(settings, stats, "add", much=much) as (store, chosen, pipeline):
             removed = set(map(typed_site, chosen.removed_sites))
             Importer(pipeline, lambda host: bool(removed) and belongs_to(host, removed), stats).run(
                 files, store
@@ -153,7 +153,8 @@ class Workspace(ReadableWorkspace):
         from chuisou.crawler.crawl import Crawl
         from chuisou.crawler.fetch.spider import run
 
-        with self._writing(changes, stats) as (store, settings, pipeline):
+        task = "refresh" if revisit else "crawl"
+        with self._writing(changes, stats, task) as (store, settings, pipeline):
             started = time.monotonic()
 
             def crawl_to_the_end() -> None:
@@ -168,8 +169,10 @@ class Workspace(ReadableWorkspace):
 
     @contextmanager
     def _writing(
-        self, changes: Mapping[str, Any], stats: RunStats, *, much: bool = False
+        self, changes: Mapping[str, Any], stats: RunStats, task: str = "", *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
+        """With a `task`, it is a run whose changes are listed together."""
+        from chuisou.ingest.changes.runs import finish_run, start_run
         from chuisou.ingest.pipeline import Pipeline
         from chuisou.ingest.products import update_products
 
@@ -181,6 +184,9 @@ class Workspace(ReadableWorkspace):
             with contents.store.writing() as transaction:
                 note_reader(transaction)
                 update_products(transaction)  # After a kill or an upgrade.
+                if task:
+                    is_in_a_round = task == "refresh" and transaction.frontier.count(State.REVISIT)
+                    start_run(transaction, task, resumes=bool(is_in_a_round))
             try:
                 yield contents.store, settings, pipeline
             except KeyboardInterrupt:  # It is how many a crawl is meant to end.
@@ -189,6 +195,9 @@ class Workspace(ReadableWorkspace):
                 raise
             with contents.store.writing() as transaction:
                 pipeline.finish(transaction)
+                stats.replaced = max(stats.replaced - pipeline.noisy_versions, 0)
+                if task:
+                    finish_run(transaction, stats, is_shared=contents.store.is_shared)
         contents.store.vacuum_if_due()
 
     @contextmanager
