@@ -6,7 +6,7 @@ Give it the arguments of `chuisou`, with `--strategy best-first`.
 
 from chuisou.cli import main
 from chuisou.crawler.frontier.link_scoring import LinkScorer, Source
-from chuisou.crawler.frontier.queue import ORDERS
+from chuisou.crawler.frontier.queue import ORDERS, Queue
 from chuisou.extract import Link
 
 
@@ -16,4 +16,5 @@ def score(scorer: LinkScorer, link: Link, source: Source) -> float:
 
 if __name__ == "__main__":
     LinkScorer.score, ORDERS["best-first"] = score, "score"
+    Queue._sought = lambda *_: ()  # No link is put first for any other reason.
     main()
