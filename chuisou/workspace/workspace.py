@@ -15,7 +15,7 @@ from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
 from chuisou.search.query.synonyms import STARTING_SET
 from chuisou.settings import SYNONYMS_FILE, Settings, with_changes, write_settings
-from chuisou.store import State, Store
+from chuisou.store import Store
 from chuisou.topic import BUILT_IN_TOPICS
 from chuisou.urls import belongs_to, host_of, typed_site, typed_url
 from chuisou.workspace.contents import Contents
@@ -172,6 +172,7 @@ class Workspace(ReadableWorkspace):
         self, changes: Mapping[str, Any], stats: RunStats, task: str = "", *, much: bool = False
     ) -> Iterator[tuple[Store, Settings, "Pipeline"]]:
         """With a `task`, it is a run whose changes are listed together."""
+        from chuisou.crawler.refresh.rounds import is_under_way
         from chuisou.ingest.changes.runs import finish_run, start_run
         from chuisou.ingest.pipeline import Pipeline
         from chuisou.ingest.products import update_products
@@ -185,8 +186,8 @@ class Workspace(ReadableWorkspace):
                 note_reader(transaction)
                 update_products(transaction)  # After a kill or an upgrade.
                 if task:
-                    is_in_a_round = task == "refresh" and transaction.frontier.count(State.REVISIT)
-                    start_run(transaction, task, resumes=bool(is_in_a_round))
+                    resumes = task == "refresh" and is_under_way(transaction)
+                    start_run(transaction, task, resumes=resumes)
             try:
                 yield contents.store, settings, pipeline
             except KeyboardInterrupt:  # It is how many a crawl is meant to end.
