@@ -65,8 +65,8 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     spans = [(element.start, element.end) for element in layout.elements]
     linked = {i for i, block in enumerate(layout.blocks) if block.is_link}
     site = site_of(host_of(url)) or _saved_site(markup, url)
-    obstacle = _obstacle(tree, title + text) if len(text) < _THIN_TEXT else ""
-    gaps, scripts = ((), 0) if obstacle == Reason.REDIRECT else find_gaps(tree, all_text)
+    gaps, scripts = find_gaps(tree, all_text)
+    obstacle = _obstacle(tree, title + text, gaps) if len(text) < _THIN_TEXT else ""
     return Document(
         title=title,
         text=text,
@@ -81,7 +81,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         obstacle=obstacle,
         imprint=html_imprint(tree, metas, all_text, spans, linked),
         published=date,
-        gaps=gaps,
+        gaps=() if obstacle == Reason.REDIRECT else gaps,
         scripts=scripts,
     )
 
@@ -108,7 +108,7 @@ def _saved_site(markup: str, url: str) -> str:
     return url.rsplit("/", depth + 1)[0]
 
 
-def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
+def _obstacle(tree: LexborHTMLParser, shown: str, gaps: tuple[str, ...]) -> str:
     if tree.css_first("input[type=password]") or _ASKS_FOR_LOGIN.search(shown):
         return Reason.NEEDS_LOGIN
     if _ASKS_FOR_CAPTCHA.search(shown) or tree.css_first("[class*=captcha], [id*=captcha]"):
@@ -116,7 +116,8 @@ def _obstacle(tree: LexborHTMLParser, shown: str) -> str:
     is_shell = len(shown) < _THIN_TEXT / 2 and not tree.css_first("body p, a[href], frame, iframe")
     shown += "".join(notice.text() for notice in tree.css("noscript"))
     if (is_shell or _ASKS_FOR_SCRIPTS.search(shown)) and tree.css_first("script"):
-        only_forwards = not tree.css_first("script[src]") and scripted_targets(tree)
+        may_fill = tree.css_first("script[src]") or {*gaps} - {"script", "placeholder"}
+        only_forwards = not may_fill and scripted_targets(tree)
         return Reason.REDIRECT if only_forwards else Reason.NEEDS_JAVASCRIPT
     return ""
 

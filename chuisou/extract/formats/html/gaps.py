@@ -6,6 +6,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from chuisou.extract.document import one_line
+
 _MOST_GAPS, _LONGEST_NAME = 50, 80
 _SCRIPTS = "script:not([type*=json i])"
 _EMPTY = (
@@ -18,6 +20,7 @@ _PLACEHOLDER = re.compile(r"加载中|正在加载|[Ll]oading[.…]|\{\{")
 _REQUEST = re.compile(
     r"(?:fetch|axios|\.(?:ajax|getJSON|get|post|load))\(|new XMLHttpRequest|<t(?:able|[rd])\b"
 )
+_WRITING = re.compile(r"\.(?:innerHTML|write|insertAdjacent|append)")
 _ADDRESS = re.compile(r"""["'`]([\w:-]{0,40}[./][\w./-]{1,80})""")
 _NUMBERS = re.compile(r"\d+")
 
@@ -32,7 +35,7 @@ def find_gaps(tree: LexborHTMLParser, shown: str) -> tuple[tuple[str, ...], int]
     code = "".join(script.text() for script in scripts).strip()
     if not (files or code):
         return (), 0
-    names = (_NUMBERS.sub("", name[:_LONGEST_NAME]) for name in _names(tree, shown, code))
+    names = (_NUMBERS.sub("", one_line(name, _LONGEST_NAME)) for name in _names(tree, shown, code))
     return tuple(dict.fromkeys(islice(names, 20 * _MOST_GAPS)))[:_MOST_GAPS], files
 
 
@@ -44,6 +47,8 @@ def _names(tree: LexborHTMLParser, shown: str, code: str) -> Iterator[str]:
         yield "routes"
     if _PLACEHOLDER.search(shown):
         yield "placeholder"
+    if _WRITING.search(code):
+        yield "writing"
     for call in islice(_REQUEST.finditer(code), _MOST_GAPS // 5):
         address = _ADDRESS.search(code, call.end(), call.end() + 200)
         yield f"request {address[1] if address else ''}"
