@@ -13,9 +13,10 @@ _POLL = 0.1  # On Windows, Ctrl-C does not end a longer wait.
 
 def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     """Ctrl-C cancels the work, and is raised once that has cleaned up."""
-    if not _has_running_loop():
-        return asyncio.run(work)
     runner = asyncio.Runner(loop_factory=NEW_LOOP)
+    if not _has_running_loop():
+        with runner:
+            return runner.run(work)
     task = runner.get_loop().create_task(work)
 
     def run() -> None:

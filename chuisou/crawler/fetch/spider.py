@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any, Self
 
 import scrapy
@@ -16,12 +17,14 @@ from chuisou.crawler.fetch.client import HttpClient
 from chuisou.crawler.fetch.download import GuardedDownloadHandler
 from chuisou.crawler.fetch.event_loop import run_to_end
 from chuisou.crawler.fetch.messages import FetchError, Request
-from chuisou.crawler.fetch.results import Success, interpret, interpret_error
-from chuisou.errors import ChuisouError
-from chuisou.extract import LARGEST_PAGE, NotReadable
+from chuisou.crawler.fetch.results import Result, Success, interpret, interpret_error
+from chuisou.crawler.rendering.renderer import Renderer
+from chuisou.extract import LARGEST_PAGE, NotReadable, Response
+from chuisou.extract.response import RENDERED
 from chuisou.extract.worker_client import WorkerClient
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
+from chuisou.store import Transaction
 
 
 class FocusedSpider(scrapy.Spider):
@@ -31,11 +34,12 @@ class FocusedSpider(scrapy.Spider):
     crawl: Crawl
     client: HttpClient
     reader: WorkerClient
+    renderer: Renderer
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
     def next_request(self) -> scrapy.Request | None:
-        if (asked := self.step(self.crawl.next_request)) is None:
+        if (asked := self.step(self._next_request)) is None:
             return None
         return scrapy.Request(
             asked.url,
@@ -45,16 +49,29 @@ class FocusedSpider(scrapy.Spider):
             cb_kwargs={"asked": asked},
         )
 
+    def _next_request(self) -> Request | None:
+        request = self.crawl.next_request()
+        return request and self.renderer.prepare(request)
+
     async def parse(self, response: scrapy.http.Response, **context: Any) -> None:
         asked, came = context["asked"], context["came"]
-        result = interpret(asked, came)
+        result: Result | None = interpret(asked, came)
         is_page = isinstance(result, Success) and came.is_success and not asked.is_robots
         if is_page and not self.stop.done():
             try:
-                result = Success(came, await self.reader.read(came))
-            except (ChuisouError, OSError) as error:
+                result = await self._read(asked, came)
+            except Exception as error:
                 self._end(error)
-        self.step(lambda: self.crawl.finish(asked, result))
+        crawl = self.crawl
+        self.step(lambda: crawl.finish(asked, result) if result else crawl.pass_over(asked))
+
+    async def _read(self, asked: Request, came: Response) -> Result | None:
+        if RENDERED in came.headers:  # The mark is ours to give.
+            came = came._replace(headers={k: v for k, v in came.headers.items() if k != RENDERED})
+        served = Success(came, await self.reader.read(came))
+        if self.stop.done() or asked.is_health_check:
+            return served
+        return await self.renderer.complete(asked.link, served)
 
     def fail(self, failure: Failure) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]  # type: ignore[attr-defined]
@@ -64,8 +81,16 @@ class FocusedSpider(scrapy.Spider):
 
     def step(self, action: Callable[[], Request | None]) -> Request | None:
         """The steps of one turn of the event loop share a commit."""
-        asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
+        self._commit_soon()
         return self._guarded(action)
+
+    def transaction(self) -> AbstractContextManager[Transaction]:
+        """A step for a caller that sees to its errors."""
+        self._commit_soon()
+        return self.crawl.batch.step()
+
+    def _commit_soon(self) -> None:
+        asyncio.get_running_loop().call_soon(self._guarded, self.crawl.batch.commit)
 
     def _guarded(self, action: Callable[[], Request | None]) -> Request | None:
         if not self.stop.done():
@@ -84,9 +109,8 @@ class FrontierScheduler(BaseScheduler):
     """Hands Scrapy only requests that may be sent at once, so a waiting host holds up no other."""
 
     def __init__(self, crawler: Crawler) -> None:
-        assert isinstance(crawler.spider, FocusedSpider)
         self._crawler = crawler
-        self._spider = crawler.spider
+        self._spider = _spider_of(crawler)
         self._due: deque[scrapy.Request] = deque()
         self._alarm: asyncio.TimerHandle | None = None
 
@@ -130,6 +154,11 @@ class FrontierScheduler(BaseScheduler):
             self._set_alarm()
 
 
+def _spider_of(crawler: Crawler) -> FocusedSpider:
+    assert isinstance(crawler.spider, FocusedSpider)
+    return crawler.spider
+
+
 def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
     """Robots rules, retries and redirects pass through the frontier, so no middleware has them."""
     return {
@@ -160,14 +189,20 @@ async def _run(crawl: Crawl) -> None:
     client = HttpClient(crawl.settings, crawl.scope.seed_hostnames)
     stop: asyncio.Future[None] = asyncio.Future()
     heartbeat = asyncio.create_task(_heartbeat(crawl))
-    finished = runner.crawl(FocusedSpider, crawl=crawl, client=client, reader=reader, stop=stop)
+    crawler = runner.create_crawler(FocusedSpider)
+    renderer = Renderer(crawl, client, reader, lambda: _spider_of(crawler).transaction())
+    finished = runner.crawl(
+        crawler, crawl=crawl, client=client, reader=reader, renderer=renderer, stop=stop
+    )
     try:
         ended, _ = await asyncio.wait([finished, stop, heartbeat], return_when="FIRST_COMPLETED")
         for each in ended:
             each.result()
+        renderer.sum_up()
     finally:
         stop.cancel()  # From here on responses are ignored, and their links stay queued.
         heartbeat.cancel()
+        await renderer.close()
         await reader.close()
         await asyncio.wait([heartbeat])
         await runner.stop(mode="fast")
