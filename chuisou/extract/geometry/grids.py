@@ -10,7 +10,7 @@ from chuisou.extract.geometry.cells import Box
 from chuisou.extract.geometry.rulings import SNAP, Ruling, Rulings
 
 # In points.
-_NARROWEST_CELL = 4.5
+_NARROWEST_CELL, _NARROWEST_OPEN_CELL = 4.5, 8
 _TALLEST_OPEN_ROW = 30
 
 
@@ -103,9 +103,11 @@ def _connected(rulings: Rulings) -> Iterator[Rulings]:
 
 def _edges(along: list[Ruling], across: list[Ruling]) -> list[float]:
     """A table that is open at a side ends where the rulings across it do."""
+    positions = {ruling.position for ruling in along}
+    first, last = min(positions) - _NARROWEST_OPEN_CELL, max(positions) + _NARROWEST_OPEN_CELL
     ends = min(it.start for it in across), max(it.end for it in across)
     edges: list[float] = []
-    for position in sorted({*ends, *(ruling.position for ruling in along)}):
+    for position in sorted(positions.union(end for end in ends if not first < end < last)):
         if not edges or position - edges[-1] > _NARROWEST_CELL:
             edges.append(position)
     return edges

@@ -14,10 +14,11 @@ from chuisou.extract.geometry.words import PlacedTable, Word
 
 _MOST_PLACES = 40_000
 _MOST_LINES_IN_A_CELL = 20
-_WIDEST_TALL_CELL = 25  # In ems.
+_WIDEST_TALL_CELL, _FAR_APART = 25, 4  # In ems.
 # A chart has a grid too, but its labels are few and lie across the lines.
 _LEAST_FILLED_IN_A_HEADER = 0.6
 _MOST_STRUCK = 0.2
+_MOST_CROWDED = 0.3
 
 
 def ruled_tables(words: list[Word], rulings: Rulings) -> tuple[list[PlacedTable], list[Word]]:
@@ -65,7 +66,9 @@ def _implied_rulings(grid: Grid, box: Box) -> Iterator[Ruling]:
         yield from (Ruling(grid.ys[place], left, right) for place in places[1:])
     elif 1 < len(rows) <= 4:
         for above, below in pairwise(rows):
-            if len(phrases_in(above)) == 1 and _keeps_to_columns(grid, [below]):
+            if 2 * len(phrases_in(above)) <= len(phrases_in(below)) and _keeps_to_columns(
+                grid, [below]
+            ):
                 yield Ruling((above[0].bottom + below[0].top) / 2, left, right)
 
 
@@ -80,13 +83,52 @@ def _keeps_to_columns(grid: Grid, rows: list[list[Word]]) -> bool:
 
 
 def _split(grid: Grid, box: Box) -> list[Box]:
-    """A merged box may be several, with the vertical rulings left out."""
-    if box.columns == 1 or not _keeps_to_columns(grid, rows_of(box.words)):
+    """A merged box may be several, with the rulings between them left out or too faint to see."""
+    if not box.words or box.rows == box.columns == 1:
         return [box]
-    by_column: defaultdict[int, list[Word]] = defaultdict(list)
-    for word in box.words:
-        by_column[grid.column_at(word.x)].append(word)
-    return [Box(box.row, column, box.rows, 1, words) for column, words in by_column.items()]
+    rows = rows_of(box.words)
+    if box.row == box.column == 0 and grid.row_at(rows[0][0].top) == box.rows - 1 > 0:
+        box = box._replace(row=box.rows - 1, rows=1)  # Under a blank corner.
+    if box.columns == 1:
+        return [box]
+    if _keeps_to_columns(grid, rows):
+        by_column: defaultdict[int, list[Word]] = defaultdict(list)
+        for word in box.words:
+            by_column[grid.column_at(word.x)].append(word)
+        return [Box(box.row, column, box.rows, 1, words) for column, words in by_column.items()]
+    return _centred(grid, box, rows[0]) if len(rows) == 1 else [box]
+
+
+def _centred(grid: Grid, box: Box, row: list[Word]) -> list[Box]:
+    """Phrases that stand far apart each get the columns that they are centred over."""
+    xs, end = grid.xs, box.column + box.columns
+    groups = [[row[0]]]
+    for before, word in pairwise(row):
+        if word.left - before.right > _FAR_APART * word.size:
+            groups.append([])
+        groups[-1].append(word)
+    middles = [(group[0].left + group[-1].right) / 2 for group in groups]
+
+    def off_centre(middle: float, first: int, last: int) -> float:
+        return abs((xs[first] + xs[last]) / 2 - middle)
+
+    if len(groups) == 1:
+        at, slack = grid.column_at(middles[0]), row[0].size / 2
+        is_in_one = (
+            off_centre(middles[0], at, at + 1) < slack < off_centre(middles[0], box.column, end)
+        )
+        is_own = is_in_one and at > box.column and is_value(line_of(row).text)
+        return [box._replace(column=at, columns=1) if is_own else box]
+    edges = [box.column]
+    for (group, following), middle in zip(pairwise(groups), middles, strict=False):
+        between = [
+            at for at in range(edges[-1] + 1, end) if group[-1].right < xs[at] < following[0].left
+        ]
+        if not between:
+            return [box]
+        edges.append(min(between, key=lambda at: off_centre(middle, edges[-1], at)))
+    spans = zip(pairwise([*edges, end]), groups, strict=True)
+    return [Box(box.row, first, box.rows, last - first, words) for (first, last), words in spans]
 
 
 def _is_page_body(box: Box) -> bool:
@@ -108,7 +150,17 @@ def _is_table(grid: Grid, boxes: list[Box]) -> bool:
     if len(used) == 1 and not any(is_value(word.text) for box in filled for word in box.words):
         return False  # Panels side by side.
     struck = sum(any(_is_struck(grid, box, word) for word in box.words) for box in filled)
-    return struck <= _MOST_STRUCK * len(filled)
+    crowded = sum(len(row) for box in filled for row in rows_of(box.words) if _is_two_cells(row))
+    words = sum(len(box.words) for box in filled)
+    return struck <= _MOST_STRUCK * len(filled) and crowded <= _MOST_CROWDED * words
+
+
+def _is_two_cells(row: list[Word]) -> bool:
+    """Many such show that the grid lacks most of its walls, and alignment will do better."""
+    return any(
+        word.left - before.right > word.size and is_value(word.text)
+        for before, word in pairwise(row)
+    )
 
 
 def _is_struck(grid: Grid, box: Box, word: Word) -> bool:

@@ -95,7 +95,7 @@ def phrases_in(row: Sequence[Word]) -> list[Word]:
     groups = [[row[0]]]
     for before, word in pairwise(row):
         if _is_chinese_pair(before, word):
-            widest = _WIDEST_CHINESE_TRACKING
+            widest = _WIDEST_CHINESE_TRACKING + (len(word.text) > 1)
         elif len(groups[-1]) == 1 and _LIST_MARKER.fullmatch(before.text):
             widest = _WIDEST_INDENT
         elif (
@@ -120,7 +120,8 @@ def line_of(row: Sequence[Word]) -> Word:
 
 
 def _is_chinese_pair(before: Word, word: Word) -> bool:
-    return len(before.text) == 1 == len(word.text) and is_wide(before.text) and is_wide(word.text)
+    last = word.text.rstrip(":：") or word.text
+    return len(before.text) == 1 == len(last) and is_wide(before.text) and is_wide(last)
 
 
 def _gap(before: Word, word: Word) -> float:
@@ -134,7 +135,7 @@ def _space(before: Word, word: Word) -> str:
     elif word.follows_space:
         least = 0.05
     elif _is_chinese_pair(before, word):
-        least = _WIDEST_CHINESE_TRACKING
+        least = _WIDEST_CHINESE_TRACKING + (len(word.text) > 1)
     elif len(before.text) == 1 == len(word.text):
         least = _WIDEST_TRACKING
     elif is_wide(before.text[-1]) or is_wide(word.text[0]):

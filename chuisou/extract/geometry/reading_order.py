@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from typing import TypeAlias
 
-from chuisou.extract.geometry.alignment import aligned_table, is_drawn_by_rows, is_tabular
+from chuisou.extract.geometry.alignment import (
+    aligned_table,
+    heads_columns,
+    is_drawn_by_rows,
+    is_tabular,
+)
 from chuisou.extract.geometry.lines import line_of, rows_of
 from chuisou.extract.geometry.projection import Span, bands_of, columns_of, overlapped, spans_of
 from chuisou.extract.geometry.rulings import Ruling
@@ -121,6 +126,8 @@ def _lines_and_table(bands: list[list[Word]], rulings: list[Ruling]) -> Iterator
     """Lines above and below that have no gutter are a table's caption and notes."""
     divided = [at for at, band in enumerate(bands) if len(spans_of(band)) > 1]
     start, end = (divided[0], divided[-1] + 1) if divided else (0, 0)
+    if start and heads_columns(bands[start - 1], bands[start], rulings):
+        start -= 1
     if divided:  # Unless they are inset, as the last cell is when it wraps.
         margin = spans_of(bands[end - 1])[0][1]
         while end < len(bands) and _is_inset(bands[end][0], bands[end - 1][-1], margin):
