@@ -8,6 +8,9 @@ from msgspec import Struct, msgpack
 
 from chuisou.zstandard import zstd
 
+UNSURE = "〓"
+"""Stands for what could not be read with confidence from a picture. Printers use it so."""
+
 _LONGEST_REPEATED = 100
 
 
@@ -95,6 +98,8 @@ class Location(Struct, frozen=True, array_like=True, tag=2):
     """From 1."""
     sheet: str = ""
     file: str = ""
+    picture: int = 0
+    """The id of the stored picture that they were read from, if they were."""
 
     @property
     def text(self) -> str:

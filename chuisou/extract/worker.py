@@ -12,6 +12,8 @@ import signal
 import struct
 import sys
 import time
+from collections.abc import Callable
+from typing import Any
 
 from chuisou.extract.formats import read_response
 
@@ -26,6 +28,10 @@ def frame(value: object) -> bytes:
 
 
 def serve() -> None:
+    serve_with(read_response, LONGEST_READ)
+
+
+def serve_with(work: Callable[[Any], object], most_seconds: float) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(50_000, 20, 100)
     jobs, results, armed = sys.stdin.buffer, sys.stdout.buffer, -math.inf
@@ -38,9 +44,9 @@ def serve() -> None:
             return
         # This timer rings inside C code too. Setting it takes half as long as reading a page.
         if time.monotonic() > armed + 1:
-            faulthandler.dump_traceback_later(LONGEST_READ, exit=True)
+            faulthandler.dump_traceback_later(most_seconds, exit=True)
             armed = time.monotonic()
-        result = read_response(pickle.loads(jobs.read(*HEADER.unpack(header))))
+        result = work(pickle.loads(jobs.read(*HEADER.unpack(header))))
 
 
 if __name__ == "__main__":

@@ -6,9 +6,10 @@ import sys
 import threading
 from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections import deque
+from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import suppress
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from chuisou.errors import ChuisouError
 from chuisou.extract import worker
@@ -25,12 +26,16 @@ NEW_LOOP = getattr(asyncio, "ProactorEventLoop", asyncio.new_event_loop)
 
 _SECONDS_BETWEEN_CHECKS = 0.05
 
+_Job = TypeVar("_Job")
+_Result = TypeVar("_Result")
 
-class WorkerClient:
-    """Reads responses in order, on another core. It starts a new worker whenever one has ended."""
 
-    def __init__(self) -> None:
-        self._jobs: deque[tuple[bytes, asyncio.Future[Document | NotReadable]]] = deque()
+class Client(Generic[_Job, _Result]):
+    """Has jobs done in order, on another core. It starts a new worker whenever one has ended."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._command = command
+        self._jobs: deque[tuple[bytes, asyncio.Future[_Result | NotReadable]]] = deque()
         self._process: Process | None = None
         self._serving: asyncio.Task[None] | None = None
 
@@ -39,8 +44,8 @@ class WorkerClient:
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
 
-    async def read(self, response: Response) -> Document | NotReadable:
-        job, result = worker.frame(response), asyncio.Future[Document | NotReadable]()
+    async def read(self, what: _Job) -> _Result | NotReadable:
+        job, result = worker.frame(what), asyncio.Future[_Result | NotReadable]()
         self._jobs.append((job, result))
         self._send(job)
         self.start()
@@ -64,13 +69,13 @@ class WorkerClient:
     async def _serve_one_process(self) -> None:
         """Only a new worker's first job is blamed for its end. An old one may end for idleness."""
         self._process = process = await asyncio.create_subprocess_exec(
-            *COMMAND, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20
+            *self._command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, limit=1 << 20
         )
         capping, has_read = None, False
         try:
             self._send(b"".join(job for job, _ in self._jobs))
             if (pid := await _receive(process)) is None:
-                raise ChuisouError(f"Cannot start `{' '.join(COMMAND)}` to read pages.")
+                raise ChuisouError(f"Cannot start `{' '.join(self._command)}` to read pages.")
             capping = asyncio.create_task(_cap_memory(pid))
             while (result := await _receive(process)) is not None:
                 self._resolve(result)
@@ -89,7 +94,7 @@ class WorkerClient:
         if self._process and self._process.stdin:
             self._process.stdin.write(data)
 
-    def _resolve(self, result: Document | NotReadable) -> None:
+    def _resolve(self, result: _Result | NotReadable) -> None:
         if not (waiting := self._jobs.popleft()[1]).done():
             waiting.set_result(result)
 
@@ -99,27 +104,27 @@ class WorkerClient:
                 waiting.set_exception(error)
 
 
-class ReaderProcess:
-    """A `WorkerClient` for callers with no event loop. It starts when it is first needed."""
+class WorkerClient(Client[Response, Document]):
+    """Reads responses."""
 
     def __init__(self) -> None:
-        self._client = WorkerClient()
+        super().__init__(COMMAND)
+
+
+class WorkerProcess(Generic[_Job, _Result]):
+    """A `Client` for callers with no event loop. It starts when it is first needed."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._client = Client[_Job, _Result](command)
         self._running: tuple[asyncio.AbstractEventLoop, threading.Thread] | None = None
 
-    def submit(self, response: Response) -> Future[Document | NotReadable]:
+    def submit(self, job: _Job) -> Future[_Result | NotReadable]:
         """The caller can work meanwhile."""
         if self._running is None:
             loop = NEW_LOOP()
             self._running = loop, threading.Thread(target=loop.run_forever, daemon=True)
             self._running[1].start()
-        return asyncio.run_coroutine_threadsafe(self._client.read(response), self._running[0])
-
-    def read(self, response: Response) -> Document | NotReadable:
-        """For a caller that would only wait: formats that are safe are read in this process."""
-        kind = format_of_response(response)
-        return (
-            self.submit(response).result() if kind and kind.may_crash else read_response(response)
-        )
+        return asyncio.run_coroutine_threadsafe(self._client.read(job), self._running[0])
 
     def close(self) -> None:
         if self._running:
@@ -128,6 +133,20 @@ class ReaderProcess:
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
             loop.close()
+
+
+class ReaderProcess(WorkerProcess[Response, Document]):
+    """Reads responses, for callers with no event loop."""
+
+    def __init__(self) -> None:
+        super().__init__(COMMAND)
+
+    def read(self, response: Response) -> Document | NotReadable:
+        """For a caller that would only wait: formats that are safe are read in this process."""
+        kind = format_of_response(response)
+        return (
+            self.submit(response).result() if kind and kind.may_crash else read_response(response)
+        )
 
 
 async def _receive(process: Process) -> Any:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from itertools import groupby
+from operator import attrgetter
 
 from chuisou.extract.blocks import Location
 from chuisou.products.attributes import Fit, built_in
@@ -35,7 +36,7 @@ def assemble(entries: list[Entry], name: str) -> list[Product]:
         key = _key(entry.model), entry.name * entry.is_one_of_several, entry.variant
         if key not in products:
             caption = entry.caption * (len(captions) > 1 and entry.caption in captions)
-            own_model = entry.model or model_in(entry.name) or model
+            own_model = entry.model or model_in(entry.name) or model or entry.size
             products[key] = Product(entry.name or caption or name, own_model, [], entry.location)
         products[key].specs += entry.specs
     common = _common_specs(shared, list(products.values()))
@@ -106,8 +107,24 @@ def _subject(name: str, unit: str) -> object:
 
 def _distinct(specs: list[Spec]) -> list[Spec]:
     """Each value once, though the two sides of 75×75 are both kept."""
-    values = [tuple(run) for _, run in groupby(specs, lambda spec: (spec.name, spec.text))]
+    values = [tuple(run) for _, run in groupby(specs, attrgetter("name", "text", "picture"))]
+    if any(spec.picture for spec in specs):
+        values = _unrepeated(values)
     return [spec for value in dict.fromkeys(map(_once, values)) for spec in value]
+
+
+def _unrepeated(values: list[tuple[Spec, ...]]) -> list[tuple[Spec, ...]]:
+    """A picture adds nothing that the text or an earlier picture says."""
+    said = [
+        (_key(it[0].name), *((s.min, s.max, s.unit) if s.is_numeric else s.text for s in it))
+        for it in values
+    ]
+    source: dict[object, int] = {}
+    for key, value in sorted(zip(said, values, strict=True), key=lambda it: it[1][0].picture):
+        source.setdefault(key, value[0].picture)
+    return [
+        value for key, value in zip(said, values, strict=True) if value[0].picture == source[key]
+    ]
 
 
 def _once(value: tuple[Spec, ...]) -> tuple[Spec, ...]:

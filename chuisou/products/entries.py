@@ -20,6 +20,8 @@ class Entry:
     """How many of its values are numbers under a known attribute or with a unit."""
     variant: str = ""
     """What tells it from others with the same model or none, such as its nominal size."""
+    size: str = ""
+    """Such as DN50. It stands for a model that has no other number."""
     caption: str = ""
     """The product that the heading above it names."""
     location: Location = field(default_factory=Location)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import TypeAlias
 
 from chuisou.extract.blocks import Cell, Table
@@ -131,10 +131,20 @@ def _known(counts: Counter[Look]) -> int:
 
 def parts(grid: Grid) -> Iterator[Grid]:
     """The tables that stand above or beside each other in one."""
-    for rows in _cut(grid, fewest_labels=3):
+    for rows in chain.from_iterable(_cut(half, fewest_labels=3) for half in _halves(grid)):
         columns = turned([row for row in rows if not is_title(row)])
         blocks = list(_cut(columns, fewest_labels=2)) if columns else []
         yield from map(turned, blocks) if len(blocks) > 1 else [rows]
+
+
+def _halves(grid: Grid) -> list[Grid]:
+    """A long list may be set in two, each half under the same header and with its own titles."""
+    header = [cell.text for cell in grid[0]] if grid else []
+    half = len(header) // 2
+    is_repeated = half > 1 and header[:half] == header[half:] and len(set(header)) > 1
+    if not (is_repeated and look_of(header[0] or "-") is Look.LABEL):
+        return [grid]
+    return [[row[:half] for row in grid], [row[half:] for row in grid]]
 
 
 def _cut(lines: Grid, fewest_labels: int) -> Iterator[Grid]:

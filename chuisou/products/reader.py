@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
-from chuisou.extract.blocks import Block, Location, Paragraph, Table
+from msgspec.structs import replace
+
+from chuisou.extract.blocks import UNSURE, Block, Location, Paragraph, Table
 from chuisou.extract.document import Kind
 from chuisou.extract.headings import title_parts
 from chuisou.products.assembly import assemble
@@ -14,14 +16,18 @@ from chuisou.products.lines import as_lines, read_lines
 from chuisou.products.names import looks_like_model, model_in, name_in
 from chuisou.products.records import Product
 from chuisou.products.tables import TableReader
-from chuisou.products.units import NO_UNIT, Unit, clean, unit_named
+from chuisou.products.units import Unit, clean, unit_named
 
 _LEAST_EVIDENCE = 4
 """Numbers that a page needs to have a product, if it is no product's page by its look."""
 _LINES_ABOVE, _LINES_READ_FOR_A_NAME = 4, 30
 _LONGEST_CAPTION, _LONGEST_SUBHEADING = 30, 6
 _VALUE_AT_LINE_END = re.compile(r"(?m)[\d](?:[^\n\d。，]{0,12}[；;。]?$)(?<![^\n]{80})")
-_STATED_UNIT = re.compile(r"(?:[(\[]|单位 ?: ?)(mm|cm|m|毫米|厘米)[)\]:。 ]*$", re.IGNORECASE)
+_STATED_UNITS = re.compile(
+    r"(?:[(\[]|单位(?:\(units?\))? ?: ?|(?<![\da-z/ ]) ?(?=[cm]m ?[/,;、和及]))"
+    r"(mm|cm|m|毫米|厘米)(?: ?[/,;、和及] ?(kg|g|千克|公斤))?[)\]:。 ]*$",
+    re.IGNORECASE,
+)
 
 
 def may_have_products(text: str, kind: str) -> bool:
@@ -35,9 +41,9 @@ def read_products(blocks: Sequence[Block], heading: str, title: str, kind: str) 
     evidence = sum(entry.evidence for entry in entries)
     is_listing = any(each.is_one_of_several and (each.model or each.name) for each in entries)
     is_stated = kind != Kind.NEWS and any(entry.model and entry.specs for entry in entries)
-    if not (
-        kind == Kind.PRODUCT or is_stated or evidence >= (1 if is_listing else _LEAST_EVIDENCE)
-    ):
+    is_captioned = kind != Kind.NEWS and any(it.caption and it.evidence > 2 for it in entries)
+    least = 1 if is_listing or is_captioned else _LEAST_EVIDENCE
+    if not (kind == Kind.PRODUCT or is_stated or evidence >= least):
         return []
     name = next(
         filter(
@@ -76,8 +82,7 @@ def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
             for at, entry in read_lines(above):
                 if entry.specs:
                     entry.caption = _caption(above[max(at - _LINES_ABOVE, 0) : at])
-                entry.location = location
-                yield entry
+                yield _placed(entry, location)
             continue
         for block in run:
             if isinstance(block, Location):
@@ -85,9 +90,18 @@ def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
             elif isinstance(block, Table):
                 context = [*above[-_LINES_ABOVE:], block.caption]
                 caption = _caption(context)
-                for entry in tables.read(block, _stated_unit(context)):
-                    entry.caption, entry.location = entry.caption or caption, location
-                    yield entry
+                for entry in tables.read(block, _stated_units(context)):
+                    entry.caption = entry.caption or caption
+                    yield _placed(entry, location)
+
+
+def _placed(entry: Entry, location: Location) -> Entry:
+    """From a picture, a value is marked so, and is left out if it or its label is unsure."""
+    entry.location = location
+    if location.picture:
+        sure = (spec for spec in entry.specs if UNSURE not in spec.name + spec.text)
+        entry.specs = [replace(spec, picture=location.picture) for spec in sure]
+    return entry
 
 
 def _unfolded(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -106,6 +120,8 @@ def _caption(lines: Sequence[str]) -> str:
     return ""
 
 
-def _stated_unit(lines: Sequence[str]) -> Unit:
-    found = (_STATED_UNIT.search(clean(line[-20:])) for line in lines[-3:])
-    return next((unit_named(match[1]) or NO_UNIT for match in found if match), NO_UNIT)
+def _stated_units(lines: Sequence[str]) -> list[Unit]:
+    """That of a table's lengths, and perhaps that of its weights: 单位：mm, or 尺寸和重量 mm/kg."""
+    found = (_STATED_UNITS.search(clean(line[-20:])) for line in lines[-3:])
+    names = next((match.groups("") for match in found if match), ())
+    return list(filter(None, map(unit_named, filter(None, names))))

@@ -19,6 +19,8 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     """As printed. An open end is None, and both are for a text value."""
     unit: str = ""
     """Its standard symbol, such as kW or m3/h."""
+    picture: int = 0
+    """The id of the stored picture that it was read from, if it was."""
 
     @property
     def is_numeric(self) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from chuisou.products.attributes import TEXT, built_in
@@ -27,21 +27,24 @@ _CODES = (Role.CODE, Role.MODEL)
 _OF_ONE_PRODUCT = re.compile(
     r"(?i)最[大小高低]值?|典型值?|m(?:in|ax)\.?|typ\.?|标准|标配|选配|可选|公制|英制"
 )
+_NOMINAL_SIZE = re.compile(r"DN ?\d+")
 _PARTS = re.compile("零?部件|零件[名号]")
 
 
 class Fields:
     """What each place in a table's lines holds."""
 
-    def __init__(self, labels: list[Label], body: Grid, unit: Unit, has_commas: bool) -> None:
-        """`unit` is that of the lengths which state none."""
+    def __init__(
+        self, labels: list[Label], body: Grid, units: Sequence[Unit], has_commas: bool
+    ) -> None:
+        """`units` are those of the lengths and weights which state none."""
         self._labels, self._body, self._has_commas = labels, body, has_commas
         roles = [label.role for label in labels]
         self._model = _model_field(labels, body)
         self._name = roles.index(Role.NAME) if Role.NAME in roles else None
         self._size = next((at for at, it in enumerate(labels[:4]) if _is_nominal_size(it)), None)
         self._values = [
-            (at, _with_unit(label, unit))
+            (at, _with_unit(label, units))
             for at, label in enumerate(labels)
             if label.name and label.role in (Role.SPEC, *_CODES) and at != self._model
         ]
@@ -96,6 +99,8 @@ class Fields:
         elif not model and name == model_in(name):
             model, name = name, ""
         entry = Entry(model, name)
+        if _NOMINAL_SIZE.fullmatch(size := _text(line, self._size)) and is_named:
+            entry.size = size
         if model and self._model is not None:
             entry.specs += _rating(self._labels[self._model], model)
         return entry
@@ -152,15 +157,15 @@ def _rating(label: Label, model: str) -> list[Spec]:
     return specs if is_measured and all(spec.is_numeric for spec in specs) else []
 
 
-def _with_unit(label: Label, unit: Unit) -> Label:
+def _with_unit(label: Label, units: Sequence[Unit]) -> Label:
     if label.role is Role.MODEL:
         return label._replace(usual=TEXT)
-    is_length = label.usual.dimension == "length" or label.is_symbol
-    return (
-        label._replace(units=(unit,))
-        if is_length and unit != NO_UNIT and not label.units
-        else label
-    )
+    if label.units or not units:
+        return label
+    group = built_in().parse(label.name.partition(" ")[0]).usual_unit  # The 重量 of 重量 法兰式.
+    own = "length" if label.is_symbol else label.usual.dimension
+    dimension = "mass" if group.dimension == "mass" else own or group.dimension
+    return label._replace(units=tuple(unit for unit in units if unit.dimension == dimension))
 
 
 def _model_field(labels: list[Label], body: Grid) -> int | None:
@@ -190,7 +195,7 @@ def _merit_as_models(role: Role, texts: list[str], lines: int, *, is_early: bool
     """0 if they cannot be model numbers. The vaguer their label, the more they must look it."""
     if all(text.isdecimal() and len(text) < 3 for text in texts):  # Serial numbers.
         return 0
-    if role is not Role.MODEL and all(map(_is_measure, texts)):
+    if role is not Role.MODEL and 2 * sum(map(_is_measure, texts)) > len(texts):
         return 0
     kinds, variety = list(map(look_of, texts)), len(set(texts)) / lines
     codes = sum(

@@ -5,13 +5,14 @@ first turned on its side, and a table of labels and values is such a one with a 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from chuisou.extract.blocks import Cell, Table
 from chuisou.products.entries import Entry
 from chuisou.products.grids import (
+    BLANK,
     LINES_SAMPLED,
     Grid,
     Look,
@@ -56,18 +57,19 @@ class TableReader:
     def forget_header(self) -> None:
         self._header = []
 
-    def read(self, table: Table, unit: Unit) -> Iterator[Entry]:
-        """`unit` is what the text above says that its lengths are in."""
+    def read(self, table: Table, units: Sequence[Unit]) -> Iterator[Entry]:
+        """`units` are those that the text above states for its lengths and weights."""
         has_commas = any(_DECIMAL_COMMA.fullmatch(cell.text) for cell in table.cells[:2000])
         for part in parts(grid_of(table)):
             titles = list(takewhile(is_title, part))
-            if len(grid := part[len(titles) :]) and len(grid[0]) > 1:
+            grid = _without_margin(part[len(titles) :])
+            if grid and len(grid[0]) > 1:
                 caption = next(filter(None, (name_in(row[0].text) for row in titles)), "")
                 _, body, labels, score = self._best_reading(grid)
                 is_foreign = 2 * sum(label.role is Role.FOREIGN for label in labels) > len(labels)
                 if score < _LEAST_SCORE or is_foreign or any(map(_is_misplaced, labels)):
                     continue
-                for entry in list(Fields(labels, body, unit, has_commas).entries()):
+                for entry in list(Fields(labels, body, units, has_commas).entries()):
                     entry.caption = entry.caption or caption
                     yield entry
 
@@ -81,6 +83,11 @@ class TableReader:
 
     def _goes_on(self, grid: Grid) -> bool:
         return bool(self._header) and len(self._header[0]) == len(grid[0])
+
+
+def _without_margin(grid: Grid) -> Grid:
+    """A title may start in a column that is blank below it."""
+    return [row[1:] for row in grid] if all(row[0] is BLANK for row in grid) else grid
 
 
 def _read(grid: Grid) -> _Reading:

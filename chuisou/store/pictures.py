@@ -5,12 +5,16 @@ by the digest of those bytes, so it is read once, whatever names it has. The byt
 crawled file lie in the archive, and those of a picture on a page lie here.
 """
 
+import time
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from chuisou.extract.formats.registry import SHOWN_BY_BROWSERS, picture_type
+from chuisou.reasons import Reason
+from chuisou.store.archive import CURRENT
 from chuisou.store.bodies import Bodies, digest_of
 from chuisou.store.records import WITH_TEXT, PictureText
 from chuisou.store.schema import bodies, page_pictures, pages, picture_texts, pictures, responses
@@ -18,6 +22,8 @@ from chuisou.store.session import LIMIT, Session, among
 
 
 class Stage(IntEnum):
+    OPTIONAL = -1
+    """A page of a PDF that has both text and pictures. It is read only with `ocr`."""
     UNREAD = 0
     READ = 1
     """Its pages are still to be given its text."""
@@ -34,6 +40,17 @@ class Picture(NamedTuple):
     stage: int
     transcript: bytes
     """Packed. Empty unless it has been read."""
+
+
+class StoredPicture(NamedTuple):
+    """Bytes that a browser shows as a picture, and could never take for a page or a script."""
+
+    data: bytes
+    media_type: str
+
+    @property
+    def suffix(self) -> str:
+        return f".{self.media_type.removeprefix('image/').replace('jpeg', 'jpg')}"
 
 
 class PictureLink(NamedTuple):
@@ -62,9 +79,31 @@ _SHOWN = (
     .where(_OF_PAGE)
     .order_by(_links.place)
 )
+_IS_PASSED_OVER = sa.exists().where(
+    pictures.c.digest == _links.digest, pictures.c.stage == Stage.PASSED_OVER.value
+)
+_IS_STALE = (_links.checked < sa.bindparam("since")) & (
+    _links.url.like("file:%") | ~_IS_PASSED_OVER
+)
+_WANTED = (
+    sa.select(_links.url, pages.c.url)
+    .join_from(page_pictures, pages, pages.c.id == _links.page)
+    .where(among(pages.c.status, "statuses"), _links.checked.is_(None) | _IS_STALE)
+    .order_by(_links.page, _links.place)
+)
+_WANTED_BY = _WANTED.where(_OF_PAGE)
 _SHOWING = sa.select(_links.page).where(_OF_URL)
 _UNLINK, _LINK = page_pictures.delete().where(_OF_PAGE), page_pictures.insert()
 _UPDATE_LINKS = page_pictures.update().where(_OF_URL)
+_FILES = (
+    sa.select(pages.c.id)
+    .join_from(bodies, responses, responses.c.body == bodies.c.id)
+    .join(pages, pages.c.id == responses.c.page)
+)
+_WITH_BODY = _FILES.where(bodies.c.digest == sa.bindparam("digest"))
+_SLOTS = _WITH_BODY.add_columns(responses.c.slot)
+_WITH_PICTURE = sa.select(_links.page).where(_links.digest == sa.bindparam("digest"))
+_PLACES = _WITH_BODY.with_only_columns(pages.c.url), _WITH_PICTURE.with_only_columns(_links.url)
 _DELETE_TEXT = picture_texts.delete().where(picture_texts.c.page == sa.bindparam("key"))
 
 
@@ -78,12 +117,28 @@ class Pictures:
         rows = self._sql.rows(_BY_DIGEST, {"digest": digest_of(body)})
         return {picture.frame: picture for picture in map(Picture._make, rows)}
 
-    def add(self, body: bytes, frames: Iterable[int], *, is_archived: bool) -> None:
-        """As unread, unless they are known."""
+    def add(self, body: bytes, frames: Iterable[int], stage: Stage) -> None:
+        """Unless they are known."""
         known, digest = self.frames(body), digest_of(body)
         for frame in sorted({*frames} - known.keys()):
-            picture = Picture(self._sql.next_id(pictures), digest, frame, Stage.UNREAD.value, b"")
-            self._sql.run(_INSERT, picture._asdict() | {"data": b"" if is_archived else body})
+            picture = Picture(self._sql.next_id(pictures), digest, frame, stage.value, b"")
+            self._sql.run(_INSERT, picture._asdict() | {"data": b""})
+
+    def want_optional(self, statuses: Iterable[str]) -> None:
+        """Those in the files that have such verdicts become unread."""
+        files = _FILES.where(among(pages.c.status, statuses), responses.c.slot == CURRENT)
+        optional = pictures.update().where(pictures.c.stage == Stage.OPTIONAL.value)
+        digests = files.with_only_columns(bodies.c.digest)
+        self._sql.run(
+            optional.where(pictures.c.digest.in_(digests)).values(stage=Stage.UNREAD.value)
+        )
+
+    def take_read(self) -> list[bytes]:
+        """The digests of those whose pages are still to be given their text, once."""
+        is_read = pictures.c.stage == Stage.READ.value
+        if digests := self._sql.column(sa.select(pictures.c.digest).where(is_read).distinct()):
+            self._sql.run(pictures.update().where(is_read).values(stage=Stage.DONE.value))
+        return digests
 
     def at(self, stage: Stage, limit: int) -> list[Picture]:
         """The earliest."""
@@ -98,58 +153,79 @@ class Pictures:
             return bytes(data) if data or body is None else Bodies(self._sql).get(body)
         return b""
 
+    def to_show(self, key: int) -> StoredPicture | None:
+        data = self.data(key) if 0 < key < 2**31 else b""
+        return (
+            StoredPicture(data, kind) if (kind := picture_type(data)) in SHOWN_BY_BROWSERS else None
+        )
+
     def update(self, key: int, stage: Stage, **values: bytes) -> None:
         """It may be given a `transcript`, and other `data`."""
         self._sql.run(_UPDATE, {"key": key, "stage": stage.value, **values})
 
     def files_of(self, digests: Iterable[bytes]) -> list[tuple[int, int]]:
         """The page and slot of each archived response that has such bytes."""
-        query = sa.select(responses.c.page, responses.c.slot).where(among(bodies.c.id, "ids"))
-        query = query.join_from(responses, bodies, bodies.c.id == responses.c.body)
-        ids = [key for digest in digests for key in self._with(bodies.c.id, digest)]
-        return sorted(self._sql.rows(query, {"ids": ids}))
+        return sorted(row for it in digests for row in self._sql.rows(_SLOTS, {"digest": it}))
 
     def pages_showing(self, digests: Iterable[bytes]) -> list[int]:
-        return sorted({key for digest in digests for key in self._with(_links.page, digest)})
+        return [key for it in digests for key in self._sql.column(_WITH_PICTURE, {"digest": it})]
+
+    def place(self, digest: bytes) -> str:
+        """One of the addresses that these bytes came from, if any is left."""
+        found = (self._sql.value(query, {"digest": digest}) for query in _PLACES)
+        return next(filter(None, found), "")
+
+    def pages_in_need(self, since: float, revision: int) -> set[int]:
+        """Of those checked or changed since then, the ones that have unread scans."""
+        unread = sa.select(pictures.c.digest).where(pictures.c.stage == Stage.UNREAD.value)
+        is_recent = (pages.c.last_checked >= since) | (pages.c.revision > revision)
+        scans = _FILES.where(is_recent, bodies.c.digest.in_(unread))
+        refused = sa.select(pages.c.id).where(is_recent, pages.c.reason == Reason.NEEDS_OCR.value)
+        return {*self._sql.column(scans), *self._sql.column(refused)}
 
     def shown_by(self, page: int) -> list[Picture]:
         """Those that have been fetched, in the page's order."""
         return list(dict.fromkeys(map(Picture._make, self._sql.rows(_SHOWN, {"key": page}))))
 
-    def link(self, page: int, urls: Sequence[str]) -> list[str]:
-        """The page shows these and no others. Returns those that were never asked for."""
+    def link(self, page: int, urls: Sequence[str]) -> None:
+        """The page shows these and no others."""
+        if list(urls) == self._sql.column(_URLS, {"key": page}):
+            return
         known = {url: rest for url, *rest in self._sql.rows(_FETCHED, {"urls": list(urls)})}
         rows = [
             {"page": page, "place": place, "url": url, "digest": digest, "checked": checked}
             for place, url in enumerate(urls)
             for digest, checked in [known.get(url, (None, None))]
         ]
-        if list(urls) != self._sql.column(_URLS, {"key": page}):
-            self._sql.run(_UNLINK, {"key": page})
-            self._sql.run_each(_LINK, rows)
-        return [url for url in urls if known.get(url, (None, None))[1] is None]
+        self._sql.run(_UNLINK, {"key": page})
+        self._sql.run_each(_LINK, rows)
 
-    def wanted(self, statuses: Iterable[str], stale_before: float = 0) -> list[PictureLink]:
-        """Of pages with such verdicts: those never asked for, and the stale ones that have text."""
-        has_text = sa.exists().where(
-            pictures.c.digest == _links.digest, pictures.c.stage != Stage.PASSED_OVER.value
-        )
-        query = (
-            sa.select(_links.url, sa.func.min(pages.c.url))
-            .join_from(page_pictures, pages, pages.c.id == _links.page)
-            .where(among(pages.c.status, statuses))
-            .where(_links.checked.is_(None) | ((_links.checked < stale_before) & has_text))
-            .group_by(_links.url)
-            .order_by(sa.func.min(_links.page), sa.func.min(_links.place))
-        )
-        return list(map(PictureLink._make, self._sql.rows(query)))
+    def wanted(
+        self, statuses: Iterable[str], stale_before: float = 0, page: int | None = None
+    ) -> list[PictureLink]:
+        """Of this page or any with such a verdict: those never asked for, and the stale ones.
 
-    def set_fetched(self, url: str, time: float, body: bytes | None) -> list[int]:
+        A site's picture that was passed over is never stale.
+        """
+        values = {"statuses": list(statuses), "since": stale_before}
+        query, values = (_WANTED, values) if page is None else (_WANTED_BY, values | {"key": page})
+        return list(map(PictureLink._make, self._sql.rows(query, values)))
+
+    def pages(self) -> list[int]:
+        """Those that show any."""
+        return self._sql.column(sa.select(_links.page).distinct())
+
+    def set_fetched(self, url: str, body: bytes | None) -> list[int]:
         """With no body, any earlier picture stays. Returns the pages that show it."""
-        values: dict[str, object] = {"address": url, "checked": time}
+        values: dict[str, object] = {"address": url, "checked": time.time()}
         showing = self._sql.column(_SHOWING, {"address": url})
         if body is not None and showing:
-            self.add(body, [1], is_archived=False)
+            self.add(body, [1], Stage.UNREAD)
+            picture = self.frames(body)[1]
+            if picture.stage == Stage.UNREAD or (
+                picture.transcript and picture_type(body) in SHOWN_BY_BROWSERS
+            ):
+                self._sql.run(_UPDATE, {"key": picture.id, "data": body})
             values["digest"] = digest_of(body)
         self._sql.run(_UPDATE_LINKS, values)
         return showing
@@ -168,6 +244,3 @@ class Pictures:
             sa.exists().where(it.c.digest == pictures.c.digest) for it in (bodies, page_pictures)
         )
         self._sql.run(pictures.delete().where(~sa.or_(*in_use)))
-
-    def _with(self, column: sa.Column[int], digest: bytes) -> list[int]:
-        return self._sql.column(sa.select(column).where(column.table.c.digest == digest))

@@ -218,7 +218,7 @@ def test_the_command(chuisou, tmp_path):
     [product] = answer["products"]
     assert (answer["total"], product["site"], product["name"]) == (1, "c.example", "ZJ-9钻机")
     spec = {"name": "生产能力", "text": "20-35t/h", "min": 20, "max": 35, "unit": "t/h"}
-    assert spec in product["specs"]
+    assert spec | {"picture": 0} in product["specs"]
     assert product in chuisou.json_lines("export", "--products")
     table = list(csv.reader(io.StringIO(chuisou("export", "--products", "--format", "csv").stdout)))
     assert len(table) == 12

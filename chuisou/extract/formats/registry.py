@@ -86,6 +86,22 @@ ZIP = Format(
     may_crash=True,
     is_download=True,
 )
+TIFF = "image/tiff"
+_PICTURE_SIGNATURES = {
+    "image/jpeg": re.compile(rb"\xff\xd8\xff"),
+    "image/png": re.compile(rb"\x89PNG\r\n\x1a\n"),
+    "image/gif": re.compile(rb"GIF8[79]a"),
+    "image/webp": re.compile(rb"(?s)RIFF....WEBP"),
+    "image/bmp": re.compile(rb"(?s)BM....\0\0\0\0"),
+    TIFF: re.compile(rb"II\*\0|MM\0\*"),
+}
+PICTURE = Format(
+    "picture",
+    tuple(_PICTURE_SIGNATURES),
+    (".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff"),
+    holds_pictures=True,
+)
+SHOWN_BY_BROWSERS = frozenset(PICTURE.media_types) - {TIFF}
 
 FORMATS = HTML, PDF, TEXT, JSON_LINES, WARC, EXCEL, WORD, CSV, MHTML, ZIP
 ZIP_SIGNATURES = b"PK\x03\x04", b"PK\x05\x06"
@@ -132,11 +148,18 @@ def format_of_body(body: bytes, content_type: str, name: str = "") -> Format | N
         return _format_of_zip(body, claimed)
     if body.startswith(_COMPOUND_FILE):
         return _format_of_compound_file(body, claimed)
+    if claimed is PICTURE:
+        return PICTURE if picture_type(body) else None
     if claimed and claimed.is_download:
         return _format_of_export(body[:_SAMPLE], claimed, labelled)
     if media_type in _UNTYPED:
         return HTML if _LOOKS_LIKE_HTML.search(body, 0, _SAMPLE) else None
     return labelled
+
+
+def picture_type(body: bytes) -> str:
+    """The media type that its first bytes show. Empty if it is no picture that can be read."""
+    return next((kind for kind, start in _PICTURE_SIGNATURES.items() if start.match(body)), "")
 
 
 def _format_of_zip(body: bytes, claimed: Format | None) -> Format | None:

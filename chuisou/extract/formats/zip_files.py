@@ -25,6 +25,7 @@ from chuisou.urls import LONGEST_URL
 DEEPEST_NESTING = 3
 
 _NAME_IS_UTF8 = 0x800
+_UNREAD_SCAN = "pictures and scans in a zip file are read only if it is added"
 
 _Member: TypeAlias = tuple[PurePosixPath, io.FileIO | NotReadable]
 
@@ -37,6 +38,8 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
             problems.append((path, document))
         elif document.garbled:
             problems.append((path, NotReadable(Reason.WRONG_ENCODING)))
+        elif document.scans and not document.text:
+            problems.append((path, NotReadable(Reason.NO_TEXT, _UNREAD_SCAN, broken=False)))
         else:
             parts.append((str(path), document))
     if parts:

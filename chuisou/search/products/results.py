@@ -22,6 +22,8 @@ class Specification:
     """As printed, and not converted. An open end is null, and both are for a text value."""
     unit: str
     """The standard symbol, such as kW or m3/h, or empty."""
+    picture: int = 0
+    """The id of the stored picture that it was read from by OCR. Otherwise 0."""
 
     @property
     def shown(self) -> str:
@@ -55,6 +57,11 @@ class ProductHit:
     match: Literal["product", "page"] = "product"
     """`page` if a word of the query is on its page, but not in its name, model or values."""
 
+    @property
+    def pictures(self) -> list[int]:
+        """Those that any of its values were read from."""
+        return sorted({spec.picture for spec in self.specs} - {0})
+
     def as_record(self) -> dict[str, Any]:
         return to_builtins(self)  # type: ignore[no-any-return]
 
@@ -64,7 +71,10 @@ def product_table(products: Iterable[ProductHit]) -> tuple[list[str], Iterator[l
     header = ["name", "model", "site", "specs", "url", "page", "sheet", "file"]
 
     def row(product: ProductHit) -> list[Any]:
-        specs = dict.fromkeys(f"{spec.name}: {spec.shown}" for spec in product.specs)
+        specs = dict.fromkeys(
+            f"{spec.name}: {spec.shown}" + f" (from picture {spec.picture})" * bool(spec.picture)
+            for spec in product.specs
+        )
         return ["; ".join(specs) if it == "specs" else getattr(product, it) or "" for it in header]
 
     return header, map(row, products)

@@ -1,17 +1,20 @@
 """The text layer of a PDF, as paragraphs and tables in reading order.
 
-A PDF holds only glyphs and lines at positions. `text_layer` and `rulings` read those from PDFium,
-and `extract.geometry` lays them out.
+A PDF holds only glyphs and lines at positions. `text_layer` and `artwork` read those from PDFium,
+and `extract.geometry` lays them out. `scans` says which pages need OCR.
 """
 
 from contextlib import closing, suppress
+from dataclasses import replace
+from typing import NamedTuple
 
 import pypdfium2
 
 from chuisou.extract.blocks import Block, Location
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats.assembly import assemble
-from chuisou.extract.formats.pdf.rulings import read_rulings
+from chuisou.extract.formats.pdf.artwork import Artwork
+from chuisou.extract.formats.pdf.scans import Unread, unread_of
 from chuisou.extract.formats.pdf.text_layer import read_words
 from chuisou.extract.formats.pdf.titles import choose_title, main_heading
 from chuisou.extract.geometry.lines import attach_scripts, phrases_of
@@ -22,19 +25,36 @@ from chuisou.reasons import Reason
 
 MOST_PAGES = 5000
 
+_THIN = 50  # Characters for each scanned page. With more, the text layer can be judged alone.
+
+
+class Contents(NamedTuple):
+    declared_title: str
+    heading: str
+    """That of the first page with text."""
+    blocks: list[Block]
+    unread: dict[int, Unread]
+    """By page."""
+
 
 def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
-    declared, heading, blocks = read_blocks(body)
-    if not blocks:
-        detail = "the PDF has no text layer: it is a scan, or its letters are drawn as shapes"
-        raise NotReadable(Reason.NO_TEXT, detail, broken=False)
-    return assemble(choose_title(declared, heading, url), blocks, url)
+    declared, heading, blocks, unread = read_blocks(body)
+    scans = tuple(number for number, parts in unread.items() if parts.is_scan)
+    if not (blocks or scans):
+        raise NotReadable(Reason.NO_TEXT, "the PDF has no text layer, and is no scan", broken=False)
+    document = assemble(choose_title(declared, heading, url), blocks, url)
+    return replace(
+        document,
+        scans=scans,
+        illustrated=tuple(number for number, parts in unread.items() if parts.pictures),
+        obstacle=Reason.NEEDS_OCR if scans and len(document.text) < _THIN * len(scans) else "",
+    )
 
 
-def read_blocks(body: bytes) -> tuple[str, str, list[Block]]:
-    """The title in the metadata, the heading of the first page with text, and all the blocks."""
+def read_blocks(body: bytes) -> Contents:
     declared = heading = ""
     blocks: list[Block] = []
+    unread = {}
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             if len(document) > MOST_PAGES:
@@ -43,18 +63,19 @@ def read_blocks(body: bytes) -> tuple[str, str, list[Block]]:
                 declared = document.get_metadata_value("Title")
             for number, page in enumerate(document, 1):
                 with closing(page):
-                    regions, size = _lay_out(page)
+                    words, artwork = read_words(page), Artwork(page)
+                    unread[number] = unread_of(page, words, artwork)
+                regions, size = _lay_out(words, artwork)
                 if regions:
                     heading = heading if blocks else main_heading(regions, size)
                     blocks += [Location(page=number), *paragraphs(regions, size)]
     except pypdfium2.PdfiumError as error:
         raise NotReadable(Reason.UNREADABLE_PDF, str(error)) from error
-    return declared, heading, blocks
+    return Contents(declared, heading, blocks, unread)
 
 
-def _lay_out(page: pypdfium2.PdfPage) -> tuple[list[Region], float]:
+def _lay_out(by_frame: dict[Frame, list[Word]], artwork: Artwork) -> tuple[list[Region], float]:
     """A page's lines and tables in reading order, and the size of its body text."""
-    by_frame = read_words(page)
     if not by_frame:
         return [], 0
     # The page is turned so that most of its text is upright, whatever its /Rotate says.
@@ -65,7 +86,7 @@ def _lay_out(page: pypdfium2.PdfPage) -> tuple[list[Region], float]:
     for frame, others in by_frame.items():
         phrases = [_turned(it, frame, upright) for it in phrases_of(attach_scripts(others))]
         (words if frame.is_square else slanted).extend(phrases)
-    return regions_of(words, read_rulings(page, upright), slanted), size
+    return regions_of(words, artwork.rulings(upright), slanted), size
 
 
 def _turned(word: Word, source: Frame, target: Frame) -> Word:

@@ -1,0 +1,114 @@
+"""The rulings of a picture: long straight edges, whether of a line or of a shaded row.
+
+As in Canny's detector, a ruling starts where its edge is plain, and runs on while it is faint.
+"""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from chuisou.extract.geometry.rulings import Ruling
+from chuisou.extract.ocr.pixels import Box, Pixels, components, morphed
+
+# Steps in brightness, of 255. A pale stripe has about 15, and the noise of a JPEG 5.
+_PLAIN, _FAINT = 9, 4
+# In ems.
+_SHORTEST_ACROSS, _SHORTEST_DOWN = 2.2, 1.1
+_THICKEST = 0.6
+_TALLEST_STRIPE = 3.5
+_NEAR = 0.25
+
+
+def find_rulings(grey: Pixels, text: list[Box], em: float) -> tuple[list[Ruling], list[Ruling]]:
+    """The horizontal and the vertical ones. A line gives two, one for each of its edges."""
+    boxes = np.array(text).reshape(-1, 4).T
+    turned = boxes[[1, 0, 3, 2]]
+    across = list(_rulings(grey, boxes, _SHORTEST_ACROSS * em, em))
+    down = list(_rulings(np.ascontiguousarray(grey.T), turned, _SHORTEST_DOWN * em, em))
+    down = list(_without_strokes(down, across, turned, em))
+    down += _through_stripes(down, turned, em)
+    return across + list(_along_text(across, down, text, em)), down
+
+
+def _rulings(grey: Pixels, boxes: Pixels, shortest: float, em: float) -> Iterator[Ruling]:
+    """Those along the rows. An edge keeps its sign, where the strokes of a text alternate."""
+    steps = cv2.filter2D(grey, cv2.CV_16S, np.outer([-1, 0, 1], [1, 1, 1]) / 3)
+    for signed in (steps, -steps):
+        plain = morphed((signed > _PLAIN).astype(np.uint8), cv2.MORPH_OPEN, 1, shortest)
+        found = set()
+        for left, top, width, height, area in components(plain).tolist():
+            seed = Ruling(top + height / 2, left, left + width)
+            if area > _THICKEST * em * width or _is_lettering(seed, boxes, _NEAR * em):
+                continue
+            row = top + int(signed[top : top + height, left : left + width].sum(1).argmax())
+            found.add(_followed(seed._replace(position=row + 0.5), signed[row] > _FAINT, boxes, em))
+        yield from sorted(found)
+
+
+def _followed(seed: Ruling, is_edge: Pixels, boxes: Pixels, em: float) -> Ruling:
+    """Over small gaps, as where another line crosses it, but through text only if unbroken."""
+    window = min(int(em) | 1, len(is_edge))
+    goes_on = np.convolve(is_edge, np.ones(window), "same") > 0.55 * window
+    is_crossed = (boxes[1] + _NEAR * em < seed.position) & (seed.position < boxes[3] - _NEAR * em)
+    for start, _, end, _ in boxes.T[is_crossed].round().astype(int).tolist():
+        goes_on[start:end] &= is_edge[start:end].sum() > 0.85 * (end - start)
+    breaks = np.flatnonzero(~goes_on)
+    start = breaks[breaks < seed.start].max(initial=-1) + 1
+    end = breaks[breaks >= seed.end].min(initial=len(is_edge))
+    return Ruling(seed.position, float(start), float(end))
+
+
+def _is_lettering(ruling: Ruling, boxes: Pixels, slack: float) -> bool:
+    """Whether one box of text holds it all, as it does a stroke or an underline."""
+    start, low, end, high = boxes
+    is_level = (low - 1 <= ruling.position) & (ruling.position <= high + 1)
+    return bool((is_level & (start - slack <= ruling.start) & (ruling.end <= end + slack)).any())
+
+
+def _without_strokes(
+    down: list[Ruling], across: list[Ruling], boxes: Pixels, em: float
+) -> Iterator[Ruling]:
+    """A wall that ends in a text, and at no floor, has run on into a stroke in line with it."""
+    lefts, rights = boxes[1::2]
+    y, start, end = np.array(across).reshape(-1, 3).T
+    near = _NEAR * em
+    for x, top, bottom in down:
+        floors = y[(start - em < x) & (x < end + em)]
+        for first, last in boxes[::2].T[(lefts + near < x) & (x < rights - near)].tolist():
+            if first - near < top < last - near < bottom and not any(abs(floors - top) < near):
+                top = last
+            if top < first + near < bottom < last + near and not any(abs(floors - bottom) < near):
+                bottom = first
+        if bottom > top:
+            yield Ruling(x, top, bottom)
+
+
+def _through_stripes(down: list[Ruling], boxes: Pixels, em: float) -> Iterator[Ruling]:
+    """A white wall shows only in the shaded rows. It goes on through those between them."""
+    tops, lefts, bottoms, rights = boxes
+    short = sorted(it for it in down if it.end - it.start < _TALLEST_STRIPE * em)
+    tracks = np.cumsum(np.diff([it.position for it in short], prepend=0) > _NEAR * em).tolist()
+    pieces = sorted(zip(tracks, short, strict=True), key=lambda it: (it[0], it[1].start))
+    for (track, (x, _, top)), (other, (_, bottom, _)) in pairwise(pieces):
+        if track == other and 0 < bottom - top < _TALLEST_STRIPE * em:
+            is_level = (top < bottoms - _NEAR * em) & (tops + _NEAR * em < bottom)
+            if not (is_level & (lefts < x) & (x < rights)).any():
+                yield Ruling(x, top, bottom)
+
+
+def _along_text(
+    across: list[Ruling], down: list[Ruling], text: list[Box], em: float
+) -> Iterator[Ruling]:
+    """Text that touches a faint ruling drowns it. Unless a wall ends it, the ruling runs past."""
+    y, start, end = np.array(across).reshape(-1, 3).T
+    x, top, bottom = np.array(down).reshape(-1, 3).T
+    for box in text:
+        is_beside = np.minimum(abs(y - box.top), abs(y - box.bottom)) < _NEAR * em
+        walls = x[(top < box.middle) & (box.middle < bottom)]
+        left = walls[walls <= box.left + _NEAR * em].max(initial=box.left - em)
+        right = walls[walls >= box.right - _NEAR * em].min(initial=box.right + em)
+        enters = (start < right - 0.5 * em) & (left + 0.5 * em < end)
+        has_gap = (box.left < start) | (end < box.right)
+        yield from (Ruling(each, left, right) for each in y[is_beside & enters & has_gap].tolist())
