@@ -78,6 +78,12 @@ _keep_site_option = click.option(
     help="Keep this site's pages whatever their cosine, from now on. Repeatable.",
 )
 
+_ocr_option = click.option(
+    "--ocr/--no-ocr",
+    default=None,
+    help="From now on, read the pictures in folders and on product pages too, or read none at all.",
+)
+
 _scope_options = group(
     click.option(
         "--strategy", type=click.Choice(STRATEGIES), help="The order of links.  [default: focused]"
@@ -131,6 +137,7 @@ def _headers(lines: Sequence[str], cookie: str | None) -> dict[str, str]:
 @workspace_option
 @verdict_options
 @_keep_site_option
+@_ocr_option
 @_scope_options
 @_fetching_options
 @_login_options("the given URLs' sites")
@@ -187,6 +194,7 @@ def _fail_if_nothing_was_read(stats: "RunStats") -> None:
 @click.command()
 @workspace_option
 @_keep_site_option
+@_ocr_option
 @_fetching_options
 @_login_options("the site that `crawl` logged in to")
 @click.option(
@@ -233,10 +241,12 @@ def refresh(
 @workspace_option
 @verdict_options
 @_keep_site_option
+@_ocr_option
 def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     """Index files, and folders and zip files of them.
 
-    It reads HTML, MHTML, text, PDF, Excel, Word, CSV, WARC and JSON Lines.
+    It reads HTML, MHTML, text, PDF, Excel, Word, CSV, WARC and JSON Lines, and with the extra
+    `ocr`, pictures and scans.
 
     \b
     Example:

@@ -1,6 +1,7 @@
-"""The `products` command."""
+"""The commands `products` and `picture`."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -8,10 +9,12 @@ import click
 
 from chuisou.cli.dropped import say_dropped
 from chuisou.cli.notices import advise_reindex
-from chuisou.cli.options import open_workspace, workspace_option
+from chuisou.cli.options import FILE, open_workspace, workspace_option
 from chuisou.cli.output import say, show, show_table
 from chuisou.cli.result_files import Destination, result_options
 from chuisou.cli.searching import QueryCommand, say_understood, suggest
+from chuisou.errors import InputError
+from chuisou.files import replace_file
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -69,11 +72,7 @@ def products(
         elif not found.products:
             show(f"{found.total:,} products match." if found.total else "No product matches.")
         elif compare:
-            header, rows = workspace.compare(found.products).side_by_side()
-            show_table(
-                header, ([_short(str(cell)) for cell in row] for row in rows if row[0] != "url")
-            )
-            _show_sources(workspace.compare(found.products), offset)
+            _show_side_by_side(workspace.compare(found.products), offset)
         else:
             show(f"{found.total:,} product{'s' * (found.total != 1)}\n")
             wanted = [*filter(None, [sort.strip(" -")]), *found.understood.attributes]
@@ -85,6 +84,23 @@ def products(
     advise_reindex(workspace)
 
 
+def _show_side_by_side(table: "Comparison", offset: int) -> None:
+    header, rows = table.side_by_side()
+    marks = {
+        it.heading: [" †" * bool(value.picture) for value in it.values] for it in table.columns
+    }
+    shown = (
+        [
+            _short(str(cell)) + mark
+            for cell, mark in zip_longest(row, ["", "", *marks.get(row[0], ())], fillvalue="")
+        ]
+        for row in rows
+        if row[0] not in ("url", "read from pictures")
+    )
+    show_table(header, shown)
+    _show_sources(table, offset)
+
+
 def _show_products(table: "Comparison", wanted: list[str], offset: int) -> None:
     columns = table.shared_columns(_COLUMNS_SHOWN, wanted)
     show_table(
@@ -94,7 +110,10 @@ def _show_products(table: "Comparison", wanted: list[str], offset: int) -> None:
                 offset + at + 1,
                 _short(product.model),
                 _short(product.name) + " *" * (product.match == "page"),
-                *(_short(column.values[at].text) for column in columns),
+                *(
+                    _short(it.values[at].text) + " †" * bool(it.values[at].picture)
+                    for it in columns
+                ),
             )
             for at, product in enumerate(table.products)
         ),
@@ -112,15 +131,38 @@ def _show_sources(table: "Comparison", offset: int) -> None:
             it.file,
             it.sheet and f"sheet {it.sheet}",
             it.page and f"page {it.page}",
+            *(f"† picture {picture}" for picture in it.pictures),
         )
         ranks.setdefault("  ".join(map(str, filter(None, places))), []).append(str(rank))
     show()
     for source, numbers in ranks.items():
         show(f"{','.join(numbers)}: {source}")
+    if pictures := [picture for it in table.products for picture in it.pictures]:
+        show(f"† Read from a picture, so check it. `chuisou picture {pictures[0]}` saves that one.")
 
 
 def _short(text: str) -> str:
     return text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 1] + "…"
 
 
-COMMANDS = (products,)
+@click.command()
+@click.argument("number", type=click.IntRange(1))
+@click.option(
+    "-o", "--output", type=FILE, metavar="FILE", help="[default: picture-NUMBER.jpg or so]"
+)
+@workspace_option
+def picture(number: int, output: Path | None, folder: Path) -> None:
+    """Save a stored picture that values were read from.
+
+    \b
+    Example:
+      chuisou picture 12 -w parts
+    """
+    if (stored := open_workspace(folder).picture(number)) is None:
+        raise InputError(f"There is no picture {number}. `chuisou products` gives their numbers.")
+    path = output or Path(f"picture-{number}{stored.suffix}")
+    replace_file(path, stored.data)
+    say(f"Saved {path}.")
+
+
+COMMANDS = (products, picture)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from chuisou.store import Verdict
 
 _SECONDS_BETWEEN_LOG_LINES = 5
+_BAR_WIDTH = 40
 
 
 def _line(stats: "RunStats", verb: str, seconds: float) -> str:
@@ -31,11 +32,20 @@ def _line(stats: "RunStats", verb: str, seconds: float) -> str:
     return "  ".join([*parts, f"harvest {stats.harvest_rate:.0%}", f"{seconds:,.0f} s"])
 
 
+def _pictures(stats: "RunStats") -> tuple[str, int, int]:
+    """A label, how many are done, and how many are known of so far."""
+    done, total = stats.pictures_seen, stats.pictures_seen + stats.pictures_left
+    total += stats.pictures_to_fetch
+    return f"pictures {done:,} of {total:,}" if total else "", done, total
+
+
 @contextmanager
 def watching(verb: str) -> Iterator["RunStats"]:
     """A terminal gets one line that changes; a log gets a new line now and then."""
-    from rich.console import Console
+    from rich.console import Console, Group, RenderableType
     from rich.live import Live
+    from rich.progress_bar import ProgressBar
+    from rich.table import Table
     from rich.text import Text
 
     from chuisou.ingest.stats import RunStats
@@ -47,7 +57,15 @@ def watching(verb: str) -> Iterator["RunStats"]:
 
     def log() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
-            say(line())
+            say(f"{line()}  {_pictures(stats)[0]}".rstrip())
+
+    def live_view() -> RenderableType:
+        label, done, total = _pictures(stats)
+        if not (console.is_terminal and total):
+            return Text(line() if console.is_terminal else "", end="")
+        bar = Table.grid(padding=(0, 2))
+        bar.add_row(label, ProgressBar(total, done, width=_BAR_WIDTH))
+        return Group(Text(line()), bar)
 
     console = Console(stderr=True)
     if not console.is_terminal:
@@ -55,7 +73,7 @@ def watching(verb: str) -> Iterator["RunStats"]:
     try:
         with Live(
             console=console,
-            get_renderable=lambda: Text(line() if console.is_terminal else "", end=""),
+            get_renderable=live_view,
             transient=True,
         ):
             yield stats

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from chuisou.crawler.fetch.messages import Request
-from chuisou.crawler.fetch.results import Result
+from chuisou.crawler.fetch.results import Result, Success
 from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.cutoff import Cutoff
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
@@ -26,6 +26,7 @@ from chuisou.crawler.refresh.rounds import end_refresh, note_crawl, refresh_star
 from chuisou.crawler.refresh.settling import settle
 from chuisou.crawler.rendering.programs import choose_program
 from chuisou.crawler.summary import advice, why_it_ended
+from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import USUAL_BUDGET, Settings
@@ -74,6 +75,8 @@ class Crawl:
             scorer = LinkScorer(pipeline.judge, frontier)
             self._queue = queue(transaction, self._schedule, scorer, crawl.strategy, leases)
             self._refresh_started = refresh_started(transaction)
+            self.stale_before = self._refresh_started if revisit else 0
+            """A picture that was last checked before this is fetched again."""
             if revisit and crawl.max_pages is None:
                 self._budget += frontier.count(State.REVISIT)
         self._recorder = (
@@ -138,6 +141,9 @@ class Crawl:
         host = self._schedule[request.link.host]
         self._schedule.note_response(host)
         with self.batch.step() as transaction:
+            if isinstance(result, Success):
+                document = with_scans(transaction, result.response, result.document)
+                result = replace(result, document=document)
             self._outcomes.record(transaction, host, request, result)
             self._notice_if_finished(transaction, host)
             self.leases.share_news(transaction)
@@ -195,7 +201,8 @@ class Crawl:
     def _start(self, transaction: Transaction, seeds: Sequence[str], state: State) -> None:
         crawl, hosts = self.settings, list(map(host_of, seeds))
         task = "refresh" if self._revisit else f"{crawl.strategy} crawl"
-        if is_first := self.leases.join(transaction, task):
+        self.is_first = is_first = self.leases.join(transaction, task)
+        if is_first:
             transaction.frontier.requeue_held()
         add_seeds(transaction, seeds, crawl.strategy)
         if not self._revisit:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 from chuisou.extract import Document
 from chuisou.extract.worker_client import ReaderProcess
+from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.reasons import Reason
 from chuisou.store import Reading, Status, Transaction, Verdict
@@ -47,7 +48,9 @@ def erase_sources(transaction: Transaction, pipeline: Pipeline, sources: Set[str
             archive.move(page.id, version.number, CURRENT)
             history.delete(page.id, [version.number])
             response = archive.get(page.id)
-            document = reader.read(response) if response else None
+            document = (
+                with_scans(transaction, response, reader.read(response)) if response else None
+            )
             if document is None or pipeline.refusal(document):
                 document = Document(version.title, version.text)
             pipeline.rederive(transaction.pages, page, document)

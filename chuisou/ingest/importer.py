@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from chuisou.extract import Document, NotReadable
 from chuisou.extract.entry import Entry
-from chuisou.extract.sources import read_files
 from chuisou.ingest.judge import Appraisal
 from chuisou.ingest.moved_files import MovedFiles
+from chuisou.ingest.pictures.files import PictureFiles
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason
@@ -31,11 +32,12 @@ class Importer:
         self._seen: dict[str, int] = {}
         self._failed: set[str] = set()
 
-    def run(self, files: Sequence[Path], store: Store) -> None:
+    def run(self, files: Sequence[Path], store: Store, pictures: PictureFiles) -> None:
         judge = self._pipeline.judge
         with store.reading() as transaction:
             judge.recall(transaction.pages)
-        for batch in _batches(read_files(files)):
+        rounds = map(pictures.entries, pictures.rounds(files))
+        for batch in chain.from_iterable(map(_batches, rounds)):
             texts = [(e.url, e.document) for _, e in batch if isinstance(e.document, Document)]
             appraisals = iter(judge.appraise(texts))
             with store.writing() as transaction:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 
-from chuisou.extract import Document, NotReadable
+from chuisou.extract import Document, NotReadable, Response
 from chuisou.extract.worker_client import ReaderProcess
+from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.reader_version import note_all_reread
 from chuisou.ingest.stats import RunStats
@@ -49,16 +50,22 @@ def _documents(
     transaction: Transaction, reader: ReaderProcess
 ) -> Iterator[tuple[Page, Document | NotReadable | None]]:
     """The reader works ahead, on another core."""
-    ahead: deque[tuple[Page, Future[Document | NotReadable] | None]] = deque()
+    ahead: deque[tuple[Page, Response | None, Future[Document | NotReadable] | None]] = deque()
 
     def drain(until: int) -> Iterator[tuple[Page, Document | NotReadable | None]]:
         while len(ahead) > until:
-            page, reading = ahead.popleft()
-            yield page, reading.result() if reading else None
+            page, response, reading = ahead.popleft()
+            yield (
+                page,
+                with_scans(transaction, response, reading.result())
+                if response and reading
+                else None,
+            )
 
     for page in transaction.pages.get(transaction.pages.ids()):
         response = transaction.archive.get(page.id)
-        ahead.append((page, reader.submit(response) if response and response.is_success else None))
+        reading = reader.submit(response) if response and response.is_success else None
+        ahead.append((page, response, reading))
         yield from drain(_READ_AHEAD)
     yield from drain(0)
 
@@ -68,6 +75,8 @@ def _reread_versions(transaction: Transaction, pipeline: Pipeline, reader: Reade
     for key in history.pages():
         for number in history.numbers(key):
             response = transaction.archive.get(key, number)
-            document = reader.submit(response).result() if response else None
+            document = response and with_scans(
+                transaction, response, reader.submit(response).result()
+            )
             if isinstance(document, Document) and not pipeline.refusal(document):
                 history.rewrite(key, number, document.title, document.text)

@@ -33,6 +33,11 @@ class RunStats:
     """Pages that differ, and wait until the refresh has seen the rest of their site."""
     had_pages: bool = False
     """Otherwise this was the first run, in which all is new."""
+    pictures_seen: int = 0
+    """Pictures and scanned pages that OCR has dealt with, those that it passed over included."""
+    pictures_passed_over: int = 0
+    pictures_left: int = 0
+    pictures_to_fetch: int = 0
     sites_down: list[str] = field(default_factory=list)
     statuses: Counter[Status] = field(default_factory=Counter)
     failures: dict[str, Verdict] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""The table of products, and the ticked ones side by side. Both block, so run them in a thread."""
+"""The table of products, and the ticked ones side by side. These block, so run them in a thread."""
 
 from typing import Any
 
@@ -51,6 +51,14 @@ def table(request: Request, asked: SearchPage) -> Response:
 
 def comparison(request: Request, asked: ComparisonPage) -> Response:
     return _page(request, "comparison.html", asked)
+
+
+def picture(request: Request, number: str) -> Response:
+    """Its media type comes from its bytes, and never from the site that it came from."""
+    is_number = number.isascii() and number.isdecimal() and len(number) < 10
+    if not (stored := is_number and state_of(request).workspace.picture(int(number))):
+        raise RefusalError(404, "not_found")
+    return Response(stored.data, 200, {"cache-control": "no-cache"}, stored.media_type)
 
 
 def _page(request: Request, template: str, asked: SearchPage, **values: Any) -> Response:

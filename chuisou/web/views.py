@@ -60,6 +60,11 @@ async def page(request: Request, asked: Asked[parameters.PageOfSearch]) -> Respo
     return await state.quickly(answer)
 
 
+@router.get("/picture/{number}")
+async def picture(request: Request, number: str) -> Response:
+    return await state_of(request).quickly(partial(product_views.picture, request, number))
+
+
 @router.get("/crawl")
 async def crawl(request: Request) -> Response:
     return as_page(request, "crawl.html", {}, report=await state_of(request).report.value())

@@ -22,6 +22,7 @@ from chuisou.search.query.synonyms import read_synonyms
 from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
+from chuisou.store.pictures import StoredPicture
 from chuisou.store.statistics import Hub
 from chuisou.urls import page_name, typed_file
 from chuisou.workspace import reports
@@ -182,6 +183,11 @@ class ReadableWorkspace:
         _check_range(0, limit)
         with self._finding_changes(query, since) as finder:
             return finder.by_run(limit)
+
+    def picture(self, number: int) -> StoredPicture | None:
+        """One that values were read from, by the `picture` of a specification."""
+        with self._reading() as transaction:
+            return transaction.pictures.to_show(number)
 
     def complete(self, typed: str, limit: int = 8) -> list[str]:
         """The text with its last word finished, from the words of the kept pages."""

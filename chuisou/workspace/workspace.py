@@ -66,16 +66,23 @@ class Workspace(ReadableWorkspace):
         """Pass files and folders through the same pipeline as crawled pages."""
         from chuisou.extract.sources import find_files
         from chuisou.ingest.importer import Importer
+        from chuisou.ingest.pictures.files import PictureFiles
+        from chuisou.ingest.pictures.transcriber import transcribing
 
         stats = stats or RunStats()
-        files = find_files(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
+        named = list(map(Path, [paths] if isinstance(paths, str | PathLike) else paths))
+        files = find_files(named)
         if much := sum(file.stat().st_size for file in files if file.is_file()) > _MANY_BYTES:
             expect_much_text()
-        with self._writing(settings, stats, "add", much=much) as (store, chosen, pipeline):
+        with (
+            self._writing(settings, stats, "add", much=much) as (store, chosen, pipeline),
+            transcribing(store, pipeline, chosen.ocr, stats) as transcriber,
+        ):
             removed = set(map(typed_site, chosen.removed_sites))
             Importer(pipeline, lambda host: bool(removed) and belongs_to(host, removed), stats).run(
-                files, store
+                files, store, PictureFiles(store, transcriber, named)
             )
+            transcriber.read_the_rest()
         return stats
 
     def reindex(
@@ -86,12 +93,16 @@ class Workspace(ReadableWorkspace):
         The pages are first read from the archive again, if the reader has changed or on `reread`.
         """
         from chuisou.crawler.frontier.rescoring import link_queuer, rescoring
+        from chuisou.ingest.pictures.shown import update_texts
+        from chuisou.ingest.pictures.transcriber import transcribing
         from chuisou.ingest.pipeline import Pipeline
         from chuisou.ingest.rederiving import judge_all, reread_all
 
         stats = stats or RunStats()
         with self._configured(settings, stats, adopt=False) as (contents, chosen, rules, _):
             pipeline = Pipeline(judge := rules.judge(), chosen.history, verdicts_stand=False)
+            with transcribing(contents.store, pipeline, chosen.ocr, stats) as transcriber:
+                transcriber.read_the_rest()
             with contents.store.writing() as transaction:
                 if are_new := transaction.metadata("rules") != rules.digest:
                     transaction.set_metadata("rules", "")
@@ -102,6 +113,7 @@ class Workspace(ReadableWorkspace):
                         reread_all(transaction, pipeline, stats, link_queuer(transaction, judge))
                     else:
                         judge_all(transaction, pipeline, stats)
+                update_texts(transaction, transaction.pictures.pages())
                 transaction.pages.take_stale_copies()  # All have just been judged.
                 transaction.products.clear()
                 forget_firms(transaction)
@@ -152,16 +164,24 @@ class Workspace(ReadableWorkspace):
     ) -> RunStats:
         from chuisou.crawler.crawl import Crawl
         from chuisou.crawler.fetch.spider import run
+        from chuisou.ingest.pictures.transcriber import transcribing
 
         task = "refresh" if revisit else "crawl"
-        with self._writing(changes, stats, task) as (store, settings, pipeline):
+        with (
+            self._writing(changes, stats, task) as (store, settings, pipeline),
+            transcribing(store, pipeline, settings.ocr, stats) as transcriber,
+        ):
             started = time.monotonic()
 
             def crawl_to_the_end() -> None:
                 crawl = Crawl(
                     store, pipeline, settings, seeds, stats, revisit=revisit, started=started
                 )
-                run(crawl)
+                with transcriber.in_background():
+                    run(crawl)
+                transcriber.read_the_rest(crawl.seconds_left)
+                with store.writing() as transaction:
+                    transcriber.give_texts(transaction)
                 crawl.sum_up(seeds)
 
             despite_outages(store, stats, crawl_to_the_end)

@@ -76,7 +76,7 @@ def test_a_comparison_joins_names_and_units(shop):
         "材质": False,
     }
     power = {"text": "10HP", "ranges": [[7.46, 7.46]], "name": "主电机功率", "unit": "hp"}
-    assert columns["功率"]["values"][1] == power
+    assert columns["功率"]["values"][1] == power | {"picture": 0}
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx"])

@@ -103,7 +103,7 @@ PICTURE = Format(
 )
 SHOWN_BY_BROWSERS = frozenset(PICTURE.media_types) - {TIFF}
 
-FORMATS = HTML, PDF, TEXT, JSON_LINES, WARC, EXCEL, WORD, CSV, MHTML, ZIP
+FORMATS = HTML, PDF, TEXT, JSON_LINES, WARC, EXCEL, WORD, CSV, MHTML, ZIP, PICTURE
 ZIP_SIGNATURES = b"PK\x03\x04", b"PK\x05\x06"
 ACCEPT = f"{','.join(HTML.media_types)},{PDF.media_types[0]};q=0.9,*/*;q=0.8"
 """The value of that request header."""

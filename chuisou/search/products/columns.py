@@ -31,6 +31,8 @@ class Value:
     """As printed, if that says more than its column's name."""
     unit: str = ""
     """That of `text`."""
+    picture: int = 0
+    """The id of the stored picture that it was read from by OCR. Otherwise 0."""
 
     @property
     def number(self) -> float | None:
@@ -186,7 +188,7 @@ def _value(specs: Sequence[Specification], unit: Unit, name: str) -> Value:
     text = " / ".join(texts)
     if specs[0].unit and _ONLY_FIGURES.fullmatch(text):  # 118(160), under a label in kW.
         text = f"{text} {specs[0].unit}"
-    return Value(text, ranges, name, specs[0].unit)
+    return Value(text, ranges, name, specs[0].unit, max(spec.picture for spec in specs))
 
 
 def _converted(spec: Specification, unit: Unit) -> Range:

@@ -52,14 +52,27 @@ class Comparison:
             ]
             for at, product in enumerate(self.products)
         ]
+        if any(product.pictures for product in self.products):
+            header.append("read from pictures")
+            for at, row in enumerate(rows):
+                row.append(self._pictured(at))
         return header, rows
 
     def side_by_side(self) -> Table:
         """A column for each product, after one that says where they differ."""
         names, rows = self.as_table()
-        marks = [""] * len(_WHAT) + ["≠" * it.differs for it in self.columns] + [""] * len(_WHERE)
+        marks = [""] * len(_WHAT) + ["≠" * it.differs for it in self.columns]
+        marks += [""] * (len(names) - len(marks))
         lines = [list(it) for it in zip(names, marks, *rows, strict=True) if set(it[2:]) - {""}]
         return ["attribute", "differs", *(it.model or it.name for it in self.products)], lines
+
+    def _pictured(self, at: int) -> str:
+        """Which of a product's values came from which picture. A mark would spoil their numbers."""
+        return "; ".join(
+            f"picture {picture}: "
+            + ", ".join(it.name for it in self.columns if it.values[at].picture == picture)
+            for picture in self.products[at].pictures
+        )
 
 
 def _cell(value: Value) -> Any:

@@ -88,6 +88,7 @@ def _hits(transaction: Transaction, ids: Sequence[int]) -> Iterator[ProductHit]:
                 it.min and plain_number(it.min),
                 it.max and plain_number(it.max),
                 it.unit,
+                it.picture,
             )
             for it in product.specs
         ]
