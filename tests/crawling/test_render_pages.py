@@ -127,7 +127,10 @@ def test_content_arrives_in_every_way_on_a_gbk_page(site, workspace):
 
 BUTTONS = """
 function draw() {
-  if (location.hash) return app.innerHTML = prose + `<p>型号${location.hash.slice(2)}。</p>`;
+  if (location.hash) {
+    app.innerHTML = prose + `<p>型号${location.hash.slice(2)}。</p><p><u>参数</u></p>`;
+    return app.querySelector('u').onclick = () => location = location.hash.slice(2) + '.html';
+  }
   app.innerHTML = '<ul><li>FA37</li><li>FA67</li></ul><b>订购</b><i>样本</i>';
   for (const item of app.querySelectorAll('li')) {
     item.addEventListener('click', () => {
@@ -145,6 +148,7 @@ def test_routes_behind_click_handlers_are_found_and_nothing_is_ordered(site, wor
     brochure = site.product("/brochure")
     workspace.crawl(site.serve("/", shell(BUTTONS)), dedup=False)
     assert workspace.kept() >= {site.url("/#/FA37"), site.url("/#/FA67"), brochure}
+    assert {"/FA37.html", "/FA67.html"} <= {*site.paths}
     assert "/order" not in site.paths
 
 

@@ -72,6 +72,11 @@ def test_clock_and_a_menu_on_every_page_stop_counting():
     assert walk(Sampler(), pages) == list(range(6))
 
 
+def test_one_line_is_a_gain_where_content_was_expected():
+    pages = [(f"<div id=specs></div>{SCRIPT}", f"<p>额定扭矩{n}0 N·m。</p>") for n in range(9)]
+    assert walk(Sampler(), pages) == list(range(9))
+
+
 def test_script_that_shows_no_sign_is_found_by_a_later_sample():
     pages = [(SCRIPT, table(f"GH{n}", n + 1) + SCRIPT) for n in range(60)]
     assert walk(Sampler(), pages) == list(range(50, 60))

@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from chuisou.crawler.crawl import Crawl
@@ -13,7 +14,7 @@ from chuisou.crawler.fetch.results import VALIDATORS, Redirect, Result, Success,
 from chuisou.crawler.rendering.network import Network
 from chuisou.crawler.rendering.politeness import PoliteClient
 from chuisou.crawler.rendering.programs import VARIABLE, Program
-from chuisou.crawler.rendering.sampling import added, is_gain
+from chuisou.crawler.rendering.sampling import has_gained
 from chuisou.crawler.rendering.selection import Selection, Step
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.extract.formats import format_of_response
@@ -162,19 +163,16 @@ class Renderer:
 
     async def _sample(self, page: _Served) -> Result:
         """The page stays as it was served, unless its scripts add to it."""
-
-        def has_gained(rendered: Document) -> bool:
-            return is_gain(added(page.document, rendered, page.link.host))
-
+        is_gain = partial(has_gained, page.document, host=page.link.host)
         try:
-            response, document, traffic, _ = await self._visit(page, has_gained)
+            response, document, traffic, _ = await self._visit(page, is_gain)
         except (FetchError, NotReadable) as error:
             self._selection.learn(page.link, page.document, page.document, has_asked_for_data=False)
             return _as_served(page, error)
         self._selection.learn(
             page.link, page.document, document, has_asked_for_data=traffic.has_asked_for_data
         )
-        if has_gained(document):
+        if is_gain(document):
             return Success(response, document)
         if traffic.may_gain_later:
             self._selection.leave(page.link, page.document, is_due=True)

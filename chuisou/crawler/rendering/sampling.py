@@ -8,7 +8,7 @@ import re
 
 from msgspec import Struct, msgpack
 
-from chuisou.extract import Document
+from chuisou.extract import Document, Link
 from chuisou.extract.blocks import Paragraph
 from chuisou.urls import host_of
 
@@ -24,7 +24,8 @@ _FIRST_RECHECK, _BACKOFF, _LONGEST_WAIT = 50, 4, 1000  # In pages.
 _FREE_SCRIPTS, _PAGES_PER_SCRIPT = 3, 4
 _PAGES_PER_MISS = 100
 _MOST_GAPS = 300
-_LEAST_LETTERS, _LEAST_ROWS, _LEAST_LINKS = 40, 2, 3  # More than a clock or a visit counter has.
+_LEAST_LETTERS, _LEAST_LINKS = 40, 3  # More than a clock or a visit counter has.
+_LEAST_LETTERS_IF_EXPECTED = 6
 _MOST_REMEMBERED = 20_000
 
 
@@ -36,21 +37,31 @@ def _suggests_content(gap: str) -> bool:
     return bool(_SUGGESTS_CONTENT.search(gap))
 
 
-def added(served: Document, rendered: Document, host: str) -> set[str]:
+def has_gained(served: Document, rendered: Document, host: str) -> bool:
+    return _is_gain(served, rendered, _added(served, rendered, host))
+
+
+def _added(served: Document, rendered: Document, host: str) -> set[str | Link]:
     """The lines, and the links within the host, that only the rendered page has."""
-    before = {block.text for block in served.blocks if isinstance(block, Paragraph)}
-    before.update(served.text.split("\n"), (link.url for link in served.links))
-    links = (link.url for link in rendered.links if host_of(link.url) == host)
-    return {*rendered.text.split("\n"), *links} - before
+    lines = {block.text for block in served.blocks if isinstance(block, Paragraph)}
+    urls = {link.url for link in rendered.links} - {link.url for link in served.links}
+    return {
+        *set(rendered.text.split("\n")).difference(lines, served.text.split("\n")),
+        *(Link(url) for url in urls if host_of(url) == host),
+    }
 
 
-def is_gain(lines_and_links: set[str]) -> bool:
-    lines = [each for each in lines_and_links if not host_of(each + "/")]
-    return (
-        len(lines_and_links) - len(lines) >= _LEAST_LINKS
-        or sum("\t" in line for line in lines) >= _LEAST_ROWS
-        or sum(map(str.isalpha, "".join(lines))) >= _LEAST_LETTERS
-    )
+def _is_gain(served: Document, rendered: Document, news: set[str | Link]) -> bool:
+    """Where a page was expected to get content, a little is enough."""
+    lines = [each for each in news if isinstance(each, str)]
+    links, letters = len(news) - len(lines), sum(map(str.isalpha, "".join(lines)))
+    if {*served.gaps} - {*rendered.gaps} and any(map(_suggests_content, served.gaps)):
+        return bool(links) or letters >= _LEAST_LETTERS_IF_EXPECTED or _has_table(lines)
+    return links >= _LEAST_LINKS or letters >= _LEAST_LETTERS or _has_table(lines)
+
+
+def _has_table(lines: list[str]) -> bool:
+    return any("\t" in line for line in lines)
 
 
 class _Gap(Struct, array_like=True):
@@ -101,13 +112,13 @@ class Sampler:
         self, served: Document, rendered: Document, host: str, *, has_asked_for_data: bool
     ) -> set[str]:
         """Returns the gaps that seem to have been filled."""
-        gaps, news = self._gaps(served), added(served, rendered, host)
+        gaps, news = self._gaps(served), _added(served, rendered, host)
         self._record.pages += 1
         # A menu that a script writes into every page is a gain only once.
-        has_gained = is_gain({each for each in news if hash(each) not in self._seen})
+        unseen = {each for each in news if hash(each) not in self._seen}
         if len(self._seen) < _MOST_REMEMBERED:
             self._seen.update(map(hash, news))
-        if has_gained:
+        if _is_gain(served, rendered, unseen):
             return _credit(gaps, rendered)
         self._record.misses += not any(gap.credit for gap in gaps.values())
         for name, gap in gaps.items():

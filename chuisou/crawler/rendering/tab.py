@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Coroutine, Hashable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import msgspec
 from playwright import async_api as playwright
@@ -42,6 +42,15 @@ _CHARSET = re.compile(r"""(?i)charset=["']?([\w-]+)""")
 _NO_FRAMES = {"content-security-policy": "frame-src 'none'; object-src 'none'"}
 
 
+class Button(NamedTuple):
+    link: Link | None
+    is_settled: bool
+    """It did the same on two pages in a row, as a menu does and 下一页 does not."""
+
+
+Buttons: TypeAlias = dict[str, Button]
+
+
 class Tab:
     """Its methods raise FetchError if the page loops, crashes or grows too large."""
 
@@ -69,7 +78,7 @@ class Tab:
         """Where it has tried to go since the last call, and whether in place of itself."""
         return await self._limited(self._destinations())
 
-    async def click_for_links(self, known: dict[str, Link | None]) -> list[Link]:
+    async def click_for_links(self, known: Buttons) -> list[Link]:
         """Where its buttons lead. `known` holds those of the site's earlier pages, by name.
 
         Meanwhile it gets only script files and earlier answers, so a click orders nothing.
@@ -147,17 +156,17 @@ class Tab:
         found = await self._call("destinations()", list[tuple[str, bool]])
         return [(url, leaves) for href, leaves in found if (url := absolute(href))]
 
-    async def _click_all(self, known: dict[str, Link | None], links: list[Link | None]) -> None:
-        buttons = dict(await self._call("buttons()", list[tuple[str, str]]))
-        links += (known[name] for name in buttons if name in known)
-        for name in [name for name in buttons if name not in known][:MOST_CLICKS]:
-            known[name] = None
+    async def _click_all(self, known: Buttons, links: list[Link | None]) -> None:
+        labels = dict(await self._call("buttons()", list[tuple[str, str]]))
+        settled = {name for name in labels if name in known and known[name].is_settled}
+        links += (known[name].link for name in labels if name in settled)
+        for name in [name for name in labels if name not in settled][:MOST_CLICKS]:
             self._asked.clear()  # Coming back, it asks for the same again.
             await self._page.evaluate("name => __chuisou.click(name)", name)
             await self._run_for(0.5)
-            for url, _ in (await self._destinations())[:1]:
-                links.append(link := Link(url, buttons[name]))
-                known[name] = link
+            link = next((Link(url, labels[name]) for url, _ in await self._destinations()), None)
+            links.append(link)
+            known[name] = Button(link, name in known and known[name].link == link)
             if await self._call("goHome()", bool):
                 await self._run_for(0.5)
                 await self._destinations()

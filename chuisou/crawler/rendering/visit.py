@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chuisou.crawler.fetch.results import VALIDATORS
 from chuisou.crawler.rendering.browser import Browser, BrowserEndedError
 from chuisou.crawler.rendering.network import Network, Traffic
-from chuisou.crawler.rendering.tab import Tab, crash
+from chuisou.crawler.rendering.tab import Buttons, Tab, crash
 from chuisou.extract import LARGEST_PAGE, Document, Link, NotReadable, Response
 from chuisou.extract.response import RENDERED
 from chuisou.extract.worker_client import WorkerClient
@@ -38,7 +38,7 @@ class Visitor:
         self._browser = Browser(program)
         self._network, self._reader = network, reader
         self._seconds = min(timeout, LONGEST_RUN)
-        self._buttons: defaultdict[str, dict[str, Link | None]] = defaultdict(dict)
+        self._buttons: defaultdict[str, Buttons] = defaultdict(dict)
 
     async def visit(self, served: Response, is_worth_clicking: Callable[[Document], bool]) -> Visit:
         """Raises CannotStartError, or FetchError or NotReadable for a fault of this page."""
@@ -72,7 +72,7 @@ class Visitor:
             raise document
         return response, document
 
-    def _known_buttons(self, url: str) -> dict[str, Link | None]:
+    def _known_buttons(self, url: str) -> Buttons:
         if len(known := self._buttons[host_of(url)]) > _MOST_BUTTONS:
             known.clear()
         return known
