@@ -160,4 +160,50 @@ def new_template(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
     return noisy
 
 
-NOISES = {"counters": counters_and_sidebars, "template": new_template}
+def portal(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
+    """Written after the rules, and not tuned on: a portal's widgets, around each page and in it."""
+    titles = [title for title, _ in _summaries(pages).values()]
+    heads = [escape(text[: 14 + at % 9]) for at, text in enumerate(news)]
+    slogans = ("诚信为本，质量第一", "开工大吉，欢迎询盘", "关注公众号，领取选型手册", "厂家直销")
+
+    def noisy(html: str, path: str, week: int) -> str:
+        rng, day = random.Random(f"{path}/{seed}/{week}"), datetime.now() - timedelta(7 - 7 * week)
+        seen = random.Random(path).randrange(20, 20_000) + week * rng.choice((0, 3, 17, 240, 1900))
+        shown = f"{seen / 10_000:.1f}w" if seen > 9_999 else seen
+        first = 40 * seed + 2 * (1 - week) + len(path) % 3 * 10
+        ranks = "".join(
+            f"<tr><td>{rank}</td><td><a href='/hot'>{escape(title)}</a></td>"
+            f"<td>{rng.randrange(900)}</td></tr>"
+            for rank, title in enumerate(rng.choices(titles, k=4), 1)
+        )
+        latest = "".join(
+            f"<dd>[{day - timedelta(at):%m-%d}] {heads[first + at]}</dd>" for at in range(5)
+        )
+        buyers = "".join(
+            f"<p>{rng.choice('赵钱孙李周吴')}先生（{rng.choice(('杭州', '佛山', '沈阳', '临沂'))}）"
+            f"{rng.randrange(1, 59)}分钟前询价</p>"
+            for _ in range(2)
+        )
+        tags = " / ".join(escape(title[:6]) for title in rng.choices(titles, k=4))
+        widgets = (
+            f"<div class='box'><h4>本周排行</h4><table>{ranks}</table></div>",
+            f"<dl><dt>行业快讯</dt>{latest}</dl>",
+            f"<section>{buyers}</section>",
+            f"<div>大家都在搜 {tags}</div>",
+        )
+        return _filled(
+            html,
+            {
+                "start": f"<div>{rng.choice(slogans)}</div><span>{day:%Y/%m/%d} {day:%A}</span>",
+                "heading": f"<small>被翻阅{shown}回 · 赞{seen // 50} · {day:%m.%d}刷新</small>",
+                "inline": f" [第{seen}位读者]" * (seed % 2),
+                "after": widgets[seed % 4],
+                "end": f"{widgets[(seed + 1) % 4]}<p>Request {rng.getrandbits(48):012x} "
+                f"served by node-{rng.randrange(4)} in {rng.randrange(90)} ms</p>",
+            },
+        )
+
+    return noisy
+
+
+NOISES = {"counters": counters_and_sidebars, "template": new_template, "portal": portal}

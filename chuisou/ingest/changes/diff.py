@@ -70,10 +70,22 @@ class Hunk:
     removed: list[Line] = field(default_factory=list)
     added: list[Line] = field(default_factory=list)
     is_title: bool = False
+    place: range = range(0)
+    """Among the earlier lines."""
+
+    @property
+    def unpaired(self) -> list[Line]:
+        return self.removed + self.added
 
     @property
     def lines(self) -> list[Line]:
-        return [*self.removed, *self.added, *(it for p in self.pairs for it in (p.old, p.new))]
+        return [*self.unpaired, *(it for p in self.pairs for it in (p.old, p.new))]
+
+    def join(self, later: "Hunk") -> None:
+        self.below, self.place = later.below, range(self.place.start, later.place.stop)
+        self.pairs += later.pairs
+        self.removed += later.removed
+        self.added += later.added
 
 
 def lines_of(body: Body, shown: bytes = b"") -> list[Line]:
@@ -102,6 +114,7 @@ def hunks(old: Sequence[Line], new: Sequence[Line]) -> list[Hunk]:
         hunk = Hunk(
             old[gone.start] if gone.start else edge,
             old[gone.stop + 1] if gone.stop < len(before.keys) else edge,
+            place=range(gone.start + 1, gone.stop + 1),
         )
         # A line that each text has as often has only moved.
         removed, added = (

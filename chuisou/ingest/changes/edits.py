@@ -24,7 +24,7 @@ _PART_OF_A_DATE = (
 )
 _VALUE = re.compile(
     rf"(?P<date>(?:{_PART_OF_A_DATE})(?:[ ,]{{0,2}}(?:[上下]午 ?)?(?:{_PART_OF_A_DATE})){{0,3}})"
-    r"|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:万|[kK](?![A-Za-z]))?"
+    r"|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:万|(?:[kK]|(?<=\.\d)w)(?![A-Za-z]))?"
 )
 _CLAUSE = re.compile(r"[^\s，。；！？、|（）()]*(?:[\s，。；！？、|（）()]|$)")
 _CONTEXT, _LONGEST_VALUE = 24, 24

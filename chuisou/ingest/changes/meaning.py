@@ -6,13 +6,14 @@ one file has no other pages to be compared with.
 
 import re
 from datetime import date
+from itertools import islice
 
 from chuisou.dictionaries.characters import normalize
 from chuisou.extract.dates import DAY, checked_date
-from chuisou.extract.formats.html.lines import MEASURE, is_contact
+from chuisou.extract.formats.html.lines import is_contact
 from chuisou.ingest.changes.edits import DATE, NUMBER, Edit
 from chuisou.products.attributes import built_in
-from chuisou.products.units import COUNT, NO_UNIT
+from chuisou.products.units import COUNT, NO_UNIT, Unit, unit_named
 
 _AVAILABILITY = re.compile(
     "停产|停售|停供|下架|召回|缺货|无货|售罄|discontinued|out of stock|sold out|recalled"
@@ -31,13 +32,12 @@ _COUNTED = (
 _COUNTER_BEFORE = re.compile(rf"(?:{_COUNTED})[^\d,。;\n]{{0,4}}$", re.M)
 _COUNTER_AFTER = re.compile(rf" ?[次位个名]?人?次? ?(?:{_COUNTED}|在线)")
 _STAMP = re.compile("更新|发[布表]|修改|生成|打印|当前|今[天日]|updated|posted|published|modified")
-_CLAUSE_END = re.compile(r"[,。;|]|\((?![^()]*\))")
-_PHONE = re.compile(r"\d[-\d ]{5,18}\d")
-_NOT_OF_GOODS = (
-    "time",
-    "temperature",
-    COUNT.dimension,
-)  # A page may show its own speed, and the weather.
+_CLAUSE_END = re.compile(r"[,。;|·]|[(\[【](?![^()\[\]【】]*[)\]】])")
+_UNIT = re.compile(r" ?([A-Za-zμ][A-Za-z/·²³\d]{0,7}|[一-鿿]{1,4})")
+_DIGITS = re.compile(r"\d[-\d ]{5,18}\d")
+_PHONE = re.compile(r"(?<![\d.])(?:1[3-9]\d{9}|0\d{2,3}-\d{7,8}|[48]00-\d{3,4}-\d{3,4})(?!\d)")
+# A page may show its own speed, the weather and its visitors.
+_NOT_OF_GOODS = ("time", "temperature", COUNT.dimension)
 _LONGEST_LABEL, _DAYS_OF_TODAY = 8, 1
 
 
@@ -46,20 +46,25 @@ def tells_availability(text: str) -> bool:
 
 
 def is_of_an_offer(edit: Edit) -> bool:
-    """It is in a price, a specification, a term of sale or a phone number."""
+    """It may well be in a price, a specification, a term of sale or a phone number."""
+    is_hinted = edit.kind != DATE and (_has_unit(edit) or _has_attribute(edit))
+    return is_surely_of_an_offer(edit) or (is_hinted and not is_counter(edit))
+
+
+def is_surely_of_an_offer(edit: Edit) -> bool:
+    """A number needs both its attribute and its unit, since 流量 may count visits."""
     if not edit.kind and tells_availability(edit.old) != tells_availability(edit.new):
         return True
-    labels, right = _labels(edit), normalize(edit.right)
     if is_counter(edit):
         return False
+    labels = _labels(edit)
     if edit.kind == DATE or _TERMS.search(labels):
         return bool(_TERMS.search(labels))
-    if _PRICE_BEFORE.search(labels) or _PRICE_AFTER.match(right):
+    if _PRICE_BEFORE.search(labels) or _PRICE_AFTER.match(normalize(edit.right)):
         return True
-    if edit.kind == NUMBER and (_has_unit(edit) or _is_phone(edit)):
+    if edit.kind == NUMBER and _is_phone(edit):
         return True
-    units = (built_in().parse(it[-_LONGEST_LABEL:]).usual_unit for it in labels.split("\n"))
-    return any(unit != NO_UNIT and unit.dimension not in _NOT_OF_GOODS for unit in units)
+    return _has_attribute(edit) and (not edit.kind or bool(edit.heads) or _has_unit(edit))
 
 
 def is_counter(edit: Edit) -> bool:
@@ -88,12 +93,25 @@ def _labels(edit: Edit) -> str:
     return "\n".join([clause, *map(normalize, edit.heads.split("\n"))])
 
 
+def _has_attribute(edit: Edit) -> bool:
+    names = (label[-_LONGEST_LABEL:] for label in _labels(edit).split("\n"))
+    return any(map(_is_of_goods, (built_in().parse(name).usual_unit for name in names)))
+
+
 def _has_unit(edit: Edit) -> bool:
-    found = MEASURE.match(f"0{edit.right}")
-    return bool(found and "℃" not in found[0])
+    unit = _UNIT.match(edit.right) if edit.kind == NUMBER else None
+    starts = (unit[1][:length] for length in range(len(unit[1]), 0, -1)) if unit else ()
+    is_word = bool(unit and unit[1].isascii())  # Only Chinese runs on after a unit.
+    return any(
+        _is_of_goods(unit_named(it) or NO_UNIT) for it in islice(starts, 1 if is_word else None)
+    )
+
+
+def _is_of_goods(unit: Unit) -> bool:
+    return unit != NO_UNIT and unit.dimension not in _NOT_OF_GOODS
 
 
 def _is_phone(edit: Edit) -> bool:
     place, around = len(edit.left), edit.left + edit.new + edit.right
-    is_within = any(it.start() <= place < it.end() for it in _PHONE.finditer(around))
-    return is_within and is_contact(_labels(edit))
+    phones = _DIGITS if is_contact(_labels(edit)) else _PHONE
+    return any(it.start() <= place < it.end() for it in phones.finditer(around))

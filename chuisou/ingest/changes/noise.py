@@ -10,8 +10,14 @@ from itertools import chain
 
 from chuisou.extract.formats.html.lines import MEASURE, SENTENCE
 from chuisou.ingest.changes.diff import Hunk, Line, Pair
-from chuisou.ingest.changes.edits import NUMBER, Edit, shape_of
-from chuisou.ingest.changes.meaning import is_counter, is_of_an_offer, is_stamp, tells_availability
+from chuisou.ingest.changes.edits import DATE, NUMBER, Edit, shape_of
+from chuisou.ingest.changes.meaning import (
+    is_counter,
+    is_of_an_offer,
+    is_stamp,
+    is_surely_of_an_offer,
+    tells_availability,
+)
 from chuisou.ingest.changes.redesign import Redesign
 from chuisou.ingest.changes.rotation import Rotation
 from chuisou.ingest.changes.site import Compared, Restlessness
@@ -31,10 +37,10 @@ class Noise:
         self._rewritten = {
             page: list(_own_lines(page)) for page in filter(self._is_rewritten, pages)
         }
-        for hunk in (hunk for page in pages for hunk in page.hunks):
-            self._redesign.take_out(hunk)
-        self._rotation = Rotation(pages)
-        self._slots = Restlessness(pages, lambda page: chain(*map(_marks, _edits(page))))
+        self._rotation = Rotation(pages, self._redesign.take_out)
+        self._slots = Restlessness(
+            pages, lambda page: ((m, (it.old, it.new)) for it in _edits(page) for m in _marks(it))
+        )
         self._moves = Counter(
             (mark, (len(edit.new), edit.new) > (len(edit.old), edit.old))
             for edit in chain(*map(_edits, pages))
@@ -66,10 +72,13 @@ class Noise:
         for edit in pair.edits:
             mark = self._slots.restless(_marks(edit))
             is_everywhere = mark or self._redesign.has_edit(edit) or self._redesign.has_pair(pair)
-            if is_of_an_offer(edit) or _is_table_value(pair, edit):
+            is_offer = is_surely_of_an_offer if self._slots.is_varied(mark) else is_of_an_offer
+            if is_offer(edit) or _is_table_value(pair, edit):
                 # A line of the template is the own text of one page, which so reports it for all.
+                # The reader takes any labelled date for a byline, and sets it aside.
+                is_own = pair.new.is_own or edit.kind == DATE
                 is_listed = self._goes_both_ways(mark) and self._rotation.lists(page, hunk, pair)
-                if not is_everywhere or (pair.new.is_own and not is_listed):
+                if not is_everywhere or (is_own and not is_listed):
                     return True
             elif mark and not edit.kind:
                 return False  # From here on, the line is a list that turns over.

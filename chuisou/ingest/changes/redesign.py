@@ -6,10 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from chuisou.ingest.changes.diff import Hunk, Line, Pair
 from chuisou.ingest.changes.edits import Edit, shape_of
 from chuisou.ingest.changes.meaning import tells_availability
-from chuisou.ingest.changes.site import FEWEST_ALIKE, Compared, start_of
+from chuisou.ingest.changes.site import FEWEST_ALIKE, Compared, ends_of
 from chuisou.ingest.templates import FEWEST_PAGES, LEAST_SHARE
-
-_END = 8
 
 
 class Redesign:
@@ -65,8 +63,7 @@ def _signs(lines: Iterable[Line]) -> Iterator[Hashable]:
     """A template may put its words before or after something of the page's own."""
     for line in lines:
         yield line.shape
-        if not line.header:
-            yield from filter(None, [start_of(line), f"{line.shape[-_END:]}\n"])
+        yield from ends_of(line)
 
 
 def _wording(edit: Edit) -> Hashable:

@@ -1,17 +1,19 @@
 """The pages of a site that were checked together, and which places in them are restless."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from chuisou.ingest.changes.diff import Hunk, Line, hunks
+from chuisou.ingest.templates import LEAST_SHARE
 
 FEWEST_ALIKE = 3
 """A place is restless if it differs on so many pages, and on this share of those that have it."""
 RESTLESS_SHARE = 0.4
 
-_START = 4
+_CALM_SHARE = 0.15
+_LETTERS = 4
 
 
 @dataclass(eq=False)
@@ -32,17 +34,33 @@ class Compared:
 
 
 class Restlessness:
-    """`differing` gives the marks of the places that differ on a page."""
+    """A place is known by a mark: some of the text at it, without numbers.
+
+    One edit that was made on each page of a series leaves its place calm.
+    """
 
     def __init__(
-        self, pages: Sequence[Compared], differing: Callable[[Compared], Iterable[str]]
+        self,
+        pages: Sequence[Compared],
+        differing: Callable[[Compared], Iterable[tuple[str, Hashable]]],
     ) -> None:
-        self._differing = Counter(mark for page in pages for mark in set(differing(page)))
+        """`differing` gives the mark of each place that differs on a page, and how it does."""
+        self._pages, self._differing = len(pages), Counter[str]()
+        self._ways: dict[str, set[Hashable]] = defaultdict(set)
         self._holders = cache(lambda mark: sum(mark.strip("\0") in it.outline for it in pages))
+        for page in pages:
+            self._differing.update((ways := dict(differing(page))).keys())
+            for mark, way in ways.items():
+                self._ways[mark].add(way)
 
     def is_restless(self, mark: str) -> bool:
-        differing = self._differing[mark]
-        return differing >= FEWEST_ALIKE and differing >= RESTLESS_SHARE * self._holders(mark)
+        if (differing := self._differing[mark]) < FEWEST_ALIKE:
+            return False
+        is_no_edit = self.is_varied(mark) or differing >= LEAST_SHARE * self._pages
+        return is_no_edit and differing >= RESTLESS_SHARE * self._holders(mark)
+
+    def is_varied(self, mark: str) -> bool:
+        return len(self._ways.get(mark, ())) >= FEWEST_ALIKE
 
     def restless(self, marks: Sequence[str]) -> str:
         """The first mark that is, unless a more telling one is known to be calm. Or empty."""
@@ -53,10 +71,10 @@ class Restlessness:
 
     def _is_calm(self, mark: str) -> bool:
         holders = self._holders(mark)
-        return holders >= FEWEST_ALIKE and self._differing[mark] < RESTLESS_SHARE * holders
+        return holders >= FEWEST_ALIKE and self._differing[mark] < _CALM_SHARE * holders
 
 
-def start_of(line: Line) -> str:
-    """As a mark. Empty if it has too few letters to be a label."""
-    start = line.shape[:_START]
-    return f"\n{start}" if sum(map(str.isalpha, start)) > 1 else ""
+def ends_of(line: Line) -> list[str]:
+    """How it starts and ends, as marks. A row has none, nor has an end with few letters."""
+    ends = f"\n{line.shape[:_LETTERS]}", f"{line.shape[-_LETTERS:]}\n"
+    return [] if line.header else [end for end in ends if sum(map(str.isalpha, end)) > 1]
