@@ -161,7 +161,7 @@ def new_template(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
 
 
 def portal(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
-    """Written after the rules, and not tuned on: a portal's widgets, around each page and in it."""
+    """A portal's widgets, around each page and in it."""
     titles = [title for title, _ in _summaries(pages).values()]
     heads = [escape(text[: 14 + at % 9]) for at, text in enumerate(news)]
     slogans = ("诚信为本，质量第一", "开工大吉，欢迎询盘", "关注公众号，领取选型手册", "厂家直销")
@@ -206,4 +206,54 @@ def portal(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
     return noisy
 
 
-NOISES = {"counters": counters_and_sidebars, "template": new_template, "portal": portal}
+def shop(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
+    """The rules were tuned on the three above, and not on this."""
+    summaries = list(_summaries(pages).items())
+
+    def noisy(html: str, path: str, week: int) -> str:
+        rng, now = random.Random(f"{week}:{path}:{seed}"), datetime.now() - timedelta(3 - 3 * week)
+        total = 100 * len(html) % 7919 + week * rng.randrange(1, 60)
+        picks = rng.choices(summaries, k=rng.randrange(3, 7))
+        cards = "".join(
+            f'<div class="item"><a href="{url}">{escape(title)}</a>'
+            f"<span>已售{rng.randrange(500)}台</span><em>{escape(text[:18])}</em></div>"
+            for url, (title, text) in picks
+        )
+        questions = "".join(
+            f"<p>问：{escape(rng.choice(news)[:20])}？ <i>{rng.randrange(9)}个回答</i></p>"
+            for _ in range(2)
+        )
+        links = " | ".join(f'<a href="{url}">{escape(title[:10])}</a>' for url, (title, _) in picks)
+        sides = (
+            f'<div id="right"><div class="hd">店长推荐</div>{cards}</div>',
+            f"<fieldset><legend>热门问答</legend>{questions}</fieldset>",
+            f"<p>延伸阅读 {links}</p>",
+        )
+        tallies = (
+            f"<p>This page has been read {total} times since launch.</p>",
+            f"<p>今日 {rng.randrange(40)} ／ 昨日 {rng.randrange(40)} ／ 累计 {total}</p>",
+            f"<table><tr><td>人气值</td><td>{total}</td></tr>"
+            f"<tr><td>缓存于</td><td>{now:%y-%m-%d %H:%M}</td></tr></table>",
+            f"<p>这篇介绍写得不错，共有{total}名网友觉得有用。</p>",
+        )
+        greeting = rng.choice(("早上好", "下午好", "夜深了"))
+        left = f"距离促销结束还剩{9 - 3 * week}天{rng.randrange(24)}小时"
+        return _filled(
+            html,
+            {
+                "start": f"<div>{greeting}，游客{rng.randrange(10**6)}！{left}</div>",
+                "heading": tallies[seed % 4],
+                "after": sides[seed % 3] * (seed % 2),
+                "end": f"{sides[(seed + 1) % 3]}<div>页面生成于 {now:%c}</div>",
+            },
+        )
+
+    return noisy
+
+
+NOISES = {
+    "counters": counters_and_sidebars,
+    "template": new_template,
+    "portal": portal,
+    "shop": shop,
+}

@@ -129,7 +129,7 @@ class Pipeline:
         if page.verdict.status is not Status.GONE:
             transaction.pages.set_checked(page, time.time(), has_changed=True)
             transaction.pages.mark_stale(page.url)
-            pending = Pending(page.verdict.status, Status.GONE, page.body, Body())
+            pending = Pending(page.verdict.status, Status.GONE, page.body, Body(), page.own.shown)
             pending.reason, pending.fingerprint = verdict.explanation, page.verdict.fingerprint
             pending.is_alias = is_alias(page)
             ChangeLog(transaction.session).put_pending(page.id, pending)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from fastapi import APIRouter, Request, Response
 
 from chuisou.search import Results, Suppliers
+from chuisou.search.changes.results import Changes
 from chuisou.search.products.results import ProductResults
-from chuisou.web import lookups, parameters, records, schemas
+from chuisou.web import change_views, lookups, parameters, records, schemas
 from chuisou.web.parameters import Asked
 from chuisou.web.responses import as_json
 from chuisou.web.state import AppState, state_of
@@ -39,6 +40,21 @@ async def products(request: Request, asked: Asked[parameters.Products]) -> Respo
     """What `chuisou products --format json` prints. Without a query, every product."""
     state = state_of(request)
     return await _listed(state, asked, lambda: as_json(lookups.products(state.workspace, asked)))
+
+
+@router.get("/changes", response_model=Changes)
+async def changes(request: Request, asked: Asked[parameters.Changes]) -> Response:
+    """What `chuisou changes --format json` prints. Without `since`, those of the latest run."""
+    state = state_of(request)
+    return await state.slowly(lambda: as_json(lookups.changes(state.workspace, asked)))
+
+
+@router.get(
+    "/changes.atom", response_class=Response, responses={200: {"content": {change_views.ATOM: {}}}}
+)
+async def changes_atom(request: Request, asked: Asked[parameters.Feed]) -> Response:
+    """An entry for each change, up to 500 of one run, and one entry for the rest of that run."""
+    return await state_of(request).slowly(lambda: change_views.feed(request, asked))
 
 
 @router.get("/compare", response_model=schemas.Comparison)

@@ -63,6 +63,17 @@ async def products(request: Request, asked: Asked[parameters.Products]) -> Respo
 
 
 @_in_each_format
+async def changes(request: Request, asked: Asked[parameters.Changes]) -> Response:
+    """The table of `chuisou changes`. Without `limit` or `page`, the first 5,000 changes."""
+
+    def table(workspace: Workspace) -> tuple[Table, int]:
+        found = lookups.changes(workspace, asked.for_download(request))
+        return found.as_table(), found.total
+
+    return await _download(request, asked.q, table)
+
+
+@_in_each_format
 async def compare(request: Request, asked: Asked[parameters.Compared]) -> Response:
     """A column for each product, and a row for each attribute."""
 

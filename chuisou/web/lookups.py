@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from chuisou.errors import InputError
 from chuisou.search import Hit, Results, Suppliers
+from chuisou.search.changes.results import Changes
 from chuisou.search.products.comparison import Comparison
 from chuisou.search.products.results import ProductHit, ProductResults
 from chuisou.store import Page
@@ -47,6 +48,10 @@ def products(workspace: Workspace, asked: parameters.Products) -> ProductResults
     except InputError:
         workspace.products(asked.q, 0)  # If it was not the order that was at fault, this says so.
         raise RefusalError(400, "bad_sort", name=asked.sort.lstrip("-")) from None
+
+
+def changes(workspace: Workspace, asked: parameters.Changes) -> Changes:
+    return workspace.changes(asked.q, asked.limit, since=asked.since or None, offset=asked.offset)
 
 
 def compared(workspace: Workspace, ids: Sequence[int]) -> Comparison:

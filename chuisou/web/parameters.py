@@ -4,10 +4,12 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from fastapi import Query
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 from starlette.requests import Request
 
+from chuisou.errors import InputError
 from chuisou.index.engine import Order
+from chuisou.search.changes.since import read_since
 from chuisou.search.query.syntax import LONGEST_QUERY
 from chuisou.urls import LONGEST_URL
 from chuisou.web.refusals import RefusalError
@@ -15,8 +17,19 @@ from chuisou.web.refusals import RefusalError
 DEEPEST_RESULT = 5000
 PER_PAGE = 10
 LAST_PAGE = DEEPEST_RESULT // PER_PAGE
-PRODUCTS_PER_PAGE = 20
+PRODUCTS_PER_PAGE = CHANGES_PER_PAGE = 20
 MOST_COMPARED = 20
+FEED_PERIOD = "90d"
+
+
+def _checked_since(since: str) -> str:
+    try:
+        if since:
+            read_since(since)
+    except InputError:
+        raise RefusalError(400, "bad_since") from None
+    return since
+
 
 _Query = Annotated[
     str,
@@ -38,6 +51,11 @@ _Ids = Annotated[
         description=f"The `id` of up to {MOST_COMPARED} products, with commas between",
     ),
 ]
+_Since = Annotated[
+    str,
+    Field(max_length=40, description="A date, a date and time, or a number of days such as 7d"),
+    AfterValidator(_checked_since),
+]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 Asked = Annotated[_Model, Query()]
@@ -56,16 +74,17 @@ class SearchPage(Compared):
     """The address of the search page."""
 
     q: _Query = ""
-    view: Literal["pages", "products", "suppliers"] = "pages"
+    view: Literal["pages", "products", "suppliers", "changes"] = "pages"
     sort: _Sort = "relevance"
     site: _Site = None
     page: int = Field(1, ge=1, le=LAST_PAGE)
     by: _Attribute = ""
     ids: _Ids = ""
+    since: _Since = ""
 
     @property
     def per_page(self) -> int:
-        return PRODUCTS_PER_PAGE if self.view == "products" else PER_PAGE
+        return {"products": PRODUCTS_PER_PAGE, "changes": CHANGES_PER_PAGE}.get(self.view, PER_PAGE)
 
     @property
     def offset(self) -> int:
@@ -110,6 +129,17 @@ class Products(Paged):
     limit: int = Field(PRODUCTS_PER_PAGE, ge=0, le=DEEPEST_RESULT)
     sort: _Attribute = ""
     filters: bool = Field(False, description="Fill in `filters`")
+
+
+class Changes(Paged):
+    q: _Query = ""
+    limit: int = Field(CHANGES_PER_PAGE, ge=0, le=DEEPEST_RESULT)
+    since: _Since = ""
+
+
+class Feed(BaseModel):
+    q: _Query = ""
+    since: _Since = FEED_PERIOD
 
 
 class Search(Listing):

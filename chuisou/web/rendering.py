@@ -12,6 +12,8 @@ from xxhash import xxh3_64_hexdigest
 
 from chuisou.extract.blocks import Location, Table
 from chuisou.sanitize import plain
+from chuisou.search.changes.excerpts import excerpts
+from chuisou.store.changes import ProductChange, ValueChange
 from chuisou.urls import host_of, readable
 from chuisou.web.addresses import anchor, query_in, query_without
 from chuisou.web.language import wording
@@ -52,6 +54,10 @@ def _figures(ranges: Sequence[tuple[float | None, float | None]]) -> str:
     return " / ".join(shown(*ends) for ends in ranges)
 
 
+def _changed_values(products: Sequence[ProductChange]) -> list[tuple[ProductChange, ValueChange]]:
+    return [(it, value) for it in products if it.kind == "changed" for value in it.values]
+
+
 def _moment(seconds: float) -> str:
     return f"{datetime.fromtimestamp(seconds).astimezone():%Y-%m-%d %H:%M:%S %z}"
 
@@ -80,6 +86,9 @@ def _environment() -> Environment:
         anchor=anchor,
         without=query_without,
         in_place=query_in,
+        excerpts=excerpts,
+        changed_values=_changed_values,
+        minute="{:%Y-%m-%d %H:%M}".format,
     )
     # In the address of each static file, so that browsers may keep those for good.
     edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))

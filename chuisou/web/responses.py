@@ -35,7 +35,7 @@ def as_page(
     **values: object,
 ) -> Response:
     """`parameters` lead to this same page, in this language or the other."""
-    chosen, language = _languages(request)
+    chosen, language = languages(request)
     links = Addresses(request.scope["path"], parameters, chosen)
     page = render(template, language, links=links, **values)
     return HTMLResponse(page, status, {"vary": "Accept-Language", "cache-control": "no-cache"})
@@ -61,13 +61,13 @@ def as_file(table: "Table", suffix: str, kind: str, query: str, total: int) -> R
 
 
 def refuse(request: Request, refusal: RefusalError) -> Response:
-    message = wording(_languages(request)[1])(f"refusal_{refusal.code}", **refusal.values)
+    message = wording(languages(request)[1])(f"refusal_{refusal.code}", **refusal.values)
     if request.scope["path"].startswith("/api/"):
         return as_json({"error": refusal.code, "message": message}, refusal.status)
     return as_page(request, "refusal.html", {}, refusal.status, message=message)
 
 
-def _languages(request: Request) -> tuple[str | None, str]:
+def languages(request: Request) -> tuple[str | None, str]:
     """The one named in the address, if any, and the one to use."""
     if chosen := _CHOSEN_LANGUAGE.search(request.scope["query_string"]):
         return chosen[1].decode(), chosen[1].decode()

@@ -9,7 +9,7 @@ from fastapi import APIRouter, Request, Response
 from chuisou.search import Results, Suppliers
 from chuisou.store import Status
 from chuisou.urls import site_of
-from chuisou.web import lookups, parameters, product_views
+from chuisou.web import change_views, lookups, parameters, product_views
 from chuisou.web.paging import pager
 from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, Asked, in_address
 from chuisou.web.refusals import RefusalError
@@ -29,6 +29,8 @@ async def search(request: Request, asked: Asked[parameters.SearchPage]) -> Respo
     state = state_of(request)
     if asked.view == "products":
         return await state.quickly(partial(product_views.table, request, asked))
+    if asked.view == "changes":
+        return await state.slowly(partial(change_views.listing, request, asked))
     show = partial(as_page, request, parameters=in_address(asked), asked=asked)
     if not asked.q.strip():
         overview = await state.overview.value()

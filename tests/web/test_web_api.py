@@ -113,4 +113,4 @@ def test_every_answer_fits_the_schema_that_openapi_names(server):
             TypeAdapter(getattr(schemas, name)).validate_json(answer.text, strict=True)
             checked.add(name)
     lists = {"Results", "Suppliers", "ProductResults", "Comparison", "Completions"}
-    assert checked == lists | {"StoredPage", "Explanation", "Crawl"}
+    assert checked == lists | {"Changes", "StoredPage", "Explanation", "Crawl"}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from chuisou.ingest.changes.alignment import between, common_ends, matches
 
 NUMBER, DATE = "\x01", "\x02"
-"""What stands for each in a line's shape. No text has these."""
+"""What stands for each in a line's shape."""
 
 _MONTH = "(?:Jan|Feb|Mar|Apr|May|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
 _HAN_DIGIT = "[〇零一二三四五六七八九十]"
@@ -24,6 +24,7 @@ _PART_OF_A_DATE = (
 )
 _VALUE = re.compile(
     rf"(?P<date>(?:{_PART_OF_A_DATE})(?:[ ,]{{0,2}}(?:[上下]午 ?)?(?:{_PART_OF_A_DATE})){{0,3}})"
+    rf"|[{NUMBER}{DATE}]"
     r"|\d+(?:,\d{3}(?!\d))*(?:\.\d+)?(?:万|(?:[kK]|(?<=\.\d)w)(?![A-Za-z]))?"
 )
 _CLAUSE = re.compile(r"[^\s，。；！？、|（）()]*(?:[\s，。；！？、|（）()]|$)")

@@ -18,7 +18,16 @@ from chuisou.ingest.changes.runs import latest_run, save_run
 from chuisou.ingest.changes.site import Compared
 from chuisou.ingest.products import products_of
 from chuisou.store import WITH_TEXT, Body, Page, State, Status, Transaction
-from chuisou.store.changes import ChangeLog, Details, Kind, LineChange, Logged, Pending, Waiting
+from chuisou.store.changes import (
+    ChangeLog,
+    Details,
+    Kind,
+    LineChange,
+    Logged,
+    Pending,
+    ProductChange,
+    Waiting,
+)
 from chuisou.store.pages import ON_TOPIC
 from chuisou.store.records import OwnText
 
@@ -105,17 +114,21 @@ class _Logger:
         compared = [self._compared(page, pending) for page, pending in differing]
         calm = (lines_of(page.body) for page in same)
         noise = Noise([*filter(None, compared), *(Compared(lines, lines) for lines in calm)])
-        told: dict[str, list[LineChange]] = {}
+        told, spared = dict[str, list[LineChange]](), set[int]()
         for (page, pending), texts in zip(differing, compared, strict=True):
             lines = [it for it in noise.changes(texts) if _is_sure(it, pending)] if texts else []
             if self._to_spare and pending.was is pending.now and pending.version and not lines:
                 self._to_spare -= 1
                 self._log.put_pending(page.id, pending)
+                spared.add(page.id)
                 continue
             self._update_history(page, pending, has_changed=bool(lines))
             told[page.url] = lines
             if not (is_alias(page) and told.get(page.verdict.duplicate_of or "") == lines != []):
                 self._add(page, pending, lines, moved_from.get(page.id, ""))
+        # Only now, since a page may have been fetched twice, and noise must push out nothing.
+        for key in {page.id for page, _ in differing} - spared:
+            self._transaction.history.trim(key, self._history)
 
     def _compared(self, page: Page, pending: Pending) -> Compared | None:
         if pending.was not in WITH_TEXT or pending.now is Status.GONE:
@@ -137,25 +150,25 @@ class _Logger:
             self.noisy_versions += 1
         elif has_changed or pending.version:
             pages.set_changed(page.id, pending.time or self._time)
-        history.trim(page.id, self._history)
 
     def _add(self, page: Page, pending: Pending, lines: list[LineChange], moved_from: str) -> None:
-        was_found, is_found = pending.was in ON_TOPIC, pending.now in ON_TOPIC
-        details, kind = Details(lines), _kind(pending, has_lines=bool(lines))
+        kind = _kind(pending, has_lines=bool(lines))
         if kind is None or (kind == "added" and is_alias(page)):
             return
-        old = products_of(_as_of(page, pending.before, pending.shown)) if lines else []
+        details, old = Details(lines), products_of(_as_of(page, pending.before, pending.shown))
         if kind == "gone":
             details.reason = pending.reason
+            details.products = [ProductChange(each.name, each.model, "gone") for each in old]
         elif pending.was is Status.GONE:
             details.note = "returned"
         elif moved_from:
             details.note, details.other_url = "moved", moved_from
-        elif was_found and not is_found:
+        elif pending.now not in ON_TOPIC:
             details.note = "off-topic"
-        new = products_of(_as_of(page, pending.after, _shown(page, pending.after))) if lines else []
-        details.products = list(product_changes(old, new, lines))
-        models = {each.model for each in details.products}
+        if lines:
+            new = products_of(_as_of(page, pending.after, _shown(page, pending.after)))
+            details.products = list(product_changes(old, new, lines))
+        models = {each.model for each in details.products if lines}
         logged = Logged(details, [product for product in old if product.model in models])
         self._log.add(self._run.number, page.id, self._time, kind, logged)
 

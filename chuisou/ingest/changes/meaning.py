@@ -76,7 +76,7 @@ def is_stamp(edit: Edit) -> bool:
     """A date that says when the page was made or served, or that stands alone."""
     if edit.kind != DATE:
         return False
-    is_alone = not any(map(str.isalpha, edit.left + edit.right))
+    is_alone = not any(map(str.isalpha, edit.left + edit.right + edit.heads))
     if is_alone or edit.new.endswith(("前", "ago", "刚刚")) or _STAMP.search(_labels(edit)):
         return True
     day = (found := re.match(DAY, edit.new)) and checked_date(found)

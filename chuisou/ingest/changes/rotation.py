@@ -10,6 +10,7 @@ from dataclasses import replace
 from enum import Enum, auto
 from itertools import filterfalse
 
+from chuisou.extract.formats.html.lines import SENTENCE
 from chuisou.ingest.changes.diff import Hunk, Line, Pair
 from chuisou.ingest.changes.entries import Entries
 from chuisou.ingest.changes.meaning import is_of_an_offer, is_surely_of_an_offer
@@ -60,7 +61,9 @@ class Rotation:
             return hunk
         usual = {trait for trait in _Trait for mark in marks if self._is_usual(trait, mark)}
         removed, added = self._novel(page, hunk)
-        is_even = bool(marks) and _Trait.UNEVEN not in usual
+        is_even = (
+            marks and _Trait.UNEVEN not in usual and not _is_prose_among(removed + added, whole)
+        )
         if is_even or _Trait.NOVEL in usual or (removed and added):
             # Only by its length can the list be told from a line that came or went beside it.
             is_silent = _Trait.UNEVEN in usual or id(whole) in self._even
@@ -73,7 +76,10 @@ class Rotation:
     def lists(self, page: Compared, hunk: Hunk, pair: Pair) -> bool:
         """Whether the two lines may be entries of a list, such as the prices of two others."""
         alike = sum(each.old.shape == pair.old.shape for each in hunk.pairs[:_LONGEST_LIST])
-        is_among_entries = alike > 1 or pair.old.header or any(it.is_link for it in hunk.lines)
+        is_bare = not any(map(str.isalpha, pair.old.shape))
+        is_among_entries = (
+            alike > 1 or is_bare or pair.old.header or any(it.is_link for it in hunk.lines)
+        )
         is_listed = bool(is_among_entries) and self._is_in_a_list(hunk)
         return is_listed or self._entries.is_swap(page, pair)
 
@@ -180,6 +186,11 @@ def _marks(hunk: Hunk) -> Iterator[str]:
         yield f"\n{hunk.above.shape}\n\0"
     yield f"\0\n{hunk.below.shape}\n" if hunk.below.text else "\0"
     yield from {end for line in hunk.lines for end in ends_of(line) if end[0] == "\n"}
+
+
+def _is_prose_among(lines: list[Line], hunk: Hunk) -> bool:
+    """These are the hunk's only sentences."""
+    return lines == [line for line in hunk.unpaired if SENTENCE.search(line.text)]
 
 
 def _excess(hunk: Hunk) -> int:

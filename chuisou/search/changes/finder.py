@@ -101,9 +101,9 @@ class ChangeFinder:
 
 
 def _change(entry: Entry, page: Page, logged: Logged) -> Change:
-    """The models of a page that came or went are read from it, and so need no room in the log."""
+    """The models of a new page need no room in the log: they are read from it until it changes."""
     details = logged.details
-    if entry.kind != "changed" and not details.lines:
+    if entry.kind == "added" and not details.lines and page.last_changed <= entry.time:
         details.products = [
             ProductChange(it.name, it.model, entry.kind) for it in products_of(page)
         ]
