@@ -10,6 +10,7 @@ from chuisou.cli.output import say, show
 from chuisou.cli.products import products
 from chuisou.cli.progress import watching
 from chuisou.errors import WorkspaceError
+from chuisou.kernels import expect_little_text
 from chuisou.settings import SETTINGS_FILE
 
 _DEMO_MARK = ".demo"
@@ -32,11 +33,12 @@ def demo(folder: Path) -> None:
     Example:
       chuisou demo
     """
+    _clear_for_demo(folder)
+    workspace = open_workspace(folder, create=True)
     from chuisou.demo import serve
     from chuisou.store import Status
 
-    _clear_for_demo(folder)
-    workspace = open_workspace(folder, create=True)
+    expect_little_text()
     say("Crawling seven fictional sites on 127.0.0.1 ...")
     with serve() as sites, watching("fetched") as stats:
         (folder / _DEMO_MARK).write_text(" ".join(sites.values()), encoding="ascii")

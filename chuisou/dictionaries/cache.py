@@ -4,14 +4,14 @@ import os
 import sys
 import unicodedata
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from chuisou.files import replace_file
+from chuisou.files import file_lock, replace_file
 
 _KEPT_OF_A_NAME = 12
 _CHECKSUM_BYTES = 8
@@ -28,16 +28,43 @@ def _recipe() -> bytes:
 
 def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memoryview:
     """What `build` returns. A missing, damaged or read-only cache only costs time."""
+    path = _path(name, source)
+    if (stored := _read(path)) is not None:
+        return stored
+    with ExitStack() as lock:
+        with suppress(OSError):  # Another process may be building the same.
+            lock.enter_context(file_lock(path.with_name(f"{name}.lock"), wait=True))
+        if (stored := _read(path)) is not None:
+            return stored
+        _write(name, path, table := build())
+    return table
+
+
+def claim_first_run() -> bool:
+    """True once for each cache and release, and never if the cache cannot be written."""
+    path = _path("first_run", b"")
+    return _read(path) is None and _write("first_run", path, b"")
+
+
+def _path(name: str, source: bytes) -> Path:
     folder = Path(os.environ.get("CHUISOU_CACHE") or user_cache_path("chuisou", appauthor=False))
-    path = folder / f"{name}-{xxh3_64_hexdigest(_recipe() + source)}.table"
+    return folder / f"{name}-{xxh3_64_hexdigest(_recipe() + source)}.table"
+
+
+def _read(path: Path) -> memoryview | None:
     with suppress(OSError):
         stored = memoryview(path.read_bytes())
         if stored[:_CHECKSUM_BYTES] == xxh3_64_digest(stored[_CHECKSUM_BYTES:]):
             return stored[_CHECKSUM_BYTES:]
-    table = build()
+    return None
+
+
+def _write(name: str, path: Path, table: bytes) -> bool:
     with suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         replace_file(path, xxh3_64_digest(table) + table)
-        for old in sorted(folder.glob(f"{name}-*.table"), key=os.path.getmtime)[:-_KEPT_OF_A_NAME]:
+        by_age = sorted(path.parent.glob(f"{name}-*.table"), key=os.path.getmtime)
+        for old in by_age[:-_KEPT_OF_A_NAME]:
             old.unlink()
-    return table
+        return True
+    return False

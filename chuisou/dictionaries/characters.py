@@ -4,10 +4,10 @@ Folding maps one character to one, so that an offset in folded text is an offset
 """
 
 import unicodedata
-from array import array
 from functools import cache
 
 from chuisou.dictionaries.cache import cached
+from chuisou.kernels import from_utf32, utf32
 
 # Kinds, ordered so that kernels can test for a group with one comparison.
 HAN, NUMERAL, LETTER, DIGIT, SYMBOL, SPACE, MARK = range(7)
@@ -31,10 +31,10 @@ _LOOKALIKES = {
 def _fold(character: str) -> str:
     if character in _LOOKALIKES:
         return _LOOKALIKES[character]
-    if unicodedata.category(character) == "No":  # ①6204 is not 16204.
-        return character
     plain = unicodedata.normalize("NFKC", character).lower()
-    return plain if len(plain) == 1 else character
+    if plain == character or len(plain) > 1:
+        return character
+    return character if unicodedata.category(character) == "No" else plain  # ①6204 is not 16204.
 
 
 def _kind(character: str) -> int:
@@ -54,17 +54,19 @@ def _kind(character: str) -> int:
 
 
 def _build_table() -> bytes:
+    import numpy as np
     from opencc import OpenCC
 
-    folded = [_fold(chr(code)) for code in range(LAST_CODE)]
-    han = sorted({character for character in folded if _kind(character) == HAN})
+    simpler = np.arange(LAST_CODE, dtype=np.int32)
+    characters = list(from_utf32(simpler))
+    kinds = np.fromiter(map(_kind, characters), np.int32)
     # One a line, so that no phrase rule makes a character's spelling depend on its neighbours.
-    simplified = dict(zip(han, OpenCC("t2s").convert("\n".join(han)).split("\n"), strict=True))
-    for _ in range(2):  # A few simplified forms have a simpler form of their own.
-        folded = [simplified.get(character, character) for character in folded]
-    table = array("i", (_kind(each) << KIND_SHIFT | ord(each) for each in folded))
-    table.append(MARK << KIND_SHIFT | LAST_CODE)
-    return table.tobytes()
+    han = "\n".join(from_utf32(simpler[kinds == HAN]))
+    simpler[kinds == HAN] = np.frombuffer(utf32(OpenCC("t2s").convert(han)[::2]), np.int32)
+    folded = np.frombuffer(utf32("".join(map(_fold, characters))), np.int32)
+    folded = simpler[simpler[folded]]  # A few simplified forms have a simpler form of their own.
+    table = np.append(kinds[folded] << KIND_SHIFT | folded, MARK << KIND_SHIFT | LAST_CODE)
+    return table.astype(np.int32).tobytes()
 
 
 @cache

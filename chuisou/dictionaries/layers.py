@@ -1,4 +1,4 @@
-"""The layered dictionary: its layout in one flat array, how it is built, and the look-up.
+"""The layered dictionary: its layout in one flat array, and the look-up.
 
 Words are keyed from their last character, for reverse matching.
 
@@ -13,11 +13,8 @@ the longest length under it, and the size and place of its table in the next lay
 """
 
 import math
-from array import array
-from collections.abc import Mapping
-from itertools import groupby
 
-from chuisou.dictionaries.characters import CODE_MASK, LAST_CODE
+from chuisou.dictionaries.characters import CODE_MASK
 from chuisou.kernels import Ints, step
 
 LONGEST_WORD = 63
@@ -26,61 +23,28 @@ _HIGHEST_COST = 127
 _CORPUS_WORDS = 60_000_000
 
 
-def _cost(count: int) -> int:
+def cost_of_count(count: float) -> int:
     """Minus the log of a word's probability, in quarters."""
     return min(max(round(4 * math.log(_CORPUS_WORDS / count)), 1), _HIGHEST_COST)
 
 
-UNKNOWN_COST = _cost(1)
+UNKNOWN_COST = cost_of_count(1)
 
 
 @step
-def _first_slot(code: int, mask: int) -> int:
+def first_slot(code: int, mask: int) -> int:
     return (code * 0x9E3779B1 >> 15) & mask
 
 
-def build_layers(counts: Mapping[str, int]) -> bytes:
-    """Compile folded words. For forward matching, pass them reversed."""
-    table = array("q", bytes(8 * (LAST_CODE + 1)))
-    costs = {
-        word[::-1]: _cost(count)
-        for word, count in counts.items()
-        if count > 0 and ord(max(word)) < LAST_CODE
-    }
-
-    def entries(keys: list[str], depth: int) -> list[int]:
-        """An entry for each character that these sorted keys have at `depth`."""
-        found = []
-        for character, group in groupby(keys, lambda key: key[depth]):
-            longer = list(group)
-            entry = ord(character) | max(map(len, longer)) << _LONGEST
-            if len(longer[0]) == depth + 1:
-                entry |= costs[longer.pop(0)] << _COST
-            found.append(entry | place(entries(longer, depth + 1)) if longer else entry)
-        return found
-
-    def place(children: list[int]) -> int:
-        # At most half full, so that a miss soon meets an empty slot.
-        bits = (2 * len(children) - 1).bit_length()
-        slots, mask = [0] * (1 << bits), (1 << bits) - 1
-        for child in children:
-            slot = _first_slot(child & CODE_MASK, mask)
-            while slots[slot]:
-                slot = (slot + 1) & mask
-            slots[slot] = child
-        table.extend(slots)
-        return bits << _SIZE | (len(table) - len(slots)) << _PLACE
-
-    for entry in entries(sorted(costs), 0):
-        table[entry & CODE_MASK] = entry
-    return table.tobytes()
+def new_entry(code: Ints, cost: Ints, longest: Ints, size_bits: Ints, place: Ints) -> Ints:
+    return code | cost << _COST | longest << _LONGEST | size_bits << _SIZE | place << _PLACE
 
 
 @step
 def entry_before(layers: Ints, entry: int, code: int) -> int:
     """The entry for `code` followed by the characters of `entry`, or 0."""
     place, mask = entry >> _PLACE, (1 << (entry >> _SIZE & 31)) - 1
-    slot = _first_slot(code, mask)
+    slot = first_slot(code, mask)
     found: int = layers[place + slot]
     while found != 0 and found & CODE_MASK != code:
         slot = (slot + 1) & mask

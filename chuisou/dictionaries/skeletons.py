@@ -42,8 +42,12 @@ def skeleton_codes(text: str) -> NDArray[np.int32]:
     return codes.compress(_are_steady().take(codes, mode="clip"))
 
 
+def fold_codes(codes: NDArray[np.int32]) -> NDArray[np.int32]:
+    return _folded_codes().take(codes, mode="clip")
+
+
 def _folded(text: str) -> NDArray[np.int32]:
-    return _folded_codes().take(np.frombuffer(utf32(text), np.int32), mode="clip")
+    return fold_codes(np.frombuffer(utf32(text), np.int32))
 
 
 @cache

@@ -114,7 +114,8 @@ class Sounds:
     @cached_property
     def _lines(self) -> _SortedLines:
         def build() -> bytes:
-            counts = general_words()
+            words, occurrences = general_words()
+            counts = dict(zip(words, occurrences.tolist(), strict=True))
             names = (name for kind in glossary() for name in kind.chinese if not name.is_ambiguous)
             for term in (*(fold(name.text) for name in names), *self._own_words):
                 counts[term] = counts.get(term, 0) + TRADE_COUNT

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from chuisou.dictionaries.cache import cached
-from chuisou.dictionaries.characters import LAST_CODE, fold
-from chuisou.dictionaries.general import general_words
-from chuisou.dictionaries.layers import build_layers, span_cost
-from chuisou.dictionaries.wordlists import DEFAULT_COUNT, domain_terms
+from chuisou.dictionaries.characters import LAST_CODE
+from chuisou.dictionaries.layers import span_cost
+from chuisou.dictionaries.wordlists import domain_terms
 
 
 class Dictionary:
@@ -35,20 +34,12 @@ class Dictionary:
         codes = [min(ord(character), LAST_CODE) for character in folded_word]
         return bool(codes) and span_cost(self.reverse_layers, codes, 0, len(codes)) > 0
 
-    def _counts(self) -> dict[str, int]:
-        counts: dict[str, int] = {}
-        if self._general:
-            for word, count in general_words().items():
-                folded = fold(word)
-                counts[folded] = counts.get(folded, 0) + count
-        if self._domain:
-            counts |= {term: max(counts.get(term, 0), DEFAULT_COUNT) for term in domain_terms()}
-        return counts | self.words
-
     def _layers(self, *, forward: bool) -> memoryview:
         def build() -> bytes:
-            counts = self._counts()
-            return build_layers({w[::-1]: n for w, n in counts.items()} if forward else counts)
+            from chuisou.dictionaries.building import build_layers
+
+            terms = domain_terms() if self._domain else ()
+            return build_layers(self.words, terms, general=self._general, forward=forward)
 
         if not self._general:  # Quick to build.
             return memoryview(build()).cast("q")

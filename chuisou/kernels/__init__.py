@@ -25,6 +25,11 @@ def step(function: Function) -> Function:
     return function
 
 
+def on_arrays(arithmetic: Callable[..., int]) -> Callable[..., Ints]:
+    """A step without branches works on NumPy arrays as it is. This tells the type checker so."""
+    return arithmetic
+
+
 def new_bytes(size: int) -> Ints:
     return memoryview(bytearray(size))
 
@@ -84,3 +89,8 @@ class Kernel(Generic[Function]):
 def expect_much_text() -> None:
     """Compile from the next call on."""
     Kernel._characters_left = 0
+
+
+def expect_little_text() -> None:
+    """For a first run: compiling a kernel, and not just loading it, takes ten times as long."""
+    Kernel._characters_left = 10 * INTERPRETED_CHARACTERS

@@ -1,17 +1,16 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-import msgspec
-
 from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.characters import character_table, fold
-from chuisou.dictionaries.general import general_idf
+from chuisou.dictionaries.general import idf_columns
 from chuisou.dictionaries.stack import Dictionary
+from chuisou.dictionaries.vocabulary import Vocabulary
 from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.kernels import Floats, Ints, utf32
 from chuisou.segmenter import Segmenter
@@ -24,7 +23,6 @@ UNSEEN_IDF = 12.0
 TITLE_REPEATS = 3
 
 _WORK_PER_CHARACTER = 2  # As against segmenting.
-_WORTH_CACHING = 10_000  # Terms, whose table would take some 30 ms to build.
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +70,9 @@ class Scorer:
         self._tables = (
             character_table(),
             segmenter.dictionary.reverse_layers,
-            term_table(dict.fromkeys(stop_words, 1)),
+            _table(dict.fromkeys(stop_words, 1)),
             _table({term: weight / length for term, weight in topic.weights.items()}),
-            _table(topic.idf) if topic.idf else _general_idf_table(),
+            _table(topic.idf) if topic.idf else general_idf_table(),
             float(max(topic.idf.values()) + 1 if topic.idf else UNSEEN_IDF),
             topic.title_repeats,
         )
@@ -109,16 +107,10 @@ def _terms(title: str, text: str, features: Ints) -> list[str]:
 
 
 def _table(values: Mapping[str, float]) -> Floats:
-    if len(values) < _WORTH_CACHING:
-        return term_table(values)
-    return _cached_table("weights", msgspec.msgpack.encode(values), lambda: values)
+    return term_table(Vocabulary.of(values), list(values.values()))
 
 
 @cache
-def _general_idf_table() -> Floats:
-    return _cached_table("idf", b"", general_idf)
-
-
-def _cached_table(name: str, source: bytes, values: Callable[[], Mapping[str, float]]) -> Floats:
-    source += Path(vectors.__file__).read_bytes()
-    return memoryview(cached(name, source, lambda: bytes(term_table(values())))).cast("d")
+def general_idf_table() -> Floats:
+    source = Path(vectors.__file__).read_bytes()
+    return memoryview(cached("idf", source, lambda: bytes(term_table(*idf_columns())))).cast("d")

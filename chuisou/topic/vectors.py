@@ -1,12 +1,14 @@
 """The kernel that turns a text into its TF-IDF vector, with no string made on the way."""
 
 import math
-from array import array
-from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, LETTER
 from chuisou.dictionaries.layers import LONGEST_WORD, span_cost
-from chuisou.kernels import Floats, Ints, Kernel, as_ints, new_floats, new_ints, step, utf32
+from chuisou.dictionaries.vocabulary import Vocabulary, probed_slots
+from chuisou.kernels import Floats, Ints, Kernel, as_ints, new_floats, new_ints, on_arrays, step
 from chuisou.segmenter.atoms import classify, code_at, kind_at
 
 _LONGEST_INNER_WORD = 8
@@ -20,11 +22,16 @@ _INTS = 4
 
 
 @step
+def _longer_key(key: int, code: int) -> int:
+    return (key * 1_000_003 + (code & CODE_MASK)) & _KEY_MASK
+
+
+@step
 def _key(codes: Ints, start: int, end: int) -> int:
     """Never 0, which marks an empty slot."""
     key = 0
     for i in range(start, end):
-        key = (key * 1_000_003 + (codes[i] & CODE_MASK)) & _KEY_MASK
+        key = _longer_key(key, codes[i])
     return key + 1
 
 
@@ -56,15 +63,16 @@ def _table_size(slots: int) -> int:
     return size
 
 
-def term_table(values: Mapping[str, float]) -> Floats:
+def term_table(terms: Vocabulary, values: ArrayLike) -> Floats:
     """A small table is left nearly empty, so that most misses end at once."""
-    slots = max(3 * len(values) // 2, min(6 * len(values), 1 << 15))
-    table = array("d", bytes(8 * _table_size(slots)))
-    for term, value in values.items():
-        key = _key(as_ints(utf32(term)), 0, len(term))
-        slot = _slot(table, key)
-        table[slot], table[slot + 1] = key, value
-    return memoryview(table)
+    table = np.zeros(_table_size(max(3 * len(terms) // 2, min(6 * len(terms), 1 << 15))))
+    keys = np.zeros(len(terms), np.int64)
+    for longer, places in terms.columns():
+        keys[longer] = on_arrays(_longer_key)(keys[longer], terms.codes[places])
+    keys, which = np.unique(keys + 1, return_inverse=True)
+    slots = 2 * probed_slots(0, on_arrays(_first_slot)(table, keys) // 2, len(table) // 2 - 1)
+    table[slots], table[slots[which] + 1] = keys, values
+    return table.data
 
 
 @step
