@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from chuisou.crawler.fetch import addresses
 from chuisou.crawler.fetch.addresses import AddressPolicy, PrivateAddressError
 from chuisou.extract import LARGEST_PAGE
 
@@ -26,6 +27,14 @@ def test_policy_admits_public_addresses_and_only_the_allowed_range(address):
     policy.check(address)
     with pytest.raises(PrivateAddressError):
         policy.check("10.2.0.1")
+
+
+def test_public_seed_cannot_turn_private(new_site, workspace, monkeypatch):
+    """Loopback stands in for a public address, until the home page has been asked for."""
+    site, inside = new_site("maker.test"), new_site("maker.test")
+    monkeypatch.setattr(addresses, "_is_public", lambda _: not site.paths)
+    workspace.crawl(site.product("/", hidden := inside.product("/")))
+    assert (workspace.outcome(hidden), inside.connections) == (("failed", "private address"), 0)
 
 
 @pytest.mark.parametrize("name", ["intranet.test", "127.0.0.1", "2130706433", "0x7f.1"])

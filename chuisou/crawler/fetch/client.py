@@ -10,6 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 import aiohttp
+from aiohttp.abc import ResolveResult
 from yarl import URL
 
 from chuisou.crawler.fetch.addresses import AddressPolicy
@@ -46,8 +47,8 @@ class HttpClient:
         self._sloppy: set[str] = set()
         """The hosts that are asked with the lenient library."""
         # Two pools, so that a connection opened for a seed is never lent to another host.
-        self._open = self._session(None)
-        self._guarded = self._session(self._checked_socket)
+        self._open = self._session(_SeedResolver(self._policy), None)
+        self._guarded = self._session(aiohttp.ThreadedResolver(), self._checked_socket)
 
     async def send(
         self,
@@ -143,11 +144,13 @@ class HttpClient:
     def _verifies(self, host: str) -> bool:
         return not belongs_to(host, self._insecure)
 
-    def _session(self, socket_factory: Any) -> aiohttp.ClientSession:
+    def _session(
+        self, resolver: aiohttp.ThreadedResolver, socket_factory: Any
+    ) -> aiohttp.ClientSession:
         connector = aiohttp.TCPConnector(
             limit=0,
             # The system's resolver knows the hosts file and VPNs on every platform.
-            resolver=aiohttp.ThreadedResolver(),
+            resolver=resolver,
             ttl_dns_cache=300,
             keepalive_timeout=5,
             socket_factory=socket_factory,
@@ -174,7 +177,9 @@ class HttpClient:
             return []
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None)
         addresses = list(dict.fromkeys(str(address[0]) for *_, address in found))
-        for address in () if is_trusted else addresses:
+        if is_trusted:
+            return self._policy.for_seed(url.raw_host or "", addresses)
+        for address in addresses:
             self._policy.check(address)
         return addresses
 
@@ -190,6 +195,19 @@ class HttpClient:
             raise FetchError(Reason.TIMED_OUT, detail, retry=was_busy) from error
         except FAILURES as error:
             raise explain(error) from error
+
+
+class _SeedResolver(aiohttp.ThreadedResolver):
+    def __init__(self, policy: AddressPolicy) -> None:
+        super().__init__()
+        self._policy = policy
+
+    async def resolve(
+        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_INET
+    ) -> list[ResolveResult]:
+        found = await super().resolve(host, port, family)
+        usable = self._policy.for_seed(host, [each["host"] for each in found])
+        return [each for each in found if each["host"] in usable]
 
 
 def _usual_headers(contact: str) -> dict[str, str]:

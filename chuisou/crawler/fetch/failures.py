@@ -54,10 +54,10 @@ def explain(error: Exception) -> FetchError:
         case aiohttp.ClientProxyConnectionError():
             return FetchError(Reason.PROXY_FAILED, _in_words(error.os_error))
         # The IDNA codec refuses a name with an empty or overlong label.
-        case aiohttp.ClientConnectorDNSError() | socket.gaierror() | UnicodeError():
-            return FetchError(Reason.UNKNOWN_HOST)
         case OSError() if REFUSAL in str(error):
             return FetchError(Reason.PRIVATE_ADDRESS, REFUSAL)
+        case aiohttp.ClientConnectorDNSError() | socket.gaierror() | UnicodeError():
+            return FetchError(Reason.UNKNOWN_HOST)
         case aiohttp.ClientConnectorError():
             is_lasting = isinstance(error, aiohttp.ClientSSLError)
             detail = _in_words(error.os_error)
