@@ -181,6 +181,14 @@ class Crawl:
             host.under_way -= 1
             self._schedule.offer(host)
 
+    def leave_host(self, name: str) -> None:
+        """After requests for no link. Its last link may have been done with while they went on."""
+        host = self._schedule[name]
+        with self.batch.step() as transaction:
+            self._notice_if_finished(transaction, host)
+        self.batch.commit()
+        self._schedule.offer(host)
+
     def robots_of(self, origin: str) -> Robots | None:
         return self._outcomes.robots.get(origin)
 

@@ -178,7 +178,7 @@ class Workspace(ReadableWorkspace):
                     store, pipeline, settings, seeds, stats, revisit=revisit, started=started
                 )
                 with transcriber.in_background():
-                    run(crawl)
+                    run(crawl, transcriber)
                 transcriber.read_the_rest(crawl.seconds_left)
                 with store.writing() as transaction:
                     transcriber.give_texts(transaction)

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from functools import partial
 from typing import Any, Self
 
 import scrapy
@@ -18,13 +19,18 @@ from chuisou.crawler.fetch.download import GuardedDownloadHandler
 from chuisou.crawler.fetch.event_loop import run_to_end
 from chuisou.crawler.fetch.messages import FetchError, Request
 from chuisou.crawler.fetch.results import Result, Success, interpret, interpret_error
+from chuisou.crawler.pictures import PictureFetcher
+from chuisou.crawler.rendering.politeness import PoliteClient
 from chuisou.crawler.rendering.renderer import Renderer
 from chuisou.extract import LARGEST_PAGE, NotReadable, Response
 from chuisou.extract.response import RENDERED
 from chuisou.extract.worker_client import WorkerClient
+from chuisou.ingest.pictures.transcriber import Transcriber
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 from chuisou.store import Transaction
+
+_POLL = 0.05  # In seconds.
 
 
 class FocusedSpider(scrapy.Spider):
@@ -35,6 +41,7 @@ class FocusedSpider(scrapy.Spider):
     client: HttpClient
     reader: WorkerClient
     renderer: Renderer
+    pictures: PictureFetcher
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
@@ -61,9 +68,16 @@ class FocusedSpider(scrapy.Spider):
             try:
                 result = await self._read(asked, came)
             except Exception as error:
-                self._end(error)
+                _end(self.stop, error)
         crawl = self.crawl
         self.step(lambda: crawl.finish(asked, result) if result else crawl.pass_over(asked))
+        if isinstance(result, Success) and not (asked.is_robots or asked.is_health_check):
+            self.step(lambda: self.pictures.note_page(came.url))
+
+    def seconds_to_next(self) -> float | None:
+        """None if nothing is left to start. Pictures may free their host at any time."""
+        wait = self.crawl.seconds_to_next()
+        return min(_POLL if wait is None else wait, _POLL) if self.pictures.is_busy else wait
 
     async def _read(self, asked: Request, came: Response) -> Result | None:
         if RENDERED in came.headers:  # The mark is ours to give.
@@ -97,12 +111,13 @@ class FocusedSpider(scrapy.Spider):
             try:
                 return action()
             except Exception as error:
-                self._end(error)
+                _end(self.stop, error)
         return None
 
-    def _end(self, error: Exception) -> None:
-        if not self.stop.done():
-            self.stop.set_exception(error)
+
+def _end(stop: asyncio.Future[None], error: Exception) -> None:
+    if not stop.done():
+        stop.set_exception(error)
 
 
 class FrontierScheduler(BaseScheduler):
@@ -119,7 +134,7 @@ class FrontierScheduler(BaseScheduler):
         return cls(crawler)
 
     def has_pending_requests(self) -> bool:
-        return bool(self._due) or self._spider.crawl.seconds_to_next() is not None
+        return bool(self._due) or self._spider.seconds_to_next() is not None
 
     def enqueue_request(self, request: scrapy.Request) -> bool:
         self._due.append(request)
@@ -141,7 +156,7 @@ class FrontierScheduler(BaseScheduler):
     def _set_alarm(self) -> None:
         """Left alone, an idle engine asks again only every five seconds."""
         self._cancel_alarm()
-        wait = self._spider.crawl.seconds_to_next()
+        wait = self._spider.seconds_to_next()
         if wait is not None and not self._spider.stop.done():
             self._alarm = asyncio.get_running_loop().call_later(wait + 0.002, self._wake)
 
@@ -179,22 +194,31 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
     }
 
 
-def run(crawl: Crawl) -> None:
-    run_to_end(_run(crawl))
+def run(crawl: Crawl, transcriber: Transcriber) -> None:
+    run_to_end(_run(crawl, transcriber))
 
 
-async def _run(crawl: Crawl) -> None:
+async def _run(crawl: Crawl, transcriber: Transcriber) -> None:
     runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), WorkerClient()
     reader.start()
     client = HttpClient(crawl.settings, crawl.scope.seed_hostnames)
     stop: asyncio.Future[None] = asyncio.Future()
     heartbeat = asyncio.create_task(_heartbeat(crawl))
     crawler = runner.create_crawler(FocusedSpider)
-    renderer = Renderer(crawl, client, reader, lambda: _spider_of(crawler).transaction())
+    polite = PoliteClient(crawl, client)
+    renderer = Renderer(crawl, polite, reader, lambda: _spider_of(crawler).transaction())
+    pictures = PictureFetcher(crawl, polite, transcriber, partial(_end, stop))
     finished = runner.crawl(
-        crawler, crawl=crawl, client=client, reader=reader, renderer=renderer, stop=stop
+        crawler,
+        crawl=crawl,
+        client=client,
+        reader=reader,
+        renderer=renderer,
+        pictures=pictures,
+        stop=stop,
     )
     try:
+        pictures.start()
         ended, _ = await asyncio.wait([finished, stop, heartbeat], return_when="FIRST_COMPLETED")
         for each in ended:
             each.result()
@@ -202,6 +226,7 @@ async def _run(crawl: Crawl) -> None:
     finally:
         stop.cancel()  # From here on responses are ignored, and their links stay queued.
         heartbeat.cancel()
+        await pictures.close()
         await renderer.close()
         await reader.close()
         await asyncio.wait([heartbeat])

@@ -51,12 +51,18 @@ class PoliteClient:
             yield
 
     async def send(
-        self, url: str, headers: Mapping[str, str], method: str, body: bytes | None
+        self,
+        url: str,
+        headers: Mapping[str, str],
+        method: str,
+        body: bytes | None,
+        *,
+        any_type: bool = False,
     ) -> Exchange:
         """It follows no redirect."""
         if refusal := (await self._robots_of(origin_of(url))).refusal(url):
             return Exchange(refusal)
-        return await self._send(url, headers, method=method, body=body)
+        return await self._send(url, headers, method=method, body=body, any_type=any_type)
 
     async def _send(self, url: str, headers: Mapping[str, str], **options: Any) -> Exchange:
         with self._crawl.occupying(name := host_of(url)) as host:

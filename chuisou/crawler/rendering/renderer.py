@@ -8,7 +8,6 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from chuisou.crawler.crawl import Crawl
-from chuisou.crawler.fetch.client import HttpClient
 from chuisou.crawler.fetch.messages import FetchError, Request
 from chuisou.crawler.fetch.results import VALIDATORS, Redirect, Result, Success, interpret_error
 from chuisou.crawler.rendering.network import Network
@@ -51,12 +50,14 @@ class _Served(NamedTuple):
 class Renderer:
     """One run's use of a browser, or its count of the pages that lacked one. Close it."""
 
-    def __init__(self, crawl: Crawl, client: HttpClient, reader: WorkerClient, step: Step) -> None:
+    def __init__(
+        self, crawl: Crawl, client: PoliteClient, reader: WorkerClient, step: Step
+    ) -> None:
         self._crawl, self._reader, self._step = crawl, reader, step
         self._program = crawl.browser
         self._is_always = crawl.settings.render == "always"
         self._selection = Selection(crawl, step)
-        self._client = PoliteClient(crawl, client)
+        self._client = client
         self._visitor: Visitor | None = None
         self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._tasks: set[asyncio.Task[Result | None]] = set()
