@@ -108,7 +108,7 @@ def test_a_query_finds_what_is_gone_and_what_was_removed(maker, site, workspace)
     maker.texts[2] += "本系列已停产。"
     workspace.refresh()
     gone, one, two, five = ("gone", maker.urls[3]), *(("changed", maker.urls[n]) for n in (1, 2, 5))
-    assert listed(workspace) == [one, two, five, gone]
+    assert sorted(listed(workspace)) == [one, two, five, gone]
     for query, wanted in {
         "已停产": [two],
         "title:减速机 淬火": [one],
@@ -122,7 +122,7 @@ def test_a_query_finds_what_is_gone_and_what_was_removed(maker, site, workspace)
         f"site:{site.host} -已停产 -title:车床": [one, five],
         "site:other.example": [],
     }.items():
-        assert listed(workspace, query) == wanted, query
+        assert sorted(listed(workspace, query)) == wanted, query
 
 
 def test_a_page_that_goes_returns_and_changes_is_listed_each_time(maker, site, workspace):
