@@ -1,9 +1,10 @@
-"""Rendering: a built Vue site from its home page, and the share of the test web that is rendered.
+"""Rendering: a built Vue site, the share of the test web that is rendered, and what that costs.
 
 It takes the folder that holds corpus/ and makers/.
 """
 
 import csv
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -12,7 +13,7 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from common import TEST_NETWORK, all_seeds, arguments, scratch, served_web
+from common import TEST_NETWORK, all_seeds, arguments, chuisou, crawl_line, scratch, served_web
 
 from chuisou import Workspace
 from chuisou.ingest.stats import RunStats
@@ -97,7 +98,26 @@ def share(data: Path) -> None:
             print(f"{name}: {count} of {stats.fetched:,} rendered, {count / stats.fetched:.2%}")
 
 
-PARTS = {part.__name__: part for part in (spa, share)}
+def cost(data: Path) -> None:
+    """What `auto` costs where it gains nothing."""
+    with served_web(data / "corpus") as web:
+        options = ("--delay", 0, "--same-site", "--strategy", "breadth-first")
+        for number, mode in enumerate(("never", "auto") * 3):
+            before = sum(os.times()[2:4])
+            chuisou(*crawl_line(web / "seeds.txt", web / str(number), *options, "--render", mode))
+            print(f"Portals without scripts, {mode}: {sum(os.times()[2:4]) - before:.1f} CPU s")
+    with served_web(data / "corpus", latency=0.1) as web:
+        for mode in ("never", "auto"):
+            with Workspace(web / mode, create=True) as workspace:
+                seeds = (web / "seeds.txt").read_text().split()
+                stats = workspace.crawl(
+                    seeds, max_pages=2000, allow_networks=[TEST_NETWORK], render=mode
+                )
+            kept = stats.statuses[Status.KEPT]
+            print(f"At the default delay, {mode}: {kept:,} kept, {rendered(stats)} rendered")
+
+
+PARTS = {part.__name__: part for part in (spa, share, cost)}
 data_folder, chosen = arguments(__doc__, *PARTS)
 for each in chosen:
     PARTS[each](data_folder)

@@ -16,6 +16,7 @@ from chuisou.crawler.rendering import browser
 pytestmark = needs_browser
 
 LOOPBACK = ["127.0.0.0/8"]
+_KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 
 
 def test_robots_and_the_delay_hold_on_every_host(new_site, workspace):
@@ -125,7 +126,7 @@ def test_no_browser_outlives_the_crawl(site, chuisou, how):
         assert is_running.wait(60)
         family = crawl.children(recursive=True)
         words = " ".join(word for each in family for word in each.cmdline()).split()
-        crawl.send_signal(signal.SIGINT) if how == "interrupt" and os.name != "nt" else crawl.kill()
+        crawl.send_signal(signal.SIGINT if how == "interrupt" and os.name != "nt" else _KILL)
         _, left = psutil.wait_procs(family, 45)
         assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
         assert b"Traceback" not in crawl.stderr.read()

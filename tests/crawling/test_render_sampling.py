@@ -83,11 +83,12 @@ def test_script_that_shows_no_sign_is_found_by_a_later_sample():
 
 
 @needs_browser
-def test_gain_sends_the_crawl_back_for_pages_that_were_skipped(site, workspace):
+def test_gain_sends_the_crawl_back_for_pages_that_were_skipped(site, workspace, database):
+    """In PostgreSQL, for once."""
     fill = "<script src=/fill.js></script>"
     script(site, "/fill.js", f"box.innerHTML = `{table('GH${location.href.at(-1)}0', 3)}`")
     urls = [site.serve(f"/M{n}", f"<p>{PROSE * 6}</p><div id=box></div>{fill}") for n in range(4)]
-    workspace.crawl(urls, render="never", dedup=False)
+    workspace.crawl(urls, render="never", dedup=False, store=database)
     assert workspace.crawl().fetched == 4
     assert {each.url for each in workspace.all_products() if each.model} == {*urls}
 
