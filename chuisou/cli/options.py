@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from chuisou.cli.first_run import build_tables_meanwhile
 from chuisou.errors import InputError
 from chuisou.settings import ENGINES, SETTINGS_FILE, Settings, with_changes
 
@@ -104,6 +105,8 @@ def given(options: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def open_workspace(folder: Path, *, create: bool = False) -> "Workspace":
+    if create:
+        build_tables_meanwhile()
     from chuisou.workspace import Workspace
 
     return click.get_current_context().with_resource(Workspace(folder, create=create))

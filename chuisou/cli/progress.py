@@ -55,17 +55,22 @@ def watching(verb: str) -> Iterator["RunStats"]:
     def line() -> str:
         return _line(stats, verb, time.monotonic() - started)
 
+    def so_far() -> str:
+        """Zeros would look stuck while tables are built or kernels are compiled."""
+        has_begun = stats.fetched or stats.statuses.total()
+        return line() if has_begun else f"getting ready  {time.monotonic() - started:,.0f} s"
+
     def log() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
-            say(f"{line()}  {_pictures(stats)[0]}".rstrip())
+            say(f"{so_far()}  {_pictures(stats)[0]}".rstrip())
 
     def live_view() -> RenderableType:
         label, done, total = _pictures(stats)
         if not (console.is_terminal and total):
-            return Text(line() if console.is_terminal else "", end="")
+            return Text(so_far() if console.is_terminal else "", end="")
         bar = Table.grid(padding=(0, 2))
         bar.add_row(label, ProgressBar(total, done, width=_BAR_WIDTH))
-        return Group(Text(line()), bar)
+        return Group(Text(so_far()), bar)
 
     console = Console(stderr=True)
     if not console.is_terminal:

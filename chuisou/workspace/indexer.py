@@ -15,13 +15,12 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 
 from chuisou.errors import ChuisouError
-from chuisou.kernels import expect_much_text
 from chuisou.settings import SETTINGS_FILE, read_settings
 from chuisou.workspace.contents import Contents
 
 _SECONDS_BETWEEN_COMMITS = 3.0
-_SHORT_RUN = 0.3  # In seconds. Such a run does not start the process.
-_START_UP = 1.5  # A run that ends sooner does not wait for it.
+_SHORT_RUN = 1.0  # In seconds. Such a run does not start the process.
+_START_UP = 2.0  # A run that ends sooner does not wait for it.
 _POLL = 0.05
 
 
@@ -89,6 +88,5 @@ if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     getattr(os, "nice", int)(4)  # It yields to the command, yet a busy server does not starve it.
     gc.set_threshold(50_000, 20, 100)
-    expect_much_text()
     _index_until_told(Path(sys.argv[1]))
     os._exit(0)  # The command is waiting, and unloading Numba takes a while.
