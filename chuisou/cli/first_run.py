@@ -3,8 +3,9 @@
 It only saves time. Whichever process first wants a table builds it, and the other waits for that.
 """
 
-import os
+import gc
 import sys
+from importlib import import_module
 
 import click
 
@@ -17,7 +18,8 @@ def build_tables_meanwhile() -> None:
     if claim_first_run():
         command = sys.executable, "-P", "-m", __name__
         builder = Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=DEVNULL)
-        click.get_current_context().with_resource(builder)
+        context = click.get_current_context()
+        context.call_on_close(context.with_resource(builder).kill)
 
 
 def _build_tables() -> None:
@@ -32,9 +34,13 @@ def _build_tables() -> None:
     general_idf_table()
 
 
-if __name__ == "__main__":
-    import gc
+def _write_bytecode() -> None:
+    """Of what a crawl imports last. pip writes it on installing, but uv does not."""
+    for module in ("crawler.fetch.client", "index.engines.whoosh.engine", "contacts.profiles"):
+        import_module(f"chuisou.{module}")
 
+
+if __name__ == "__main__":
     gc.disable()
     _build_tables()
-    os._exit(0)
+    _write_bytecode()
