@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from chuisou.files import replacing
 from chuisou.sanitize import CONTROLS, plain, width_of, write_csv
@@ -40,7 +41,9 @@ def say(text: str) -> None:
 
 
 def show_json(value: Any, indent: int | None = None) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    text = json.dumps(value, ensure_ascii=False)
+    if indent:  # Asked to indent, `json` encodes in Python, and takes five times as long.
+        text = msgspec.json.format(text.encode(errors="replace"), indent=indent).decode()
     sys.stdout.write(CONTROLS.sub(lambda control: f"\\u{ord(control[0]):04x}", text) + "\n")
 
 
