@@ -8,7 +8,9 @@ from chuisou.contacts.places import place_at
 from chuisou.contacts.records import Place
 from chuisou.dictionaries.wordlists import domain_terms
 
-_SUPPLIERS = "(?:生产|制造)?(?:厂家|厂商|供应商|供货商|制造商|生产商|经销商)"
+SUPPLIER_WORDS = ("厂家", "厂商", "供应商", "供货商", "制造商", "生产商", "经销商")
+
+_SUPPLIERS = f"(?:生产|制造)?(?:{'|'.join(SUPPLIER_WORDS)})"
 _LEADING = re.compile("(?:我?[想要]?(?:寻?找|求购|采购|买)|有没有|位于|在)?")
 _LINKING = re.compile(
     "(?:[省市]?内|地区|本地|附近|周边|一带)?(?:的|哪里?[有家]|有哪些|有没有|(?:生产|做|卖|产)(?=..))*"
