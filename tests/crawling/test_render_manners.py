@@ -11,7 +11,7 @@ import psutil
 import pytest
 from scripted import PROSE, data, needs_browser, rendered, script, shell
 
-from chuisou.crawler.rendering import browser
+from chuisou.crawler.rendering import browser, tab
 
 pytestmark = needs_browser
 
@@ -68,28 +68,35 @@ def test_login_goes_to_its_site_from_its_own_pages_only(new_site, workspace):
 
 
 BAD_PAGES = {
-    "for (;;);": "timed out",
     "const all = []; for (;;) all.push(new Uint8Array(1 << 25).fill(1))": "unreadable page",
     "app.dataset.a = 'a'.repeat(34e6)": "too large",
+    "for (const n of 'abc') fetch(n, {method: 'PUT', body: n.repeat(4e5)})": "unreadable page",
     "__chuisou = {scroll: () => 0, json: () => '{'}": "unreadable page",
 }
+PUSHY_PAGES = [
+    "for (let i = 0; i < 120; i++) fetch('/x' + i)",
+    "(async () => { for (;;) await fetch('/again') })()",
+    "eval = JSON.stringify = null",
+]
 
 
-def test_bad_pages_cost_only_themselves(new_site, workspace, monkeypatch):
+def test_bad_pages_cost_only_themselves(site, workspace, monkeypatch):
     monkeypatch.setattr(browser, "MOST_MEMORY", 600 << 20)
-    site = new_site()
+    monkeypatch.setattr(tab, "_MOST_BYTES_ASKED", 1 << 20)
     bad = {site.serve(f"/{n}", shell(code)): why for n, (code, why) in enumerate(BAD_PAGES.items())}
-    flood = site.serve(
-        "/flood", shell("show(prose); for (let i = 0; i < 150; i++) fetch('/x' + i)")
-    )
-    nagging = site.serve(
-        "/nag", shell("show(prose); (async () => { for (;;) await fetch('/n') })()")
-    )
-    good = new_site().serve("/", shell("show(prose)"))
-    workspace.crawl([*bad, flood, nagging, good], timeout=5, dedup=False)
-    assert workspace.kept() == {flood, nagging, good}
+    pushy = {
+        site.serve(f"/p{n}", shell(f"show(prose); {code}")) for n, code in enumerate(PUSHY_PAGES)
+    }
+    workspace.crawl([*bad, *pushy], dedup=False)
+    assert workspace.kept() == pushy
     assert {url: workspace.outcome(url)[1] for url in bad} == bad
     assert sum(path.startswith("/x") for path in site.paths) == 100
+
+
+def test_page_that_loops_holds_up_no_other_host(new_site, workspace):
+    looping, good = (new_site().serve("/", shell(code)) for code in ("for (;;);", "show(prose)"))
+    workspace.crawl([looping, good], timeout=5)
+    assert (workspace.outcome(looping), workspace.kept()) == (("failed", "timed out"), {good})
 
 
 @pytest.mark.parametrize("victim", ["--remote-debugging-pipe", "run-driver"])

@@ -75,7 +75,7 @@ class Browser:
                 finally:
                     await _succeeds(context.close())
             except Exception as error:
-                if not await _answers(session):
+                if isinstance(error, playwright.Error) or not await _answers(session):
                     raise BrowserEndedError from error
                 raise
             finally:

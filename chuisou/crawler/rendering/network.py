@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 from chuisou.crawler.crawl import Crawl
 from chuisou.crawler.fetch.messages import FetchError
-from chuisou.crawler.fetch.results import Problem, Redirect, interpret_error
+from chuisou.crawler.fetch.results import Problem, Redirect, Result, interpret_error
 from chuisou.crawler.outcomes import MOST_REDIRECTS
 from chuisou.crawler.rendering.politeness import PoliteClient
 from chuisou.extract import Response
@@ -19,6 +19,8 @@ from chuisou.urls import belongs_to, host_of, hostname_of, origin_of, split_doma
 MOST_REQUESTS = 100
 """For one page, not counting those that the cache answers."""
 
+_MOST_BYTES = 64 << 20  # That one page is given.
+_AT_ONCE = 6
 _CACHE_BYTES = 64 << 20
 _MOST_STALLS = 2
 # A crawler's visit is none to count, and some of these never answer from China.
@@ -66,7 +68,10 @@ class Traffic:
 
     page: str
     requests: int = 0
-    seconds_for_data: float = 0
+    received: int = 0
+    seconds: float = 0
+    """On the wire, but for script files that came, since a slow site may have many."""
+    connections: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(_AT_ONCE))
     has_asked_for_data: bool = False
     failures: list[str] = field(default_factory=list)
     """For the user, those of its own site first."""
@@ -80,7 +85,7 @@ class Network:
     def __init__(self, crawl: Crawl, client: PoliteClient) -> None:
         self._scope, self._timeout = crawl.scope, crawl.settings.timeout
         self._client = client
-        self._cache: OrderedDict[Hashable, Response] = OrderedDict()
+        self._cache: OrderedDict[Hashable, Response | Redirect] = OrderedDict()
         self._cached_bytes = 0
         self._fetching: WeakValueDictionary[Hashable, asyncio.Lock] = WeakValueDictionary()
         self._stalls: Counter[str] = Counter()
@@ -97,6 +102,9 @@ class Network:
                 _note_failure(traffic, request.url, answer)
                 return None
             if not isinstance(answer, Redirect):
+                traffic.received += len(answer.body)
+                if traffic.received > _MOST_BYTES:
+                    return None
                 # The browser cannot do this check: it sees no redirect, and Playwright waives it.
                 readers = answer.header("access-control-allow-origin").strip()
                 is_open = origin_of(request.url) == origin or readers in ("*", origin)
@@ -117,43 +125,54 @@ class Network:
         return None
 
     async def _answer(self, request: Subrequest, traffic: Traffic) -> Response | Redirect | Problem:
-        key, resource = request.key, request.url.partition("?")[0]
-        async with self._fetching.setdefault(key, asyncio.Lock()):
+        async with self._fetching.setdefault(key := request.key, asyncio.Lock()):
             if key in self._cache:
                 self._cache.move_to_end(key)
                 return self._cache[key]
-            if self._stalls[resource] >= _MOST_STALLS:
-                return interpret_error(FetchError(Reason.TIMED_OUT))
-            if traffic.requests >= MOST_REQUESTS or traffic.seconds_for_data > self._timeout:
-                return _refused("the page asks for too much")
-            traffic.requests += 1
-            result, seconds = await self._client.send(
-                request.url, request.headers, request.method, request.body
-            )
-            traffic.seconds_for_data += 0 if request.is_script_file else seconds
-            is_needless = result.response is None or not _is_own(request.url, traffic.page)
-            if is_needless and seconds > self._timeout / 2:  # Such as a chat window's long poll.
-                self._stalls[resource] += 1
+            async with traffic.connections:
+                result = await self._send(request, traffic)
             if isinstance(result, Problem):
                 if result.may_pass or result.is_refusal or result.response is None:
                     return result
-            elif isinstance(result, Redirect):
-                return result
-            assert result.response is not None  # The page may have a use for a 404 too.
-            self._remember(request, result.response)
-            return result.response
+                return self._remember(request, result.response)  # The page may expect a 404.
+            return self._remember(
+                request, result if isinstance(result, Redirect) else result.response
+            )
 
-    def _remember(self, request: Subrequest, response: Response) -> None:
-        may_store = "no-store" not in response.header("cache-control").lower()
-        if request.method == "GET" and (may_store or request.is_script_file):
-            self._cache[request.key] = response
-            self._cached_bytes += _size(response)
+    async def _send(self, request: Subrequest, traffic: Traffic) -> Result:
+        if self._stalls[resource := request.url.partition("?")[0]] >= _MOST_STALLS:
+            return interpret_error(FetchError(Reason.TIMED_OUT))
+        has_had_its_share = traffic.received > _MOST_BYTES or traffic.seconds > self._timeout
+        if has_had_its_share or traffic.requests >= MOST_REQUESTS:
+            return _refused("the page asks for too much")
+        traffic.requests += 1
+        result, seconds = await self._client.send(
+            request.url, request.headers, request.method, request.body
+        )
+        has_failed = result.response is None
+        traffic.seconds += seconds if has_failed or not request.is_script_file else 0
+        if seconds > self._timeout / 2 and (has_failed or not _is_own(request.url, traffic.page)):
+            self._stalls[resource] += 1  # Such as a chat window's long poll.
+        return result
+
+    def _remember(self, request: Subrequest, answer: Response | Redirect) -> Response | Redirect:
+        may_store = "no-store" not in _response(answer).header("cache-control").lower()
+        # Any other redirect may be a detour that sets a cookie, and happens once.
+        is_lasting = not isinstance(answer, Redirect) or answer.is_permanent
+        if request.method == "GET" and is_lasting and (may_store or request.is_script_file):
+            self._cache[request.key] = answer
+            self._cached_bytes += _size(answer)
             while self._cached_bytes > _CACHE_BYTES:
                 self._cached_bytes -= _size(self._cache.popitem(last=False)[1])
+        return answer
 
 
-def _size(response: Response) -> int:
-    return len(response.body) + 4096
+def _response(answer: Response | Redirect) -> Response:
+    return answer.response if isinstance(answer, Redirect) else answer
+
+
+def _size(answer: Response | Redirect) -> int:
+    return len(_response(answer).body) + 4096
 
 
 def _refused(why: str) -> Problem:

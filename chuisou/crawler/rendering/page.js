@@ -80,7 +80,7 @@
     click(name) {
       const [node] = firstButtons.get(name);
       const current = node.isConnected ? node : buttons().get(name)?.[0] ?? node;
-      current.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
+      return current.dispatchEvent(new MouseEvent("click", { bubbles: true, cancelable: true }));
     },
     // Tells the router, as the back button would. Returns whether there was any need.
     goHome() {

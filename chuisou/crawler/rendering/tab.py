@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import json
 import re
 from collections import Counter
 from collections.abc import Coroutine, Hashable
@@ -27,6 +28,7 @@ _SCRIPT = Path(__file__).with_name("page.js")
 _POLL = 0.02
 _MOST_IDLE_POLLS = 50
 _MOST_OF_A_TYPE, _MOST_REPEATS = 500, 10
+_MOST_BYTES_ASKED = 16 << 20  # Playwright holds every request in our memory.
 _MOST_ROUNDS, _SECONDS_FOR_FRAMES = 8, 0.08
 _LONGEST_LIST = 1 << 20
 _PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAAAAACH5BAEAAAAALAAAAAABAAEAAAICRAEAOw==")
@@ -64,7 +66,7 @@ class Tab:
         self._answers: dict[Hashable, Response | None] = {}
         self._pending: set[asyncio.Task[Any]] = set()
         self._asked: Counter[Hashable] = Counter()
-        self._idle_polls = 0
+        self._idle_polls = self._bytes_asked = 0
         self._is_opening = self._is_clicking = False
         self._time_is_spent, self._crashed = asyncio.Event(), asyncio.Event()
         self._page: playwright.Page
@@ -148,7 +150,7 @@ class Tab:
                     return True
                 await asyncio.sleep(_POLL)
                 if not self._pending:
-                    await self._page.evaluate("0")  # This waits while the page is busy.
+                    await self._call("wantsReload()", bool)  # Any call waits for a busy page.
                     self._idle_polls += 1
         return False
 
@@ -162,7 +164,7 @@ class Tab:
         links += (known[name].link for name in labels if name in settled)
         for name in [name for name in labels if name not in settled][:MOST_CLICKS]:
             self._asked.clear()  # Coming back, it asks for the same again.
-            await self._page.evaluate("name => __chuisou.click(name)", name)
+            await self._call(f"click({json.dumps(name)})", bool)
             await self._run_for(0.5)
             link = next((Link(url, labels[name]) for url, _ in await self._destinations()), None)
             links.append(link)
@@ -172,12 +174,16 @@ class Tab:
                 await self._destinations()
 
     async def _call(self, call: str, kind: type[T], longest: int = _LONGEST_LIST) -> T:
-        """The page may have replaced any function, but cannot change what `typeof` says."""
-        text = await self._page.evaluate(
-            f"(s => typeof s === 'string' && s.length <= {longest} && s)"
-            f"(__chuisou.json(__chuisou.{call}))"
+        """A function of page.js. Playwright's `evaluate` would pass for a user's gesture.
+
+        The page may have replaced any function, but cannot change what `typeof` says.
+        """
+        expression = (
+            f"try {{ (s => typeof s === 'string' && s.length <= {longest} && s)"
+            f"(__chuisou.json(__chuisou.{call})) }} catch {{ '' }}"
         )
-        if not isinstance(text, str):
+        answer = await self._session.send("Runtime.evaluate", {"expression": expression})
+        if not isinstance(text := answer["result"].get("value"), str):
             raise FetchError(Reason.TOO_LARGE, f"its scripts make over {longest >> 20} MiB of it")
         return msgspec.json.decode(text, type=kind)
 
@@ -194,7 +200,7 @@ class Tab:
                 # By turns, and not by the clock, so that our own busy spells are not the page's.
                 self._seconds_left -= 0 if self._pending or task.done() else 5 * _POLL
             return task.result()
-        except (playwright.Error, msgspec.DecodeError) as error:
+        except (playwright.Error, msgspec.DecodeError, ValueError) as error:
             raise crash() from error
         finally:
             task.cancel()
@@ -210,8 +216,11 @@ class Tab:
     async def _intercept(self, route: playwright.Route) -> None:
         """No request is ever let through: it is answered from here, or fails."""
         request = route.request
-        kind, same = request.resource_type, (request.url, request.post_data_buffer)
-        self._asked.update([kind, same])
+        kind, body = request.resource_type, request.post_data_buffer or b""
+        self._asked.update([kind, same := hash((request.url, body))])
+        self._bytes_asked += len(request.url) + len(body)
+        if self._bytes_asked > _MOST_BYTES_ASKED:
+            self._crashed.set()
         if self._asked[kind] > _MOST_OF_A_TYPE or self._asked[same] > _MOST_REPEATS:
             return  # Left unanswered, since a refusal would only make it ask again.
         with suppress(playwright.Error):  # The tab has closed.
