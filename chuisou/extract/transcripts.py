@@ -15,6 +15,7 @@ from msgspec import Struct, msgpack
 from chuisou.extract.blocks import UNSURE, Block, Location, Paragraph, Table, text_of
 from chuisou.extract.document import Document
 from chuisou.extract.formats.assembly import assemble
+from chuisou.extract.formats.pdf.titles import choose_title
 from chuisou.extract.geometry.lines import rows_of
 from chuisou.extract.geometry.paragraphs import paragraphs
 from chuisou.extract.geometry.regions import regions_of
@@ -95,7 +96,11 @@ def with_transcripts(
         if frame in transcripts:
             page = 0 if document.scans == (1,) and not document.packed_blocks else frame
             blocks += picture_blocks(*transcripts[frame], text_of(own), page)
-    whole = assemble(document.title, blocks, url)
+    headings = (it.text for it in blocks if isinstance(it, Paragraph) and it.is_heading)
+    title = document.title
+    if not document.text and (heading := next((it for it in headings if UNSURE not in it), "")):
+        title = choose_title(title, heading, url)  # A scanner names its files IMG_0001.
+    whole = assemble(title, blocks, url)
     is_read = transcripts.keys() >= {*document.scans}
     return replace(
         whole,

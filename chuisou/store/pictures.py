@@ -175,13 +175,16 @@ class Pictures:
         found = (self._sql.value(query, {"digest": digest}) for query in _PLACES)
         return next(filter(None, found), "")
 
-    def pages_in_need(self, since: float, revision: int) -> set[int]:
-        """Of those checked or changed since then, the ones that have unread scans."""
+    def pages_in_need(self, since: float, revision: int, *, with_refused: bool) -> set[int]:
+        """Of those checked or changed since then, the ones that have unread scans.
+
+        Finding the pictures that were refused for want of OCR, and not archived, takes a scan.
+        """
         unread = sa.select(pictures.c.digest).where(pictures.c.stage == Stage.UNREAD.value)
         is_recent = (pages.c.last_checked >= since) | (pages.c.revision > revision)
-        scans = _FILES.where(is_recent, bodies.c.digest.in_(unread))
+        scans = self._sql.column(_FILES.where(is_recent, bodies.c.digest.in_(unread)))
         refused = sa.select(pages.c.id).where(is_recent, pages.c.reason == Reason.NEEDS_OCR.value)
-        return {*self._sql.column(scans), *self._sql.column(refused)}
+        return {*scans, *(self._sql.column(refused) if with_refused else ())}
 
     def shown_by(self, page: int) -> list[Picture]:
         """Those that have been fetched, in the page's order."""

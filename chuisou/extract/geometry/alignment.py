@@ -98,7 +98,9 @@ def _with_walls(phrases: list[Word], rulings: list[Ruling]) -> PlacedTable | Non
     ]
     floors += (Ruling(y, left, right) for y in (top, bottom))
     tables, rest = ruled_tables(phrases, Rulings.of(floors, walls))
-    return tables[0] if len(tables) == 1 and not rest else None
+    is_whole = len(tables) == 1 and not rest
+    # With rulings missing, several rows run together in each cell.
+    return tables[0] if is_whole and len(tables[0].table.cells) > 0.7 * len(phrases) else None
 
 
 def _columns(bands: list[list[Word]]) -> list[Span]:

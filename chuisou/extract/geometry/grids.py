@@ -53,7 +53,9 @@ class Grid:
     def continues(self, above: "Grid") -> bool:
         """Rows of units and subheadings often have no vertical rulings, which parts a table."""
         gap = self.ys[0] - above.ys[-1]
-        shared = sum(any(abs(x - other) <= SNAP for other in above.xs) for x in self.xs[1:-1])
+        shared = sum(
+            any(abs(x - other) <= _NARROWEST_CELL for other in above.xs) for x in self.xs[1:-1]
+        )
         return (
             -SNAP < gap < _TALLEST_OPEN_ROW
             and max(abs(self.xs[0] - above.xs[0]), abs(self.xs[-1] - above.xs[-1])) < 2 * SNAP

@@ -25,26 +25,33 @@ def find_rulings(grey: Pixels, text: list[Box], em: float) -> tuple[list[Ruling]
     """The horizontal and the vertical ones. A line gives two, one for each of its edges."""
     boxes = np.array(text).reshape(-1, 4).T
     turned = boxes[[1, 0, 3, 2]]
-    across = list(_rulings(grey, boxes, _SHORTEST_ACROSS * em, em))
-    down = list(_rulings(np.ascontiguousarray(grey.T), turned, _SHORTEST_DOWN * em, em))
+    across = _rulings(grey, boxes, _SHORTEST_ACROSS * em, em)
+    down = _rulings(np.ascontiguousarray(grey.T), turned, _SHORTEST_DOWN * em, em)
     down = list(_without_strokes(down, across, turned, em))
     down += _through_stripes(down, turned, em)
     return across + list(_along_text(across, down, text, em)), down
 
 
-def _rulings(grey: Pixels, boxes: Pixels, shortest: float, em: float) -> Iterator[Ruling]:
+def _rulings(grey: Pixels, boxes: Pixels, shortest: float, em: float) -> list[Ruling]:
     """Those along the rows. An edge keeps its sign, where the strokes of a text alternate."""
     steps = cv2.filter2D(grey, cv2.CV_16S, np.outer([-1, 0, 1], [1, 1, 1]) / 3)
+    found, doubtful = set(), []
     for signed in (steps, -steps):
         plain = morphed((signed > _PLAIN).astype(np.uint8), cv2.MORPH_OPEN, 1, shortest)
-        found = set()
         for left, top, width, height, area in components(plain).tolist():
-            seed = Ruling(top + height / 2, left, left + width)
-            if area > _THICKEST * em * width or _is_lettering(seed, boxes, _NEAR * em):
-                continue
             row = top + int(signed[top : top + height, left : left + width].sum(1).argmax())
-            found.add(_followed(seed._replace(position=row + 0.5), signed[row] > _FAINT, boxes, em))
-        yield from sorted(found)
+            seed = Ruling(row + 0.5, left, left + width)
+            if area > _THICKEST * em * width or _is_lettering(seed, boxes, -1):
+                continue
+            if _is_lettering(seed, boxes, _NEAR * em):
+                doubtful.append(seed)
+            else:
+                found.add(_followed(seed, signed[row] > _FAINT, boxes, em))
+    # In a tight row, only the line that it goes on from tells a wall from a tall letter.
+    positions = np.array([it.position for it in found])
+    return sorted(
+        [*found, *(it for it in doubtful if any(abs(positions - it.position) < _NEAR * em))]
+    )
 
 
 def _followed(seed: Ruling, is_edge: Pixels, boxes: Pixels, em: float) -> Ruling:
@@ -107,8 +114,11 @@ def _along_text(
     for box in text:
         is_beside = np.minimum(abs(y - box.top), abs(y - box.bottom)) < _NEAR * em
         walls = x[(top < box.middle) & (box.middle < bottom)]
-        left = walls[walls <= box.left + _NEAR * em].max(initial=box.left - em)
-        right = walls[walls >= box.right - _NEAR * em].min(initial=box.right + em)
-        enters = (start < right - 0.5 * em) & (left + 0.5 * em < end)
+        first, last = start[is_beside].min(initial=box.left), end[is_beside].max(initial=box.right)
+        left = walls[walls <= box.left + _NEAR * em].max(initial=max(box.left - em, first))
+        right = walls[walls >= box.right - _NEAR * em].min(initial=min(box.right + em, last))
+        enters = (start < min(right - _NEAR * em, box.right + em / 2)) & (
+            max(left + _NEAR * em, box.left - em / 2) < end
+        )
         has_gap = (box.left < start) | (end < box.right)
         yield from (Ruling(each, left, right) for each in y[is_beside & enters & has_gap].tolist())

@@ -130,7 +130,10 @@ class Transcriber:
         with self._store.reading() as transaction:
             pictures = transaction.pictures
             showing = {it.page_url for it in pictures.wanted(ON_TOPIC)} if self.setting else ()
-            return len(pictures.pages_in_need(self._started, self._revision)) + len(showing)
+            files = pictures.pages_in_need(
+                self._started, self._revision, with_refused=bool(self.setting)
+            )
+            return len(files) + len(showing)
 
     def _read_stored(self, is_over: Callable[[], bool]) -> None:
         while True:
