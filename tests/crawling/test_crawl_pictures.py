@@ -132,3 +132,16 @@ def is_alive(process):
         return process.status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def test_a_shared_store_keeps_pictures_alike(workspace, site, database):
+    picture(site, "/table.png", table())
+    site.serve("/a.pdf", scan(table(FANS, "轴流风机")), Content_Type="application/pdf")
+    url = product_page(site, "/pump.html", "/table.png", links=["/a.pdf"])
+    workspace.crawl(url, ocr=True, store=database)
+    workspace.refresh()
+    assert (len(models(workspace)), workspace.found("QLB80-50")) == (5, [url])
+    (number,) = models(workspace)["QLB80-50"].pictures
+    assert workspace.picture(number).data == saved(table())
+    workspace.remove(url)
+    assert workspace.picture(number) is None

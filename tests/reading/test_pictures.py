@@ -1,4 +1,5 @@
 import io
+import socket
 import struct
 import zlib
 
@@ -13,7 +14,9 @@ from chuisou.extract import NotReadable, Response, extract
 from chuisou.extract.blocks import UNSURE, Location, Table
 from chuisou.extract.formats.html.pictures import picture_urls
 from chuisou.extract.ocr import Job, worker
+from chuisou.extract.ocr.decoding import picture_pixels
 from chuisou.extract.ocr.engine import Engine
+from chuisou.extract.ocr.transcribing import transcribe
 from chuisou.extract.transcripts import Phrase, Transcript, with_transcripts
 from chuisou.products.reader import read_products
 
@@ -232,3 +235,10 @@ def test_a_table_that_is_pasted_into_a_pdf_follows_its_pages_own_text():
 def test_the_pictures_of_a_pages_own_content(markup, paths):
     found = picture_urls(Response(URL, 0, 200, {}, markup.encode()))
     assert found == [f"http://maker.example{path}" for path in paths]
+
+
+def test_the_models_load_and_read_with_no_network(monkeypatch):
+    monkeypatch.setattr(socket, "socket", lambda *_, **__: pytest.fail("It opened a socket."))
+    pixels = picture_pixels(saved(table(FANS, "")), 1)
+    transcript = transcribe(pixels, Engine(), is_screened=False)
+    assert "TFG-560" in [phrase.text for phrase in transcript.phrases]

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 import zipfile
 
 import pytest
@@ -130,3 +132,17 @@ def test_bad_pictures_fail_by_name_and_the_run_goes_on(workspace, write):
 def test_no_ocr_reads_nothing_and_asks_for_nothing(workspace, write):
     stats = workspace.add(write("a.pdf", scan(table())), ocr=False)
     assert (stats.skipped, stats.pictures_seen, stats.notes) == (1, 0, [])
+
+
+def test_the_plain_install_needs_no_imaging_library_even_for_what_was_read(workspace, write):
+    workspace.add(write("a.pdf", scan(table())))
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['cv2', 'PIL', 'rapidocr', 'onnxruntime']));"
+        "from chuisou import Workspace; workspace = Workspace(sys.argv[1]);"
+        "workspace.reindex(reread=True); print(*workspace.add(sys.argv[2], ocr=True).notes);"
+        "print(workspace.products('').total)"
+    )
+    line = [sys.executable, "-c", script, workspace.folder, write("b.png", saved(table()))]
+    said = subprocess.run(line, capture_output=True, text=True, check=True).stdout
+    assert "1 page needed OCR" in said
+    assert said.endswith("\n3\n")
