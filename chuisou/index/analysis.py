@@ -97,7 +97,7 @@ def _marks(page: Page) -> list[Phrase]:
 
 def atoms_of(text: str) -> list[str]:
     """For queries, which are too short to be worth a compiler."""
-    atoms, _, _ = write_terms.interpreted(utf32(spell_out(text)), character_table(), None, None, 0)
+    atoms, *_ = write_terms.interpreted(utf32(spell_out(text)), character_table(), None, None, 0)
     return from_utf32(atoms).split()
 
 
@@ -114,8 +114,8 @@ class Analyser:
 
     def document(self, page: Page) -> IndexedPage:
         host, published = host_of(page.url), page.body.published
-        title_atoms, title_models, title_words = self._terms(page.full_title)
-        atoms, models, words = self._terms(page.text)
+        title_atoms, title_models, title_words, title_overlaps = self._terms(page.full_title)
+        atoms, models, words, overlaps = self._terms(page.text)
         title_repeats = TITLE_REPEATS if title_atoms else 0
         day = date.fromisoformat(published).toordinal() if published else 0
         return IndexedPage(
@@ -123,6 +123,7 @@ class Analyser:
             text="" if self.domain_only else f"{title_atoms}{_WALL}" * title_repeats + atoms,
             title=f" {_WALL}".join([title_atoms, *title_models.split()]),
             words=f"{title_words}{title_models} " * title_repeats + words + models,
+            overlaps="" if self.domain_only else title_overlaps + overlaps,
             sites=" ".join([site_terms(host), *(mark.terms[0] for mark in _marks(page))]),
             site=site_of(host),
             topic=page.verdict.cosine or 0.0,
@@ -133,22 +134,23 @@ class Analyser:
     def _subject_terms(self, page: Page) -> str:
         if not (subject := subject_of(page)):
             return ""
-        atoms, models, _ = self._terms(subject)
+        atoms, models, *_ = self._terms(subject)
         latin = " ".join(atom for atom in atoms.split() if len(atom) > 2)
         return subject_terms(page, subject, f"{models} {latin}")
 
     def terms_of_clause(self, text: str) -> tuple[str, str, str]:
         """Its atoms, model numbers and words. This starts no compiler."""
-        return self._terms(text, work=0)
+        return self._terms(text, work=0)[:3]
 
-    def _terms(self, text: str, work: int = _WORK_PER_CHARACTER) -> tuple[str, str, str]:
+    def _terms(self, text: str, work: int = _WORK_PER_CHARACTER) -> tuple[str, str, str, str]:
         shortest_word = 1 if self.domain_only else 2
         write = write_terms.sized(work * len(text))
-        atoms, codes, words = map(
+        atoms, codes, words, overlaps = map(
             from_utf32, write(utf32(spell_out(text)), *self._tables, shortest_word)
         )
         if self.domain_only:  # Otherwise they are found as atoms.
             words += "".join(f"{atom} " for atom in atoms.split() if is_bare_model(atom))
         first_codes = filter(None, codes.split("\n", _MOST_CODES)[:_MOST_CODES])
         dotted = undotted(fold_page(text)) if _MAY_BE_DOTTED.search(text) else ""
-        return atoms, " ".join(filter(None, [*map(_model_numbers, first_codes), dotted])), words
+        models = " ".join(filter(None, [*map(_model_numbers, first_codes), dotted]))
+        return atoms, models, words, overlaps

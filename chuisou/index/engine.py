@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
-Field: TypeAlias = Literal["text", "title", "words", "sites", "subject"]
+Field: TypeAlias = Literal["text", "title", "words", "overlaps", "sites", "subject"]
 Order: TypeAlias = Literal["relevance", "topic", "date"]
 
-FIELDS: tuple[Field, ...] = ("sites", "subject", "text", "title", "words")
+FIELDS: tuple[Field, ...] = ("overlaps", "sites", "subject", "text", "title", "words")
 POSITIONAL_FIELDS: tuple[Field, ...] = ("text", "title")
 K1, B = 1.2, 0.75
 """BM25's constants, which Tantivy does not let anyone change."""
@@ -27,6 +27,7 @@ class IndexedPage(NamedTuple):
     date: float
     """These two are what matches can be ordered by."""
     subject: str = ""
+    overlaps: str = ""
 
 
 Change: TypeAlias = IndexedPage | int
@@ -90,6 +91,16 @@ def leaves(condition: Condition) -> Iterator[Phrase | Keys]:
     else:
         for part in condition.parts + (condition.unwanted if isinstance(condition, AllOf) else ()):
             yield from leaves(part)
+
+
+def rewritten(condition: Condition, rewrite: Callable[[Phrase | Keys], Condition]) -> Condition:
+    """With each of its leaves replaced."""
+    if isinstance(condition, Phrase | Keys):
+        return rewrite(condition)
+    parts = tuple([rewritten(part, rewrite) for part in condition.parts])
+    if isinstance(condition, AnyOf):
+        return AnyOf(parts)
+    return AllOf(parts, tuple([rewritten(part, rewrite) for part in condition.unwanted]))
 
 
 class Match(NamedTuple):

@@ -22,10 +22,11 @@ from chuisou.index.copies.matching import CopyMatcher
 from chuisou.index.copies.snapshot import SnapshotWithCopies
 from chuisou.index.engine import Change, Engine, IndexedPage, Snapshot
 from chuisou.index.storage import MANIFEST, IndexStorage
+from chuisou.index.word_lookups import WordLookups
 from chuisou.store import Page, Pages, Store
 from chuisou.store.pages import ON_TOPIC
 
-FORMAT = 5
+FORMAT = 6
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_AT_ONCE = 200
@@ -157,8 +158,10 @@ class Index:
             build.engine.close()
 
     def _snapshot(self, manifest: Manifest, build: _Build) -> Snapshot:
-        snapshot, copies = build.engine.snapshot(), self._copies.at(manifest, manifest.revision)
-        if copies is None:
+        snapshot = build.engine.snapshot()
+        if not manifest.domain_only:
+            snapshot = WordLookups(snapshot, build.analyser.vocabulary)
+        if (copies := self._copies.at(manifest, manifest.revision)) is None:
             return snapshot
         matcher = CopyMatcher(snapshot, build.analyser, copies, self._copies.wordings)
         return SnapshotWithCopies(snapshot, matcher, copies)

@@ -9,6 +9,9 @@ from chuisou.segmenter.matching import reverse_match
 BREAK = "|"
 """The atom for punctuation, which a phrase must not run across unnoticed."""
 LONGEST_TERM = 100
+LONGEST_OVERLAP = 4
+
+_ROOM_FOR_OVERLAPS = sum(range(3, LONGEST_OVERLAP + 2))  # One of each length, with its space.
 
 _BREAK, _BLANK, _DOT, _ZERO, _X, _LINE = map(ord, f"{BREAK} .0x\n")
 _TIMES = tuple(map(ord, "×*"))
@@ -101,12 +104,12 @@ def _atoms_and_codes(codes: Ints) -> tuple[Ints, Ints]:
 
 
 @step
-def _words_ending(codes: Ints, gaps: Ints, vocabulary: Ints, start: int, end: int) -> int:
+def _words_ending(codes: Ints, vocabulary: Ints, start: int, end: int) -> int:
     """A bit for the length of each word that ends at `end` and starts at `start` or later."""
     entry, length = vocabulary[codes[end - 1] & CODE_MASK], 1
     lengths = 0
-    while kind_at(codes, end - length) != SPACE:
-        if word_cost(entry) != 0 and gaps[end - length] != FIXED:
+    while codes[end - length] >> KIND_SHIFT != SPACE:
+        if word_cost(entry) != 0:
             lengths |= 1 << length - 1
         if length >= longest_under(entry) or end - length == start:
             break
@@ -116,33 +119,46 @@ def _words_ending(codes: Ints, gaps: Ints, vocabulary: Ints, start: int, end: in
 
 
 @step
-def _words(text: Ints, codes: Ints, layers: Ints, vocabulary: Ints, shortest: int) -> Ints:
-    """Those of the vocabulary within each matched word: 数控车床 has 车床, 手机床头 no 机床."""
+def _words(
+    text: Ints, codes: Ints, layers: Ints, vocabulary: Ints, shortest: int
+) -> tuple[Ints, Ints]:
+    """Those of the vocabulary within each matched word, and the short ones that overlap two.
+
+    数控车床 has 车床, and 手机床头 has 机床 only as an overlap.
+    """
     gaps = gap_strengths(text, codes)
     cuts = reverse_match(layers, codes, gaps)
     words, size, start = new_ints(8 * len(codes) + 2 * LONGEST_TERM), 0, 0
+    overlaps, overlaps_size = new_ints(_ROOM_FOR_OVERLAPS * len(codes)), 0
     for end in range(1, len(cuts)):
-        if end - start >= shortest and gaps[end] != FIXED:
-            lengths = _words_ending(codes, gaps, vocabulary, start, end) >> shortest - 1
-            length = shortest
-            while lengths and size + length < len(words):
-                if lengths & 1:
-                    size = _copy(codes, end - length, end, words, size) + 1
+        reach = max(min(start, end - LONGEST_OVERLAP), 0)
+        lengths, length = _words_ending(codes, vocabulary, reach, end) >> shortest - 1, shortest
+        while lengths:
+            if lengths & 1:
+                first = end - length
+                is_within = first >= start and gaps[first] != FIXED and gaps[end] != FIXED
+                if is_within and size + length < len(words):
+                    size = _copy(codes, first, end, words, size) + 1
                     words[size - 1] = _BLANK
-                lengths >>= 1
-                length += 1
+                elif 1 < length <= LONGEST_OVERLAP:
+                    overlaps_size = _copy(codes, first, end, overlaps, overlaps_size) + 1
+                    overlaps[overlaps_size - 1] = _BLANK
+            lengths >>= 1
+            length += 1
         if cuts[end]:
             start = end
-    return words[:size]
+    return words[:size], overlaps[:overlaps_size]
 
 
 @Kernel
 def write_terms(
     data: bytes, characters: Ints, layers: Ints, vocabulary: Ints, shortest: int
-) -> tuple[Ints, Ints, Ints]:
-    """Atoms, codes, and the words of at least `shortest` characters; none if that is 0."""
+) -> tuple[Ints, Ints, Ints, Ints]:
+    """Atoms, codes, the words of at least `shortest` characters (none if that is 0), overlaps."""
     text = as_ints(data)
     codes = classify(text, characters)
     atoms, runs = _atoms_and_codes(codes)
-    words = _words(text, codes, layers, vocabulary, shortest) if shortest else atoms[:0]
-    return atoms, runs, words
+    if not shortest:
+        return atoms, runs, atoms[:0], atoms[:0]
+    words, overlaps = _words(text, codes, layers, vocabulary, shortest)
+    return atoms, runs, words, overlaps

@@ -5,7 +5,7 @@ import pytest
 
 from chuisou.dictionaries.characters import character_table, fold
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.index.analysis import atoms_of
+from chuisou.index.analysis import Analyser, atoms_of, is_han
 from chuisou.index.terms import LONGEST_TERM, write_terms
 from chuisou.kernels import from_utf32, utf32
 
@@ -61,3 +61,24 @@ def test_codes_keep_their_joints_and_words_their_parts(text, codes, words):
     written = write_terms.interpreted(utf32(text), character_table(), layers, layers, 2)
     assert from_utf32(written[1]).splitlines() == codes
     assert words <= set(from_utf32(written[2]).split())
+
+
+def test_each_occurrence_of_a_short_word_is_a_word_or_an_overlap():
+    analyser, chance, overlapping = Analyser({}), random.Random(0), 0
+    pieces = [
+        *"手机床头数控车加工中心一三十万年月 ,-a5",
+        "手机",
+        "机床",
+        "床头",
+        "加工中心",
+        "工中",
+    ]
+    for _ in range(500):
+        text = "".join(chance.choices(pieces, k=20))
+        atoms, _, words, overlaps = map(str.split, analyser._terms(text, work=0))
+        runs = (atoms[at : at + size] for size in (2, 3, 4) for at in range(len(atoms) - size + 1))
+        chinese = ["".join(run) for run in runs if all(map(is_han, run))]
+        indexed = [it for it in words + overlaps if len(it) <= 4 and all(map(is_han, it))]
+        assert sorted(indexed) == sorted(word for word in chinese if word in analyser.vocabulary)
+        overlapping += bool(overlaps)
+    assert overlapping > 50

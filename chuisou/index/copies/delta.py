@@ -28,6 +28,7 @@ def delta(copy: IndexedPage, original: IndexedPage) -> IndexedPage:
         title=_changes(copy.title, original.title),
         words=" ".join(_changed_terms(copy.words.split(), original.words.split())),
         subject=" ".join(sorted({*copy.subject.split()} - {*original.subject.split()})),
+        overlaps="",
         sites=f"{copy.sites} {IS_COPY.terms[0]}",
     )
 

@@ -12,7 +12,7 @@ from itertools import chain
 from chuisou.index.analysis import IS_SHORT, IS_WEB_PAGE, Analyser
 from chuisou.index.copies.delta import IS_COPY, signs_of_gain, signs_of_loss
 from chuisou.index.copies.families import Copies
-from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot, leaves
+from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot, leaves, rewritten
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.store.pages import Wording
 
@@ -44,7 +44,7 @@ class CopyMatcher:
         self._of_texts = defaultdict[Condition, dict[int, bool]](dict)
 
     def matching(self, condition: Condition, among: Set[int]) -> Set[int]:
-        condition = _rewritten(condition, self._with_followers)
+        condition = rewritten(condition, self._with_followers)
         sure, possible = self._bounds(condition, among)
         return sure | self._confirmed(condition, possible - sure)
 
@@ -119,7 +119,7 @@ class CopyMatcher:
     def _confirmed(self, condition: Condition, among: Set[int]) -> Set[int]:
         known = self._of_texts[condition]
         if unknown := sorted(key for key in among if key not in known):
-            meets = self._scanner.test(_rewritten(condition, partial(self._readable, among)))
+            meets = self._scanner.test(rewritten(condition, partial(self._readable, among)))
             known.update((page.key, meets(PageText(page))) for page in self._read(unknown))
         return {key for key in among if known.get(key)}
 
@@ -144,15 +144,6 @@ class CopyMatcher:
         if leaf.field == "subject":
             return Keys((*self._showing([leaf]), *self.inheriting(leaf, among)))
         return Keys(tuple(self._showing([leaf]))) if leaf in (IS_SHORT, IS_WEB_PAGE) else leaf
-
-
-def _rewritten(condition: Condition, rewrite: Callable[[Phrase | Keys], Condition]) -> Condition:
-    if isinstance(condition, Phrase | Keys):
-        return rewrite(condition)
-    parts = tuple(_rewritten(part, rewrite) for part in condition.parts)
-    if isinstance(condition, AnyOf):
-        return AnyOf(parts)
-    return AllOf(parts, tuple(_rewritten(part, rewrite) for part in condition.unwanted))
 
 
 def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterator[Phrase]:

@@ -172,25 +172,13 @@ class _Snapshot:
         return int(hits[0][0]) if hits else -1
 
     def _ranked(self, condition: Condition, ranking: Ranking) -> Query:
-        """An optional clause costs a pass over all its postings, so few are left optional."""
-        if isinstance(condition, AllOf) and (unwanted := condition.unwanted):
-            wanted = condition.parts[0] if len(condition.parts) == 1 else AllOf(condition.parts)
-            return self._ranked(wanted, ranking).and_must_not_match(self._query(AnyOf(unwanted)))
-        scored = {
-            phrase: Query.boost_query(self._query(phrase), weight)
-            for phrase, weight in ranking.items()
-        }
-        if isinstance(condition, AnyOf) and scored.keys() >= set(condition.parts):
-            either = [
-                (Occur.Should, scored.pop(each)) for each in ranking if each in condition.parts
-            ]
-            required = [Query.boolean_query(either)]
-        else:
-            parts = condition.parts if isinstance(condition, AllOf) else [condition]
-            required = [Query.boost_query(self._query(part), 0) for part in parts]
-            required += (scored.pop(each) for each in _implied(condition) if each in scored)
-        clauses = [(Occur.Must, query) for query in required]
-        return Query.boolean_query(clauses + [(Occur.Should, query) for query in scored.values()])
+        """Optional clauses side by side cost a pass over all their postings. Nested, they skip."""
+        query = Query.boost_query(self._query(condition), 0)
+        for phrase, weight in ranking.items():
+            if all(self._searcher.doc_freq(phrase.field, term) for term in phrase.terms):
+                scored = Query.boost_query(self._query(phrase), weight)
+                query = Query.boolean_query([(Occur.Must, query), (Occur.Should, scored)])
+        return query
 
     def _query(self, condition: Condition) -> Query:
         match condition:
@@ -206,11 +194,3 @@ class _Snapshot:
                 clauses = [(Occur.Must, self._query(part)) for part in parts]
                 clauses += ((Occur.MustNot, self._query(part)) for part in unwanted)
                 return Query.boolean_query(clauses)
-
-
-def _implied(condition: Condition) -> list[Phrase]:
-    """Terms that every match has."""
-    if isinstance(condition, Phrase):
-        return [Phrase(condition.field, (term,)) for term in condition.terms]
-    parts = condition.parts if isinstance(condition, AllOf) else ()
-    return [term for part in parts for term in _implied(part)]

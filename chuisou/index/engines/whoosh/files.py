@@ -19,7 +19,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.index.engines.whoosh.unpickling import load_data
+from chuisou.index.engines.whoosh.unpickling import DataUnpickler
 
 _BLOCK_POSTINGS = 8192
 _FEWEST_IN_AN_ARRAY = 48  # Most terms are rare, and a pickled array has a long preamble.
@@ -33,6 +33,7 @@ _TERM_HEAD = struct.Struct("!iiH")
 _TERM_INFO = struct.Struct("!xfIxxfIIqi")
 _TABLE_PLACE = struct.Struct("!qi")
 _SLOT = np.dtype([("hash", ">u4"), ("place", ">i8")])
+_ONE_SLOT = struct.Struct("!Iq")
 
 
 class PostingLists(NamedTuple):
@@ -75,6 +76,23 @@ def write_files(
             os.fsync(file.fileno())
 
 
+def find_term(file: BinaryIO, tables: Sequence[tuple[int, int]], key: bytes) -> bytes | None:
+    """Its entry. `tables` are the place and size of each. Whoosh takes four times as long."""
+    wanted = zlib.crc32(key)
+    start, size = tables[wanted % _TABLES]
+    for probe in range(size):
+        file.seek(start + (wanted // _TABLES + probe) % size * _SLOT.itemsize)
+        found, place = _ONE_SLOT.unpack(file.read(_ONE_SLOT.size))
+        if not place:
+            break
+        if found == wanted:
+            head = _LENGTH.pack(len(key)) + _LENGTH.pack(_TERM_INFO.size) + key
+            file.seek(place)
+            if (entry := file.read(len(head) + _TERM_INFO.size)).startswith(head):
+                return entry[len(head) :]
+    return None
+
+
 def term_summary(info: bytes) -> tuple[int, int, int]:
     """From a term's entry: the number of its documents, and the offset and length of its list."""
     _, documents, *_, offset, length = _TERM_INFO.unpack(info)
@@ -86,8 +104,9 @@ def read_blocks(posting_list: bytes) -> Iterator[tuple[Any, Any, tuple[Any]]]:
     stream, start = BytesIO(posting_list), len(_LIST_HEADER)
     while start < len(posting_list):
         stream.seek(start + _LENGTH.size)
-        load_data(stream)  # Its head.
-        yield load_data(stream)
+        load = DataUnpickler(stream).load
+        load()  # Its head.
+        yield load()
         start += _LENGTH.size + abs(*_LENGTH.unpack_from(posting_list, start))
 
 

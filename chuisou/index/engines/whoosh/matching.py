@@ -3,8 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,13 +22,22 @@ from chuisou.index.engine import (
     Order,
     Phrase,
     Ranking,
+    leaves,
+)
+from chuisou.index.engines.whoosh.postings import (
+    Frequencies,
+    Postings,
+    PostingsCache,
+    shared,
+    side_by_side,
 )
 from chuisou.index.engines.whoosh.segments import (
     ENTRY,
-    Postings,
     SegmentReader,
     live_documents,
 )
+
+_Mask: TypeAlias = NDArray[np.bool_]
 
 
 class Commit:
@@ -42,6 +50,7 @@ class Commit:
         self.directory = np.concatenate([np.zeros(0, ENTRY), *(each.directory for each in readers)])
         self.live = np.concatenate([np.zeros(0, bool), *map(live_documents, toc.segments)])
         self.size = int(self.live.sum())
+        self.postings = PostingsCache()
         self.damping = {}
         for field in FIELDS:
             lengths = self.directory[field]
@@ -54,17 +63,14 @@ class WhooshSnapshot:
 
     def __init__(self, commit: Commit) -> None:
         self._commit = commit
-        self._postings: dict[tuple[Field, str], Postings] = {}
-        self._phrases: dict[Phrase, tuple[NDArray[Any], NDArray[Any]]] = {}
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
-        directory, matching = self._commit.directory, self._matching(condition)
-        found = np.flatnonzero(matching)
+        directory = self._commit.directory
+        found = np.flatnonzero(self._matching(condition)).astype(np.int32)
         total = len(found)
         if not (total and limit):
             return Matches(total, [])
-        values = self._scores(ranking, matching) if order == "relevance" else directory[order]
-        values = values[found]
+        values = self._scores(ranking, found) if order == "relevance" else directory[order][found]
         if total > limit:
             contenders = values >= np.partition(values, -limit)[-limit]
             found, values = found[contenders], values[contenders]
@@ -90,65 +96,64 @@ class WhooshSnapshot:
             counts.update(reader.terms_starting("words", prefix))
         return sorted(counts, key=lambda word: (-counts[word], word))[:limit]
 
-    def _matching(self, condition: Condition) -> NDArray[np.bool_]:
-        found = np.zeros(len(self._commit.live), bool)
-        match condition:
-            case Phrase():
-                found[self._frequencies(condition)[0]] = True
-                return found
-            case Keys(keys):
-                found[np.isin(self._commit.directory["key"], keys) & self._commit.live] = True
-                return found
-            case AnyOf(parts):
-                return reduce(np.logical_or, map(self._matching, parts), found)
-            case AllOf(parts, unwanted):
-                allowed = ~self._matching(AnyOf(unwanted))
-                return reduce(np.logical_and, map(self._matching, parts), allowed)
+    def _matching(self, condition: Condition, among: _Mask | None = None) -> _Mask:
+        """Of these documents, or of all. Each part of a conjunction narrows the next one's work."""
+        among = self._commit.live if among is None else among
+        if isinstance(condition, AllOf):
+            for part in sorted(condition.parts, key=_has_positions):
+                if not (among := self._matching(part, among)).any():
+                    return among
+            return among & ~self._matching(AnyOf(condition.unwanted), among)
+        found = np.zeros(len(among), bool)
+        for part in condition.parts if isinstance(condition, AnyOf) else [condition]:
+            if isinstance(part, Keys):
+                found |= np.isin(self._commit.directory["key"], part.keys)
+            elif not isinstance(part, Phrase):
+                found |= self._matching(part, among)
+            elif len(part.terms) == 1:
+                found[self._postings(part.field, part.terms[0]).documents] = True
+            else:
+                found[self._phrase(part, np.flatnonzero(among & ~found)).documents] = True
+        return found & among
 
-    def _scores(self, ranking: Ranking, wanted: NDArray[np.bool_]) -> NDArray[np.float64]:
-        scores = np.zeros(len(self._commit.live))
+    def _scores(self, ranking: Ranking, wanted: NDArray[np.int32]) -> NDArray[np.float64]:
+        size = len(self._commit.live)
+        scores = np.zeros(size)
         for phrase, weight in ranking.items():
-            documents, counts = self._frequencies(phrase)
-            chosen = np.flatnonzero(wanted.take(documents))
-            if not len(chosen):
-                continue
-            documents, counts = documents.take(chosen), counts.take(chosen)
+            if len(phrase.terms) == 1:
+                postings = self._postings(phrase.field, phrase.terms[0])
+                if not len(postings.documents):
+                    continue
+                chosen = shared(postings.documents, wanted, size)
+                documents, counts = postings.documents.take(chosen), postings.counts.take(chosen)
+            else:
+                documents, counts = self._phrase(phrase, wanted)
             idf = sum(self._idf(phrase.field, term) for term in phrase.terms)
-            damping = self._commit.damping[phrase.field][documents]
+            damping = self._commit.damping[phrase.field].take(documents)
             scores[documents] += weight * idf * (K1 + 1) * counts / (counts + damping)
-        return scores
+        return scores.take(wanted)
 
     def _idf(self, field: Field, term: str) -> float:
-        holders = len(self._frequencies(Phrase(field, (term,)))[0])
-        return math.log(1 + (self._commit.size - holders + 0.5) / (holders + 0.5))
+        commit, documents = self._commit, self._postings(field, term).documents
+        has_removed = commit.size < len(commit.live)
+        holders = np.count_nonzero(commit.live.take(documents)) if has_removed else len(documents)
+        return math.log(1 + (commit.size - holders + 0.5) / (holders + 0.5))
 
-    def _frequencies(self, phrase: Phrase) -> tuple[NDArray[Any], NDArray[Any]]:
-        """The live documents that have a phrase, and how often."""
-        if phrase not in self._phrases:
-            postings = [self._read(phrase.field, term) for term in phrase.terms]
-            documents, counts = postings[0].documents, postings[0].counts
-            if len(postings) > 1:
-                starts = postings[0].places
-                for offset, later in enumerate(postings[1:], 1):
-                    starts = _common(starts + offset, later.places) - offset
-                documents, counts = np.unique(starts >> 32, return_counts=True)
-            if self._commit.size < len(self._commit.live):
-                live = self._commit.live[documents]
-                documents, counts = documents[live], counts[live]
-            self._phrases[phrase] = documents, counts
-        return self._phrases[phrase]
+    def _phrase(self, phrase: Phrase, among: NDArray[Any]) -> Frequencies:
+        terms = [self._postings(phrase.field, term) for term in phrase.terms]
+        return side_by_side(terms, among.astype(np.int32), len(self._commit.live))
 
-    def _read(self, field: Field, term: str) -> Postings:
-        if (field, term) not in self._postings:
+    def _postings(self, field: Field, term: str) -> Postings:
+        """Removed documents are among them."""
+
+        def read() -> Postings:
             segments = zip(self._commit.bases, self._commit.readers, strict=False)
-            blocks = [
-                each for base, reader in segments for each in reader.blocks(field, term, base)
-            ]
-            self._postings[field, term] = Postings(blocks)
-        return self._postings[field, term]
+            return Postings(
+                [it for base, each in segments for it in each.blocks(field, term, base)]
+            )
+
+        return self._commit.postings.get((field, term), read)
 
 
-def _common(a: NDArray[np.int64], b: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The intersection of two ascending arrays."""
-    short, long = sorted((a, b), key=len)
-    return np.compress(long.take(np.searchsorted(long, short), mode="clip") == short, short)
+def _has_positions(condition: Condition) -> bool:
+    return any(isinstance(leaf, Phrase) and len(leaf.terms) > 1 for leaf in leaves(condition))

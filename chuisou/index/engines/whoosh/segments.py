@@ -12,18 +12,23 @@ import warnings
 import weakref
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from functools import cached_property
 from itertools import chain, count, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from chuisou.files import replace_file
 from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, IndexedPage
-from chuisou.index.engines.whoosh.files import PostingLists, read_blocks, term_summary, write_files
+from chuisou.index.engines.whoosh.files import (
+    PostingLists,
+    find_term,
+    read_blocks,
+    term_summary,
+    write_files,
+)
+from chuisou.index.engines.whoosh.postings import ReadBlock
 from chuisou.index.engines.whoosh.unpickling import load_data
 
 with warnings.catch_warnings():
@@ -185,32 +190,6 @@ class SegmentWriter:
         )
 
 
-class ReadBlock(NamedTuple):
-    documents: NDArray[np.int64]
-    counts: Sequence[int]
-    payload: Sequence[int]
-
-
-def _joined(parts: Iterable[ArrayLike]) -> NDArray[np.int64]:
-    return np.concatenate([np.zeros(0, np.int64), *parts])
-
-
-class Postings:
-    """One term's documents, counts and positions, over all segments."""
-
-    def __init__(self, blocks: Sequence[ReadBlock]) -> None:
-        self._blocks = blocks
-        self.documents = _joined(block.documents for block in blocks)
-        self.counts = _joined(block.counts for block in blocks)
-
-    @cached_property
-    def places(self) -> NDArray[np.int64]:
-        """Each occurrence as one ascending number: its document, then its position."""
-        places: NDArray[np.int64] = np.repeat(self.documents << 32, self.counts)
-        places += _joined(block.payload for block in self._blocks)
-        return places
-
-
 class SegmentReader:
     """Reads one segment, which never changes. Threads may share it."""
 
@@ -218,21 +197,24 @@ class SegmentReader:
         self._terms = W3Codec().terms_reader(storage, segment)
         weakref.finalize(self, self._terms.close)
         self._lock = threading.Lock()  # Reading seeks in the files.
-        (entries,), (sites,) = (self.blocks(_DIRECTORY, term) for term in ("entries", "sites"))
+        (entries,), (sites,) = (self._read(_DIRECTORY, term, 0) for term in ("entries", "sites"))
         self.directory = np.frombuffer(bytes(entries.payload), ENTRY)
         self.sites = bytes(sites.payload).decode().split("\n")
+        self._fields = {field for field in FIELDS if self.directory[field].any()}
 
-    def blocks(self, field: str, term: str, base: int = 0) -> list[ReadBlock]:
+    def blocks(self, field: str, term: str, base: int) -> list[ReadBlock]:
+        return self._read(field, term, base) if field in self._fields else []
+
+    def _read(self, field: str, term: str, base: int) -> list[ReadBlock]:
         terms = self._terms  # Its own matchers and term entries would unpickle anything.
+        table, key = terms._tindex, terms._keycoder(field, term.encode())
         with self._lock:
-            if (info := terms._tindex.get(terms._keycoder(field, term.encode()))) is None:
+            if (info := find_term(table.dbfile.file, table.tables, key)) is None:
                 return []
             _, offset, length = term_summary(info)
             posting_list = terms._postfile.get(offset, length)
         return [
-            ReadBlock(
-                np.cumsum(steps, dtype=np.int64) + base, weights or _ONE * len(steps), payload
-            )
+            ReadBlock(base, steps, weights or _ONE * len(steps), payload)
             for steps, weights, (payload,) in read_blocks(posting_list)
         ]
 

@@ -11,7 +11,7 @@ _DATA_TYPES = {
 }
 
 
-class _DataUnpickler(pickle.Unpickler):
+class DataUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) not in _DATA_TYPES:
             raise pickle.UnpicklingError(f"it holds code, {module}.{name}, which was not run")
@@ -19,4 +19,4 @@ class _DataUnpickler(pickle.Unpickler):
 
 
 def load_data(file: IO[bytes]) -> Any:
-    return _DataUnpickler(file).load()
+    return DataUnpickler(file).load()
