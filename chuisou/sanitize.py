@@ -41,4 +41,5 @@ def width_of(text: str) -> int:
 def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    return f"'{text}" if _NOT_TAKEN_AS_TEXT.match(text := cell_text(value)) else text
+    text = value if 2 * len(value) < _LONGEST_CELL and value.isprintable() else cell_text(value)
+    return f"'{text}" if text and _NOT_TAKEN_AS_TEXT.match(text) else text

@@ -121,7 +121,8 @@ def suppliers(
       chuisou suppliers 江苏 卷扬机 -w parts
     """
     workspace = open_workspace(folder)
-    found = workspace.suppliers(" ".join(words), limit, order=order)
+    snippets = destination.style not in ("csv", "xlsx")
+    found = workspace.suppliers(" ".join(words), limit, order=order, snippets=snippets)
     say_understood(found.understood)
     with destination.opened():
         if destination.style == "json":

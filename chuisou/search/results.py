@@ -1,7 +1,9 @@
 """What a search gives back. The API sends these as they are, and OpenAPI quotes their notes."""
 
-from dataclasses import asdict, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from msgspec import to_builtins
 
 from chuisou.contacts import Contacts, Sourced
 from chuisou.search.query.understanding import Understanding
@@ -134,7 +136,7 @@ class Supplier:
 
     def as_record(self) -> dict[str, Any]:
         hits = [hit.as_record() for hit in self.hits]
-        return _record(self) | {"hits": hits, "certificates": list(map(asdict, self.certificates))}
+        return _record(self) | {"hits": hits, "certificates": to_builtins(self.certificates)}
 
 
 @dataclass(slots=True)
@@ -175,4 +177,4 @@ class Suppliers:
 
 def _record(result: "DataclassInstance") -> dict[str, Any]:
     record = {each.name: getattr(result, each.name) for each in fields(result)}
-    return {name: asdict(it) if is_dataclass(it) else it for name, it in record.items()}  # type: ignore[arg-type]
+    return {name: to_builtins(it) if is_dataclass(it) else it for name, it in record.items()}

@@ -8,11 +8,11 @@ from itertools import chain
 from typing import TYPE_CHECKING, get_args
 
 from chuisou.errors import InputError
-from chuisou.index.analysis import Analyser, atoms_of, day_of, own_site
-from chuisou.index.copies.snapshot import count_copies, once_per_text, originals_only
+from chuisou.index.analysis import Analyser, atoms_of, own_site
+from chuisou.index.copies.snapshot import once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot, all_of, any_of
-from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.dropped import DroppedFinder
+from chuisou.search.hits import HitReader
 from chuisou.search.more_like_this import more_like_this
 from chuisou.search.query.places import PlaceFilter, on_sites
 from chuisou.search.query.planner import Query, plan
@@ -21,11 +21,8 @@ from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding
 from chuisou.search.query.wording import read_wording
 from chuisou.search.results import Dropped, Hit, Results, Suppliers
-from chuisou.search.snippets import Highlighter
 from chuisou.search.suppliers import FirmMatches, Matching
 from chuisou.store import Page, Transaction
-from chuisou.store.pages import ON_TOPIC, Wording
-from chuisou.urls import host_of, site_of
 
 if TYPE_CHECKING:
     from chuisou.search.products.spec_index import ProductSource, SpecIndex
@@ -68,8 +65,7 @@ class Searcher:
         self._places = PlaceFilter(snapshot, analyser, synonyms, transaction.firms)
         self._place_may_be_text = place_may_be_text
         self._query, self.understood = self._plan(text)
-        self._scanner = Scanner(analyser)
-        self._highlighter = Highlighter(self._query.marks)
+        self._reader = HitReader(transaction.pages, snapshot, analyser, self._query, order)
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, end = self._query, offset + limit
@@ -103,7 +99,7 @@ class Searcher:
         dropped = self._dropped(len(full))
         return Results(len(near), len(full), hits, full or near, *notes, dropped=dropped)
 
-    def suppliers(self, offset: int, limit: int | None) -> Suppliers:
+    def suppliers(self, offset: int, limit: int | None, *, snippets: bool) -> Suppliers:
         """The firms with full matches, or else with near ones, in the order of their best."""
         counts = self._sites(matching := self._query.full)
         is_near = not any(counts) and self._query.close != matching
@@ -111,7 +107,8 @@ class Searcher:
             counts, matching = close, self._query.close
         firms = self._firms(matching, counts)
         shown = slice(offset, None if limit is None else offset + limit)
-        hits = partial(self._hits, []) if is_near else self._hits
+        read = partial(self._reader.read, snippets=snippets)
+        hits = partial(read, []) if is_near else read
         found = firms.suppliers(shown, self._best_of_sites, hits)
         for supplier in found if is_near else ():
             supplier.match = "near"
@@ -220,41 +217,5 @@ class Searcher:
             self._query.full, self.understood, lambda words: self._plan(words)[0].full
         )
 
-    def _missing(self, page: Page) -> list[str]:
-        text = PageText(Wording(page.id, page.url, page.title, page.body.headline, page.text))
-        return [word for word, it in self._query.words.items() if not self._scanner.test(it)(text)]
-
     def _hits(self, full: list[Match], partly: Sequence[Match] = (), offset: int = 0) -> list[Hit]:
-        values, full_keys, hits = dict([*full, *partly][offset:]), dict(full), []
-        for page in self._transaction.pages.get(list(values)):
-            if page.verdict.status not in ON_TOPIC:  # The index trails a running command.
-                continue
-            value = day_of(values[page.id]) if self._order == "date" else values[page.id]
-            is_full = page.id in full_keys
-            title = page.heading
-            title_marks = self._highlighter.highlights(title)
-            snippet, marks, place = self._highlighter.snippet(
-                page.text, page.body.headline or page.title, or_characters=not title_marks
-            )
-            location = page.location_at(place)
-            hits.append(
-                Hit(
-                    url=page.url,
-                    title=title,
-                    snippet=snippet,
-                    score=1.0 + value if is_full else value / (1 + value),
-                    match="full" if is_full else "partial",
-                    copies=count_copies(self._snapshot, page.id),
-                    site=site_of(host_of(page.url)),
-                    date=page.body.published,
-                    cosine=page.verdict.cosine or 0.0,
-                    kind=page.body.kind,
-                    page=location.page,
-                    sheet=location.sheet,
-                    file=location.file,
-                    missing=[] if is_full else self._missing(page),
-                    title_highlights=title_marks,
-                    snippet_highlights=marks,
-                )
-            )
-        return hits
+        return list(self._reader.read(full[offset:], partly[max(offset - len(full), 0) :]).values())

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from operator import itemgetter
 from typing import TypeAlias
@@ -23,8 +23,9 @@ _LETTER = r"[a-z\u00c0-\u052f]"
 
 
 @cache
-def _ligatures() -> dict[str, str]:
-    return {normalize(each): each for each in LIGATURES}
+def _signs() -> dict[str, str]:
+    """The single characters that may stand for an atom."""
+    return {normalize(each): each for each in LIGATURES} | {"x": "×*"}
 
 
 def code_pattern(atoms: Sequence[str]) -> str:
@@ -40,14 +41,32 @@ def code_pattern(atoms: Sequence[str]) -> str:
         spelling = gap.join(map(re.escape, atom))
         if atom[0].isdecimal():
             spelling += "0*" if "." in atom else r"(?:\.0+)?"
-        elif atom == "x":
-            spelling = "[x×*]"
-        elif atom in _ligatures():
-            spelling = f"(?:{spelling}|{_ligatures()[atom]})"
+        elif atom in _signs():
+            spelling = f"(?:{spelling}|[{_signs()[atom]}])"
         spellings.append(spelling)
     before = r"(?<!\d)(?<!\d\.)" if atoms[0][0].isdecimal() else f"(?<!{_LETTER})"
     after = r"(?!\.?\d)" if atoms[-1][0].isdecimal() else f"(?!{_LETTER})"
     return before + _JOINT.join(spellings) + after
+
+
+class _Codes:
+    """Finds Latin words and model numbers, the longest first."""
+
+    def __init__(self, codes: Collection[Sequence[str]]) -> None:
+        longest_first = sorted(codes, key=lambda atoms: -len("".join(atoms)))
+        firsts = {atoms[0][0] + _signs().get(atoms[0], "") for atoms in codes}
+        # `re` skips quickly to a pattern's first character, but not if a look-behind precedes it.
+        first, whole = (
+            re.escape("".join(sorted(firsts))),
+            "|".join(map(code_pattern, longest_first)),
+        )
+        self._pattern = re.compile(f"[{first}](?<=(?=({whole})).)")
+
+    def spans(self, folded: str) -> Iterator[Span]:
+        end = 0
+        for found in self._pattern.finditer(folded):
+            if found.start() >= end:
+                yield found.start(), (end := found.end(1))
 
 
 class Highlighter:
@@ -57,8 +76,7 @@ class Highlighter:
         self._words = [each for each in marks.chinese if len(each) > 1]
         self._lone = [each for each in marks.chinese if len(each) == 1]
         self._characters = marks.characters
-        longest_first = sorted(marks.codes, key=lambda atoms: -len("".join(atoms)))
-        self._codes = marks.codes and re.compile("|".join(map(code_pattern, longest_first)))
+        self._codes = _Codes(marks.codes) if marks.codes else None
 
     def highlights(self, text: str, *, or_characters: bool = False) -> list[Span]:
         """Ascending and apart. A lone character counts only where no word of the query has it."""
@@ -68,7 +86,7 @@ class Highlighter:
             needles += [each for each in self._lone if each not in "".join(needles)]
         spans = _occurrences(needles, folded)
         if self._codes:
-            spans += (code.span() for code in self._codes.finditer(folded))
+            spans += self._codes.spans(folded)
         if or_characters and not spans:
             spans = _occurrences(list(self._characters), folded)
         merged: list[Span] = []

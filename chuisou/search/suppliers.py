@@ -69,22 +69,28 @@ class FirmMatches:
         return dict(sorted(named.items(), key=lambda pair: (-pair[1], pair[0])))
 
     def suppliers(
-        self, shown: slice, best_of_sites: BestOfSites, hits: Callable[[list[Match]], list[Hit]]
+        self,
+        shown: slice,
+        best_of_sites: BestOfSites,
+        read_hits: Callable[[list[Match]], Mapping[int, Hit]],
     ) -> list[Supplier]:
         """In the order of their best matches."""
         best = dict(list(self._best(shown.stop, best_of_sites).items())[shown])
-        firms, counts = self._transaction.firms.get(list(best)), {it: Counter[str]() for it in best}
+        firms, all_hits = self._transaction.firms.get(best), read_hits([*chain(*best.values())])
+        counts: dict[int, dict[str, int]] = {key: {} for key in best}
         for (owner, site), count in self._counts.items():
             if owner.firm in best:
-                counts[owner.firm][site] += count
+                counts[owner.firm][site] = counts[owner.firm].get(site, 0) + count
         found = []
         for key, matches in best.items():
-            firm = firms.get(key) or self._new_firm(*counts[key])
-            site = next(each for each in firm.sites if each in counts[key])
+            its_counts = counts[key]
+            firm = firms.get(key) or self._new_firm(*its_counts)
+            site = next(filter(its_counts.__contains__, firm.sites))
+            hits = [all_hits[page] for page, _ in matches if page in all_hits]
             facts = list(firm.sites), list(firm.goods), list(firm.certificates)
-            pages = counts[key].total()
-            is_whole_site = pages == counts[key][site] == self._sites[site]
-            found.append(Supplier(site, pages, firm.contacts, hits(matches), *facts, is_whole_site))
+            pages = sum(its_counts.values())
+            is_whole_site = pages == its_counts[site] == self._sites[site]
+            found.append(Supplier(site, pages, firm.contacts, hits, *facts, is_whole_site))
         return found
 
     def _best(self, wanted: int | None, best_of_sites: BestOfSites) -> dict[int, list[Match]]:

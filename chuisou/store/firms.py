@@ -79,7 +79,7 @@ class Firms:
     def __init__(self, session: Session) -> None:
         self._sql = session
 
-    def get(self, ids: Sequence[int]) -> dict[int, Firm]:
+    def get(self, ids: Collection[int]) -> dict[int, Firm]:
         return {key: _FIRM.decode(data) for key, data in self._sql.rows(_GET, {"ids": list(ids)})}
 
     def of_sites(self, sites: Collection[str]) -> dict[str, Owner]:

@@ -1,12 +1,22 @@
 """Reading and writing pages and their verdicts."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import starmap
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from chuisou.store.records import Body, OwnText, Page, PictureText, Reading, Status, Verdict
+from chuisou.store.records import (
+    Body,
+    Listing,
+    OwnText,
+    Page,
+    PictureText,
+    Reading,
+    Status,
+    Verdict,
+)
 from chuisou.store.schema import imprints, own_texts, pages, picture_texts, stale_originals, texts
 from chuisou.store.session import LIMIT, Row, Session, among
 from chuisou.urls import host_of, site_of
@@ -40,18 +50,20 @@ _VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF, _PICTURED_OF = (
 _NO_BODY, _NO_OWN_TEXT, _NO_PICTURES = Body(), OwnText(), PictureText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
-_WORDINGS = (
-    sa.select(
-        *pages.c["id", "url"],
-        *texts.c["title", "headline"],
-        sa.func.coalesce(sa.func.nullif(own_texts.c.text, ""), texts.c.text)
-        + sa.func.coalesce("\n" + picture_texts.c.text, ""),
-    )
+_HEADS = (
+    sa.select(*pages.c["id", "url"])
     .join_from(pages, texts, texts.c.page == pages.c.id)
     .outerjoin(own_texts, own_texts.c.page == pages.c.id)
     .outerjoin(picture_texts, picture_texts.c.page == pages.c.id)
     .where(among(pages.c.id, "ids"))
 )
+_OWN_TEXT = sa.func.coalesce(sa.func.nullif(own_texts.c.text, ""), texts.c.text)
+_TEXT = _OWN_TEXT + sa.func.coalesce("\n" + picture_texts.c.text, "")
+_WORDINGS = _HEADS.add_columns(*texts.c["title", "headline"], _TEXT)
+_LISTINGS = _HEADS.add_columns(
+    pages.c.cosine, *texts.c["title", "headline", "published", "kind"], own_texts.c.heading
+).where(sa.or_(*(pages.c.status == each for each in ON_TOPIC)))
+_LISTINGS_WITH_TEXT = _LISTINGS.add_columns(_TEXT, texts.c.locations)
 _HOSTS = sa.select(pages.c.id, pages.c.host).where(among(pages.c.id, "ids"))
 _URLS = sa.select(pages.c.id, pages.c.url).where(among(pages.c.id, "ids"))
 _LATEST = sa.select(sa.func.coalesce(sa.func.max(pages.c.revision), 0))
@@ -133,6 +145,11 @@ class Pages:
     def wordings(self, ids: Sequence[int]) -> Iterator[Wording]:
         """As `get`, at a fraction of the cost. Pages with no text are left out."""
         return map(Wording._make, self._in_order(_WORDINGS, ids))
+
+    def listings(self, ids: Sequence[int], *, with_text: bool) -> Iterator[Listing]:
+        """As `get`, but only of the pages that searches find."""
+        rows = self._in_order(_LISTINGS_WITH_TEXT if with_text else _LISTINGS, ids)
+        return starmap(Listing, rows)
 
     def sites(self, ids: Sequence[int]) -> dict[int, str]:
         return {key: site_of(host) for key, host in self._sql.rows(_HOSTS, {"ids": list(ids)})}

@@ -120,10 +120,7 @@ class Page:
     def heading(self) -> str:
         """What the page is called, without its site's name and keywords."""
         body = self.body
-        is_web_page = body.headline or body.kind
-        return self.own.heading or (
-            own_heading(body.title, body.headline) if is_web_page else body.title
-        )
+        return self.own.heading or _heading(body.title, body.headline, body.kind)
 
     @property
     def blocks(self) -> list[Block]:
@@ -132,18 +129,41 @@ class Page:
         own = compress(blocks, self.own.shown) if self.own.shown else own_blocks(blocks)
         return [*own, *unpack(self.pictured.blocks)]
 
-    def location_at(self, offset: int) -> Location:
-        """The page or sheet that holds this place in the text."""
-        starts = unpack_locations(self.body.locations)
-        return next(
-            (location for start, location in reversed(starts) if start <= offset), Location()
-        )
-
     @property
     def full_title(self) -> str:
         """The title after the headline, if that says something more."""
         title, headline = self.body.title, self.body.headline
         return title if headline in title else " - ".join(filter(None, (headline, title)))
+
+
+class Listing(NamedTuple):
+    """As much of a `Page` as a hit shows, at a third of the cost."""
+
+    key: int
+    url: str
+    cosine: float | None
+    title: str
+    headline: str
+    published: str
+    kind: str
+    own_heading: str | None
+    text: str = ""
+    locations: bytes | None = None
+
+    @property
+    def heading(self) -> str:
+        return self.own_heading or _heading(self.title, self.headline, self.kind)
+
+
+def _heading(title: str, headline: str, kind: str) -> str:
+    is_web_page = headline or kind
+    return own_heading(title, headline) if is_web_page else title
+
+
+def location_at(locations: bytes, offset: int) -> Location:
+    """The page or sheet that holds this place in the text."""
+    starts = unpack_locations(locations)
+    return next((location for start, location in reversed(starts) if start <= offset), Location())
 
 
 class State(IntEnum):

@@ -45,7 +45,7 @@ async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Respo
     """The table of `chuisou suppliers`. Without `limit` or `page`, the first 5,000."""
 
     def table(workspace: Workspace) -> tuple[Table, int]:
-        found = lookups.suppliers(workspace, asked.for_download(request))
+        found = lookups.suppliers(workspace, asked.for_download(request), snippets=False)
         return found.as_table(), found.total
 
     return await _download(request, asked.q, table)

@@ -36,8 +36,12 @@ def hits(workspace: Workspace, asked: parameters.Search) -> Results:
     )
 
 
-def suppliers(workspace: Workspace, asked: parameters.Listing) -> Suppliers:
-    return workspace.suppliers(asked.q, asked.limit, offset=asked.offset, order=asked.sort)
+def suppliers(
+    workspace: Workspace, asked: parameters.Listing, *, snippets: bool = True
+) -> Suppliers:
+    return workspace.suppliers(
+        asked.q, asked.limit, offset=asked.offset, order=asked.sort, snippets=snippets
+    )
 
 
 def products(workspace: Workspace, asked: parameters.Products) -> ProductResults:

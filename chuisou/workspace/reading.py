@@ -116,16 +116,24 @@ class ReadableWorkspace:
         return self._searching(run, query, order, site, suggest=suggest)
 
     def suppliers(
-        self, query: str, limit: int | None = None, *, offset: int = 0, order: Order = "relevance"
+        self,
+        query: str,
+        limit: int | None = None,
+        *,
+        offset: int = 0,
+        order: Order = "relevance",
+        snippets: bool = True,
     ) -> Suppliers:
-        """Each firm that has a full match, with the contact details that it publishes."""
+        """Each firm that has a full match, with the contact details that it publishes.
+
+        Without `snippets` it is quicker, and its hits lack all that comes from their pages' texts.
+        """
         _check_range(offset, limit or 0)
-        derive_firms_if_idle(self.folder, self._open().store)
         return self._searching(
-            lambda searcher: searcher.suppliers(offset, limit),
+            lambda searcher: searcher.suppliers(offset, limit, snippets=snippets),
             query,
             order,
-            place_may_be_text=False,
+            for_firms=True,
         )
 
     def products(
@@ -144,13 +152,15 @@ class ReadableWorkspace:
         from chuisou.search.products.searcher import search_products
 
         _check_range(offset, limit or 0)
-        contents, synonyms = self._synced(), self._synonyms.value()
         shown = slice(offset, None if limit is None else offset + limit)
-        with contents.store.reading(for_hits=True) as transaction:
-            parts = transaction, synonyms, self._specs(transaction), query, shown, sort, filters
-            return contents.index.read(
-                lambda snapshot, analyser: search_products(snapshot, analyser, *parts)
-            )
+
+        def run(
+            transaction: Transaction, snapshot: Snapshot, analyser: Analyser
+        ) -> "ProductResults":
+            parts = transaction, self._synonyms.value(), self._specs(transaction)
+            return search_products(snapshot, analyser, *parts, query, shown, sort, filters)
+
+        return self._querying(run)
 
     def all_products(self) -> Iterator["ProductHit"]:
         """In the order of their pages."""
@@ -308,20 +318,31 @@ class ReadableWorkspace:
         site: str | None = None,
         *,
         suggest: bool = True,
-        place_may_be_text: bool = True,
+        for_firms: bool = False,
     ) -> _Result:
-        contents, synonyms = self._synced(), self._synonyms.value()
-
         def run(transaction: Transaction, snapshot: Snapshot, analyser: Analyser) -> _Result:
-            parts = snapshot, analyser, transaction, synonyms, partial(self._specs, transaction)
+            parts = snapshot, analyser, transaction, self._synonyms.value()
+            specs = partial(self._specs, transaction)
             return work(
                 Searcher(
-                    *parts, query, order, site, suggest=suggest, place_may_be_text=place_may_be_text
+                    *parts,
+                    specs,
+                    query,
+                    order,
+                    site,
+                    suggest=suggest,
+                    place_may_be_text=not for_firms,
                 )
             )
 
+        return self._querying(run, for_firms=for_firms)
+
+    def _querying(
+        self, work: Callable[[Transaction, Snapshot, Analyser], _Result], *, for_firms: bool = False
+    ) -> _Result:
+        contents = self._synced(for_firms=for_firms)
         with contents.store.reading(for_hits=True) as transaction:
-            return contents.index.read(partial(run, transaction))
+            return contents.index.read(partial(work, transaction))
 
     @contextmanager
     def _finding_changes(self, query: str, since: "Since") -> Iterator["ChangeFinder"]:
@@ -344,10 +365,12 @@ class ReadableWorkspace:
             memory = self._spec_memory = SpecMemory(state)
         return SpecIndex(transaction.products, attributes, memory)
 
-    def _synced(self) -> Contents:
+    def _synced(self, *, for_firms: bool = False) -> Contents:
         contents = self._open()
         if contents.lag() != 0:  # After a killed command, or during a running one.
             sync_if_idle(self.folder, contents, self.settings)
+        elif for_firms:  # Syncing derives them too.
+            derive_firms_if_idle(self.folder, contents.store)
         return contents
 
     def _reading(self) -> AbstractContextManager[Transaction]:

@@ -112,3 +112,13 @@ def test_a_removed_site_leaves_no_row_and_no_details(indexed):
     workspace.remove("lanyue-zc.cn")
     shown = suppliers(workspace, "轴承").stdout
     assert [text in shown for text in ("yanzhou", "lanyue", PHONE)] == [True, False, False]
+
+
+def test_without_snippets_only_what_comes_from_the_texts_is_left_out(crawled):
+    whole, quick = (crawled.suppliers("轴承", snippets=each) for each in (True, False))
+    assert quick.as_table() == whole.as_table()
+    hits = [hit for supplier in whole.suppliers for hit in supplier.hits]
+    assert all(hit.snippet_highlights for hit in hits)
+    for hit in hits:
+        hit.snippet, hit.title_highlights, hit.snippet_highlights = "", [], []
+    assert quick == whole

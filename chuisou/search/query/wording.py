@@ -7,6 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from chuisou.contacts.queries import SUPPLIER_WORDS
 from chuisou.dictionaries.characters import fold
 from chuisou.products.kinds import kinds_in
 from chuisou.search.query.brands import brand_names
@@ -114,4 +115,5 @@ def _joined(terms: list[QueryTerm], found: list[tuple[int, int, Role, str]]) -> 
 @cache
 def _wrapping() -> frozenset[str]:
     lines = Path(__file__).with_name("wrapping.txt").read_text("utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+    listed = (word for line in lines if not line.startswith("#") for word in line.split())
+    return frozenset([*listed, *SUPPLIER_WORDS])
