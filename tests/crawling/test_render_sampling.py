@@ -185,6 +185,11 @@ def test_only_a_route_makes_a_fragment_a_page(href, page):
     assert url == page_name(url) == f"http://a.test{page}"
 
 
+def test_served_page_links_to_its_routes():
+    page = read("<a href=#top>顶部</a><a href=#/pumps>泵</a><a href=#!/valves>阀</a>")
+    assert [link.url for link in page.links] == ["http://a.test/#/pumps", "http://a.test/#!/valves"]
+
+
 def test_route_outlasts_a_redirect_that_names_none():
     assert redirect_target("/cn/", "http://a.test/#/p/1") == "http://a.test/cn/#/p/1"
     assert redirect_target("/cn/#/", "http://a.test/#/p/1") == "http://a.test/cn/"

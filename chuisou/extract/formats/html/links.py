@@ -8,7 +8,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from chuisou.extract.document import Link, one_line, visible
 from chuisou.extract.forwarding import refresh_target, script_targets
-from chuisou.urls import LONGEST_URL, absolute, canonical, origin_of
+from chuisou.urls import LONGEST_URL, absolute, canonical, has_route, origin_of
 
 MOST_LINKS = 10_000
 LONGEST_HINT = 100
@@ -55,7 +55,11 @@ def scripted_targets(tree: LexborHTMLParser) -> list[str]:
     for name in _HANDLERS:
         scripts += [node.attributes[name] or "" for node in tree.css(f"[{name}]")]
     targets = map(visible, script_targets("\n".join(scripts)))
-    return [target for target in targets if target and target[0] != "#"]
+    return [target for target in targets if _leaves_page(target)]
+
+
+def _leaves_page(href: str) -> bool:
+    return href[:1] not in ("", "#") or has_route(href)
 
 
 @lru_cache(maxsize=1 << 15)
@@ -77,7 +81,7 @@ def _references(
     for node in nodes:
         attributes = node.attributes
         href = attributes.get("href") or attributes.get("src")
-        if not href or href[0] == "#" or len(href) > LONGEST_URL:
+        if not href or not _leaves_page(href) or len(href) > LONGEST_URL:
             continue
         if "rel" in attributes and "nofollow" in (attributes["rel"] or "").lower():
             continue
