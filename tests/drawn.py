@@ -54,6 +54,8 @@ def table(rows=PUMPS, title="离心泵技术参数", style="ruled", ink="black",
                 draw.rectangle(box, outline=ink)
             elif style == "striped" and number % 2 == 0:
                 draw.rectangle(box, "#e4e9f0")
+            elif style == "tiles" and number % 2 == 0:
+                draw.rectangle(box, "#dde3ec", "white")
             elif style == "floors":
                 draw.line((box[0], box[3], *box[2:]), ink)
             draw.text(((box[0] + box[2]) / 2, (box[1] + box[3]) / 2), text, ink, font(size), "mm")

@@ -43,6 +43,7 @@ def as_drawn(cell):
         {"style": "ruled"},
         {"style": "ruled", "pad": 5},
         {"style": "striped"},
+        {"style": "tiles"},
         {"style": "floors"},
         {"style": "bare", "pad": 40},
         {"ink": "#eef", "ground": "#123"},

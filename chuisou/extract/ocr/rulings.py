@@ -4,7 +4,8 @@ As in Canny's detector, a ruling starts where its edge is plain, and runs on whi
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter, itemgetter
 
 import cv2
 import numpy as np
@@ -93,16 +94,30 @@ def _without_strokes(
 
 
 def _through_stripes(down: list[Ruling], boxes: Pixels, em: float) -> Iterator[Ruling]:
-    """A white wall shows only in the shaded rows. It goes on through those between them."""
+    """A white wall shows only in the shaded rows. It goes on through those beside them."""
     tops, lefts, bottoms, rights = boxes
-    short = sorted(it for it in down if it.end - it.start < _TALLEST_STRIPE * em)
+    middles, tallest = (tops + bottoms) / 2, _TALLEST_STRIPE * em
+
+    def parts_a_row(x: float, top: float, bottom: float) -> bool:
+        is_level = (top < middles) & (middles < bottom)
+        is_before, is_after = is_level & (rights <= x), is_level & (x <= lefts)
+        return bool(
+            is_before.any() and is_after.any() and ((is_before | is_after) == is_level).all()
+        )
+
+    short = sorted(it for it in down if it.end - it.start < tallest)
     tracks = np.cumsum(np.diff([it.position for it in short], prepend=0) > _NEAR * em).tolist()
-    pieces = sorted(zip(tracks, short, strict=True), key=lambda it: (it[0], it[1].start))
-    for (track, (x, _, top)), (other, (_, bottom, _)) in pairwise(pieces):
-        if track == other and 0 < bottom - top < _TALLEST_STRIPE * em:
-            is_level = (top < bottoms - _NEAR * em) & (tops + _NEAR * em < bottom)
-            if not (is_level & (lefts < x) & (x < rights)).any():
-                yield Ruling(x, top, bottom)
+    for _, track in groupby(zip(tracks, short, strict=True), itemgetter(0)):
+        pieces = sorted((it for _, it in track), key=attrgetter("start"))
+        for above, below in pairwise(pieces):
+            x, gap = above.position, below.start - above.end
+            if 0 < gap < tallest:
+                beside = [(above.start - gap, above.start), (below.end, below.end + gap)] * (
+                    gap > em
+                )
+                for top, bottom in [(above.end, below.start), *beside]:
+                    if parts_a_row(x, top, bottom):
+                        yield Ruling(x, top, bottom)
 
 
 def _along_text(
