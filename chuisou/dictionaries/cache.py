@@ -32,9 +32,12 @@ def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memo
     if (stored := _read(path)) is not None:
         return stored
     with ExitStack() as lock:
-        with suppress(OSError):  # Another process may be building the same.
-            lock.enter_context(file_lock(path.with_name(f"{name}.lock"), wait=True))
-        if (stored := _read(path)) is not None:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            lock_file = path.with_name(f"{name}.lock")
+            lock_file.open("a").close()  # On Windows, one that cannot be written may seem held.
+            lock.enter_context(file_lock(lock_file, wait=True))
+        if (stored := _read(path)) is not None:  # Another process has built it meanwhile.
             return stored
         _write(name, path, table := build())
     return table
