@@ -65,6 +65,8 @@ def as_ints(data: bytes | bytearray) -> Ints:
 class Kernel(Generic[Function]):
     """An entry point from ordinary Python into steps."""
 
+    being_compiled = 0
+    """How many are, at this moment. Another thread can show it."""
     _characters_left = INTERPRETED_CHARACTERS
 
     def __init__(self, function: Function) -> None:

@@ -13,7 +13,16 @@ from numba.core import event
 from numba.extending import intrinsic, overload, register_jitable
 from xxhash import xxh3_64_hexdigest
 
-from chuisou.kernels import STEPS, Function, as_ints, bit_count, new_bytes, new_floats, new_ints
+from chuisou.kernels import (
+    STEPS,
+    Function,
+    Kernel,
+    as_ints,
+    bit_count,
+    new_bytes,
+    new_floats,
+    new_ints,
+)
 
 overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
@@ -37,12 +46,17 @@ class _Announcer(event.Listener):
     _has_spoken = False
 
     def on_start(self, compiling: event.Event) -> None:
-        if not self._has_spoken and compiling.data["dispatcher"].py_func in _KERNELS:
+        Kernel.being_compiled += _is_of_kernel(compiling)
+        if Kernel.being_compiled and not self._has_spoken:
             self._has_spoken = True
             logging.getLogger(__name__).info("Compiling the inner loops. This takes some seconds.")
 
     def on_end(self, compiling: event.Event) -> None:
-        """The work going on shows that."""
+        Kernel.being_compiled -= _is_of_kernel(compiling)
+
+
+def _is_of_kernel(compiling: event.Event) -> bool:
+    return compiling.data["dispatcher"].py_func in _KERNELS
 
 
 event.register("numba:compile", _Announcer())  # type: ignore[no-untyped-call]

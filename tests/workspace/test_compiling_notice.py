@@ -18,6 +18,7 @@ def work():
     import numba
 
     doubled, tripled = Kernel(double).compiled()(1), Kernel(triple).compiled()(1)
+    assert Kernel.being_compiled == 0
     print(numba.njit(lambda a, b: a + b)(doubled, tripled))  # Not ours, and never cached.
 
 cli.chuisou.command("work")(work)
