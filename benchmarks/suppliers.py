@@ -3,7 +3,8 @@
 python benchmarks/suppliers.py OTHER_RELEASE [--sites 5000 20000] [--keep FOLDER]
 
 OTHER_RELEASE is a folder with that release's `chuisou` package. Each release adds the same WARC
-file, and then lists all suppliers through the command line, Python and HTTP.
+file, and then lists all suppliers through the command line and Python, and the first 5,000 over
+HTTP.
 """
 
 import argparse
@@ -27,6 +28,7 @@ from warcio.warcwriter import WARCWriter
 
 QUERY = "轴承"
 REPEATS = 2
+MOST_OVER_HTTP = 5000
 CITIES = ("江苏省无锡市", "浙江省宁波市", "山东省聊城市", "河南省洛阳市", "辽宁省大连市")
 NAME_CHARACTERS = "恒达瑞丰鑫源宏泰华盛永昌德隆金科博远顺通正兴安联凯威创锐腾飞嘉诚"
 GOODS = ("深沟球轴承", "圆锥滚子轴承", "调心滚子轴承", "推力球轴承", "滚针轴承", "关节轴承")
@@ -34,17 +36,19 @@ MACHINES = ("电机", "减速机", "水泵", "风机", "机床主轴", "输送�
 PARTS = ("套圈", "滚道", "保持架", "滚动体", "密封圈", "挡边", "端面", "内孔")
 STEPS = ("锻造", "车削", "淬火", "回火", "磨削", "超精", "清洗", "探伤", "装配")
 IN_PYTHON = """
-import sys, timeit
+import inspect, sys, timeit
 from chuisou import Workspace
 workspace = Workspace(sys.argv[1])
-print(min(timeit.repeat(lambda: workspace.suppliers(sys.argv[2]), "gc.enable()", number=1,
-    repeat=int(sys.argv[3]))))
+has_choice = "snippets" in inspect.signature(workspace.suppliers).parameters
+for options in [{}, {"snippets": False}][: 1 + has_choice]:
+    call = lambda: workspace.suppliers(sys.argv[2], **options)
+    print(min(timeit.repeat(call, "gc.enable()", number=1, repeat=int(sys.argv[3]))))
 """
 
 
 def phone_of(number: int) -> str:
     """No local number starts with 0."""
-    return f"0510-0{number * 7919 % 10**7:07}"
+    return f"0510-0{(number + 1) * 7919 % 10**7:07}"
 
 
 def pages_of(number: int) -> Iterator[tuple[str, str]]:
@@ -55,7 +59,7 @@ def pages_of(number: int) -> Iterator[tuple[str, str]]:
     firm = f"{city[3:-1]}{name}轴承有限公司"
     details = (
         f"<p>地址：{city}工业路{number + 1}号</p><p>电话：{phone_of(number)}</p>"
-        f"<p>邮箱：sales@maker{number}.test</p>"
+        f"<p>邮箱：sales@made-up-maker{number}.cn</p>"
     )
 
     def prose(goods: str) -> str:
@@ -113,18 +117,17 @@ def served(workspace: Path) -> Iterator[str]:
 def measure(workspace: Path) -> dict[str, float]:
     command = [*CHUISOU, "suppliers", QUERY, "--format", "csv", "-w", workspace]
     command_line, megabytes, table = min(watched(command) for _ in range(REPEATS))
-    python = float(watched([sys.executable, "-c", IN_PYTHON, workspace, QUERY, REPEATS])[2])
+    python = watched([sys.executable, "-c", IN_PYTHON, workspace, QUERY, REPEATS])[2].split()
     with served(workspace) as address:
-        url, client = (
-            f"{address}/api/suppliers.csv?q={quote(QUERY)}",
-            build_opener(ProxyHandler({})),
-        )
+        url = f"{address}/api/suppliers.csv?limit={MOST_OVER_HTTP}&q={quote(QUERY)}"
+        client = build_opener(ProxyHandler({}))
         http = seconds(lambda: client.open(url).read(), REPEATS)
     rows = list(csv.DictReader(io.StringIO(table.lstrip("\ufeff"))))
     right = sum(row["phone"] == phone_of(int(row["site"][len("maker") : -5])) for row in rows)
     return {
         "command line, s": command_line,
-        "Python, s": python,
+        "Python, s": float(python[0]),
+        "  without snippets, s": float(python[-1]),
         "HTTP, s": http,
         "command line, MB": megabytes,
         "suppliers": len(rows),
