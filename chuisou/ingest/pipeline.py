@@ -239,12 +239,14 @@ def _pending(
     is_outdated = body != page.body and is_reread_due(transaction)
     # A delivery date or a phone number may stand in a line that the reader sets aside.
     has_other_asides = page.body.blocks not in (b"", body.blocks) and not is_outdated
-    if not (is_changed or has_other_asides or was not in JUDGED):
+    is_legacy = is_unarchived(archive, page, document)
+    may_differ = is_changed or has_other_asides or is_legacy
+    if not may_differ and was in JUDGED:
         return None
-    before, shown = (page.body, page.own.shown) if is_changed or has_other_asides else (body, b"")
+    before, shown = (page.body, page.own.shown) if may_differ else (body, b"")
     pending = Pending(was, was, before, body, shown, response.time)
     pending.is_crawled, pending.is_by_an_older_reader = not response.source, is_outdated
-    if is_changed and is_unarchived(archive, page, document):
+    if is_legacy:
         pending.lost = lines_lost(page, document)
     return pending
 

@@ -4,6 +4,8 @@ import csv
 import io
 import json
 import random
+import subprocess
+import time
 from datetime import date, timedelta
 
 import pytest
@@ -13,6 +15,7 @@ from chuisou.extract import document
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.store import Reading
 from chuisou.store.changes import LineChange, ValueChange
+from chuisou.store.leases import Leases
 from chuisou.store.records import Body
 
 PARTS = "深沟球轴承 齿轮减速机 液压油缸 数控车床 注塑模具 离心泵 球阀 滚珠丝杠".split()
@@ -238,3 +241,22 @@ def test_a_new_version_of_a_quotation_and_a_renamed_one(workspace, tmp_path, chu
 def test_what_is_no_date_is_refused(maker, workspace, since):
     with pytest.raises(InputError, match="is no date"):
         workspace.changes(since=since)
+
+
+def test_workers_share_one_run_and_list_each_change_once(new_site, workspace, chuisou, database):
+    makers = [Maker(new_site(), 8 + n) for n in range(3)]
+    workspace.crawl([url for each in makers for url in each.urls], store=database)
+    for each in makers:
+        each.texts[2] += "可配变频电机。"
+    gate = makers[0].site.hold("/p7.html")  # So that the run outlasts the start of both.
+    line = chuisou.line("refresh", "--delay", 0.3)
+    workers = [subprocess.Popen(line, cwd=chuisou.folder, stderr=subprocess.DEVNULL) for _ in "ab"]
+    while True:
+        with workspace._open().store.reading() as transaction:
+            if Leases(transaction.session).workers() == 2:
+                break
+        time.sleep(0.05)
+    gate.release.set()
+    assert [worker.wait(50) for worker in workers] == [0, 0]
+    assert sorted(listed(workspace)) == sorted(("changed", each.urls[2]) for each in makers)
+    assert workspace.changes().run.is_finished

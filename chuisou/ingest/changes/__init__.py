@@ -6,6 +6,7 @@ which of that is a counter, a rotating list or a template.
 """
 
 from itertools import pairwise
+from unicodedata import normalize
 
 from chuisou.extract import Document, Response
 from chuisou.store import Page
@@ -46,4 +47,4 @@ def _all_pairs(document: Document) -> set[tuple[str, str]]:
 
 
 def _pairs(text: str) -> set[tuple[str, str]]:
-    return {pair for word in text.split() for pair in pairwise(word)}
+    return {pair for word in normalize("NFKC", text).split() for pair in pairwise(word)}

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
+from unicodedata import normalize
 
 from chuisou.extract import Document
 from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.changes import is_alias
 from chuisou.ingest.changes.diff import lines_of
+from chuisou.ingest.changes.edits import edits_between, shape_of
 from chuisou.ingest.changes.moves import find_moves
 from chuisou.ingest.changes.noise import Noise
 from chuisou.ingest.changes.products import product_changes
@@ -184,7 +186,12 @@ def _kind(pending: Pending, *, has_lines: bool) -> Kind | None:
 
 
 def _is_sure(line: LineChange, pending: Pending) -> bool:
-    return pending.lost is None or line.before in pending.lost
+    """The first release read less of a page, and laid out its tables otherwise."""
+    if pending.lost is None or line.before in pending.lost:
+        return True
+    before, after = (normalize("NFKC", side) for side in (line.before, line.after))
+    is_same_layout = "\t" not in before + after or shape_of(before) == shape_of(after)
+    return bool(before and after and is_same_layout and edits_between(before, after))
 
 
 def _shown(page: Page, body: Body) -> bytes:

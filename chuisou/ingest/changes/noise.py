@@ -89,7 +89,10 @@ class Noise:
     def _is_slight(self, pair: Pair, edit: Edit) -> bool:
         """By what the one page shows."""
         is_layout = not edit.kind and self._may_be_layout(pair.old)
-        return pair.new.is_link or is_layout or is_counter(edit) or is_stamp(edit)
+        is_beside = pair.new.is_link or (
+            pair.new.is_aside and not (pair.old.is_own or pair.new.is_own)
+        )
+        return is_beside or is_layout or is_counter(edit) or is_stamp(edit)
 
     def _goes_both_ways(self, mark: str) -> bool:
         """As the prices in a rotating list do, and not those of a maker who raises them."""
