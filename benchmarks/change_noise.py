@@ -207,7 +207,7 @@ def portal(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
 
 
 def shop(pages: dict[str, str], news: list[str], seed: int) -> Noisy:
-    """The rules were tuned on the three above, and not on this."""
+    """Written last, to measure noise that the rules were not made for."""
     summaries = list(_summaries(pages).items())
 
     def noisy(html: str, path: str, week: int) -> str:

@@ -160,6 +160,7 @@ _OF_PAGE = sa.select(changes.c.id).where(changes.c.page == sa.bindparam("key"))
 _INSERT, _INSERT_PENDING = changes.insert(), pending_changes.insert()
 _DELETE = changes.delete().where(among(changes.c.id, "ids"))
 _PENDING = sa.select(*pending_changes.c["id", "data"]).where(among(pending_changes.c.id, "ids"))
+_DELETE_PENDING = pending_changes.delete().where(among(pending_changes.c.id, "ids"))
 _original = pages.alias()
 _IS_NEWS = (pages.c.status == Status.KEPT) | (
     (pages.c.status == Status.DUPLICATE)
@@ -249,7 +250,7 @@ class ChangeLog:
 
     def take_pending(self, ids: Sequence[int]) -> dict[int, Pending]:
         rows = self._sql.rows(_PENDING, {"ids": list(ids)})
-        self._sql.run(pending_changes.delete().where(among(pending_changes.c.id, ids)))
+        self._sql.run(_DELETE_PENDING, {"ids": list(ids)})
         return {key: msgpack.decode(zstd.decompress(data), type=Pending) for key, data in rows}
 
     def checked(self, site: str, run: Run) -> list[int]:

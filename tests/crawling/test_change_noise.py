@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from chuisou.crawler.refresh.notices import Rewrite, find_notices
 from chuisou.extract.formats.html import read
 from chuisou.ingest.changes.alignment import matches
 from chuisou.ingest.changes.diff import lines_of
@@ -116,6 +117,14 @@ def test_a_new_template_hides_no_edit_and_is_none():
     assert list(changed(before, after)) == [5]
 
 
+def test_a_site_whose_texts_are_all_written_anew_has_changed():
+    before, after = (
+        [f"<title>{words(n, 6)}</title><p>{words(f'{n}/{week}', 60)}。" for n in range(SIZE)]
+        for week in (0, 1)
+    )
+    assert len(changed(before, after)) == SIZE
+
+
 def test_one_page_alone_is_judged_by_its_words():
     def alone(old, new):
         return bool(changed([page(0, f"<p>{old}")], [page(0, f"<p>{new}")]))
@@ -153,3 +162,18 @@ def test_edits_and_marks_point_into_their_lines(old, new):
     for side in excerpts(LineChange(old, new)):
         ends = [end for mark in side.marks for end in mark]
         assert [*ends, len(side.text)] == sorted([*ends, len(side.text)])
+
+
+def test_a_sentence_lost_while_sidebars_turn_over_is_no_notice():
+    def text(n, week, own):
+        sidebar = "\n".join(others(random.Random(f"{n}/{week}"), 3))
+        return f"{words(n, 20)}。{own}\n{sidebar}\n今天星期{'一二'[week]}"
+
+    def rewrite(n, new):
+        return Rewrite.of(
+            f"http://a.example/{n}", text(n, 0, words(-n - 1.5, 60)), new, (True, True)
+        )
+
+    edited = [rewrite(n, text(n, 1, words(-n - 1.5, 60) * (n > 3))) for n in range(SIZE)]
+    barred = [rewrite(n, f"{words(n, 6)}\n本页仅对会员开放，请先注册。") for n in (21, 22)]
+    assert find_notices(edited + barred) == [False] * SIZE + [True] * 2

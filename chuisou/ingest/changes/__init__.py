@@ -1,8 +1,8 @@
 """What has changed on a page, as against what only differs.
 
-The pipeline notes each page that differs. When the run ends, `log` compares those of a site: `diff`
-aligns their lines, `edits` finds what differs within a line, and `noise` tells by the whole site
-which of that is a counter, a rotating list or a template.
+The pipeline notes each page that differs. When the run ends, `log` compares those of a site. `diff`
+aligns their lines, and `edits` finds what differs within a line. `noise` then tells by the whole
+site which of that is a counter, a rotating list (`rotation`, `entries`) or a template (`redesign`).
 """
 
 from itertools import pairwise

@@ -27,6 +27,7 @@ _MARK = 3
 _FEWEST_COLUMNS = 3
 _LONGEST_LABEL = 16
 _LEAST_EACH_WAY = 0.2
+_NEARLY_ALL, _MOST_PAGES = 0.9, 0.7
 
 
 class Noise:
@@ -34,9 +35,7 @@ class Noise:
 
     def __init__(self, pages: Sequence[Compared]) -> None:
         self._redesign = Redesign(pages)
-        self._rewritten = {
-            page: list(_own_lines(page)) for page in filter(self._is_rewritten, pages)
-        }
+        self._rewritten = {page: list(_own_lines(page)) for page in self._rewritten_ones(pages)}
         self._rotation = Rotation(pages, self._redesign.take_out)
         self._slots = Restlessness(
             pages, lambda page: ((m, (it.old, it.new)) for it in _edits(page) for m in _marks(it))
@@ -59,14 +58,16 @@ class Noise:
             yield from (LineChange(it.text, "") for it in own.removed if self._is_news(it))
             yield from (LineChange("", it.text) for it in own.added if self._is_news(it))
 
-    def _is_rewritten(self, page: Compared) -> bool:
-        """Another title, and little of its text left. That is no noise even on every page."""
-        if not (page.hunks and (title := page.hunks[0]).is_title):
-            return False
-        own, shapes = list(filter(_is_own_text, page.before[1:])), {it.shape for it in page.after}
-        left = sum(len(line.key) for line in own if line.shape in shapes)
-        is_retitled = not all(map(self._redesign.has_edit, title.pairs[0].edits))
-        return is_retitled and 2 * left < sum(len(line.key) for line in own)
+    def _rewritten_ones(self, pages: Sequence[Compared]) -> Iterator[Compared]:
+        """That is no noise even on every page: a list is not all that a site has to say."""
+        lost = {page: _share_lost(page) for page in pages if page.hunks}
+        emptied = {page for page, share in lost.items() if share > _NEARLY_ALL}
+        is_site_wide = len(emptied) > _MOST_PAGES * len(lost)
+        for page, share in lost.items():
+            title = page.hunks[0].pairs[0].edits if page.hunks[0].is_title else []
+            is_retitled = not all(map(self._redesign.has_edit, title))
+            if (is_retitled and share > 1 / 2) or (is_site_wide and page in emptied):
+                yield page
 
     def _is_edited(self, page: Compared, hunk: Hunk, pair: Pair) -> bool:
         for edit in pair.edits:
@@ -114,6 +115,15 @@ class Noise:
 
 def _is_own_text(line: Line) -> bool:
     return line.is_own and not line.is_link
+
+
+def _share_lost(page: Compared) -> float:
+    """Of its own text, apart from the heading. An edited line is not lost."""
+    title = page.before[0].key
+    own = [line for line in page.before[1:] if _is_own_text(line) and line.key not in title]
+    removed = {line.key for hunk in page.hunks for line in hunk.removed}
+    lengths = [len(line.key) for line in own]
+    return sum(len(line.key) for line in own if line.key in removed) / max(sum(lengths), 1)
 
 
 def _own_lines(page: Compared) -> Iterator[LineChange]:
