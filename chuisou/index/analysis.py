@@ -89,10 +89,12 @@ def site_terms(host: str) -> str:
     return " ".join([own_site(site_of(host)), *sites_above(host)])
 
 
-def _marks(page: Page) -> list[Phrase]:
+def places_of(page: Page) -> str:
+    """Its terms in the field `sites`."""
+    marks = IS_SHORT.terms * (len(page.text) <= _LONGEST_CAPTION)
     if page.body.kind or page.body.headline:
-        return [IS_WEB_PAGE]
-    return [IS_SHORT] * (len(page.text) <= _LONGEST_CAPTION)
+        marks = IS_WEB_PAGE.terms
+    return " ".join([site_terms(host_of(page.url)), *marks])
 
 
 def atoms_of(text: str) -> list[str]:
@@ -124,7 +126,7 @@ class Analyser:
             title=f" {_WALL}".join([title_atoms, *title_models.split()]),
             words=f"{title_words}{title_models} " * title_repeats + words + models,
             overlaps="" if self.domain_only else title_overlaps + overlaps,
-            sites=" ".join([site_terms(host), *(mark.terms[0] for mark in _marks(page))]),
+            sites=places_of(page),
             site=site_of(host),
             topic=page.verdict.cosine or 0.0,
             date=float(day << 32 | page.id),  # Within a day, the later fetched comes first.

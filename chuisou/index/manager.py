@@ -15,7 +15,7 @@ import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.errors import ChuisouError, WorkspaceError
-from chuisou.index.analysis import Analyser
+from chuisou.index.analysis import Analyser, places_of
 from chuisou.index.copies.delta import delta
 from chuisou.index.copies.families import CopyCache
 from chuisou.index.copies.matching import CopyMatcher
@@ -72,8 +72,9 @@ def _document(analyser: Analyser, page: Page, original: Page | None) -> IndexedP
     whole = analyser.document(page)
     if original is None:
         return whole
-    is_same = (page.full_title, page.text) == (original.full_title, original.text)
-    return delta(whole, whole if is_same else analyser.document(original))
+    if (page.full_title, page.text) == (original.full_title, original.text):
+        return delta(whole, whole._replace(sites=places_of(original)))
+    return delta(whole, analyser.document(original))
 
 
 class Index:

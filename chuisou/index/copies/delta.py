@@ -13,7 +13,7 @@ from chuisou.index.engine import IndexedPage, Phrase
 IS_COPY = Phrase("sites", ("+copy",))
 """Every copy's document has this term, which is no site's."""
 
-_NEW_SEAM, _OLD_SEAM, _LOST = "+~!"
+_NEW_SEAM, _OLD_SEAM, _LOST, _NEW_PLACE = "+~!^"
 """No term has these. Marked terms are rare, and so are quick to look up."""
 _ANCHOR = 4
 """After a seam, so many terms find where the other page goes on."""
@@ -23,18 +23,21 @@ _STRIDE = 16
 
 def delta(copy: IndexedPage, original: IndexedPage) -> IndexedPage:
     """It has a sign of gain for each phrase that only the copy has, and likewise of loss."""
+    new_places = sorted({*copy.sites.split()} - {*original.sites.split()})
     return copy._replace(
         text=_changes(copy.text, original.text),
         title=_changes(copy.title, original.title),
         words=" ".join(_changed_terms(copy.words.split(), original.words.split())),
         subject=" ".join(sorted({*copy.subject.split()} - {*original.subject.split()})),
         overlaps="",
-        sites=f"{copy.sites} {IS_COPY.terms[0]}",
+        sites=" ".join([copy.sites, *IS_COPY.terms, *(_NEW_PLACE + it for it in new_places)]),
     )
 
 
 def signs_of_gain(phrase: Phrase) -> list[Phrase]:
     """For a phrase of one or two terms, the sign is proof that the copy has it."""
+    if phrase.field == "sites":
+        return [Phrase("sites", (_NEW_PLACE + phrase.terms[0],))]
     return _pairs(phrase, _NEW_SEAM) or [phrase]
 
 

@@ -153,10 +153,10 @@ def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterat
             yield from _signs_of_meeting(part, is_wanted=is_wanted)
         for part in condition.unwanted if isinstance(condition, AllOf) else ():
             yield from _signs_of_meeting(part, is_wanted=not is_wanted)
-    elif isinstance(condition, Phrase) and _is_of_text(condition):
+    elif isinstance(condition, Phrase) and (is_wanted or _is_of_text(condition)):
         yield from signs_of_gain(condition) if is_wanted else signs_of_loss(condition)
     else:
-        yield condition if is_wanted and isinstance(condition, Phrase) else IS_COPY
+        yield IS_COPY
 
 
 def _options(condition: Condition) -> Iterator[Condition]:

@@ -30,6 +30,7 @@ from chuisou.index.engine import (
 from chuisou.index.engines.checksums import checked
 
 _WRITER_BYTES = 256_000_000
+_FEW_KEYS = 400  # A set query takes as long to prepare as so many terms.
 _MOST_BUCKETS = 50_000
 _META, _FILE_LIST, _READERS_LOCK = "meta.json", ".managed.json", ".tantivy-meta.lock"
 
@@ -186,6 +187,9 @@ class _Snapshot:
                 return Query.term_query(self._schema, field, term, "freq")
             case Phrase(field, terms):
                 return Query.phrase_query(self._schema, field, list(terms))
+            case Keys(keys) if len(keys) <= _FEW_KEYS:
+                each = (Query.term_query(self._schema, "key", key, "basic") for key in keys)
+                return Query.boolean_query([(Occur.Should, query) for query in each])
             case Keys(keys):
                 return Query.term_set_query(self._schema, "key", list(keys))
             case AnyOf(parts):
