@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from chuisou.cli.output import say
+from chuisou.kernels import Kernel
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -58,7 +59,8 @@ def watching(verb: str) -> Iterator["RunStats"]:
     def so_far() -> str:
         """Zeros would look stuck while tables are built or kernels are compiled."""
         has_begun = stats.fetched or stats.statuses.total()
-        return line() if has_begun else f"getting ready  {time.monotonic() - started:,.0f} s"
+        text = line() if has_begun else f"getting ready  {time.monotonic() - started:,.0f} s"
+        return f"{text}  (compiling)" if Kernel.being_compiled else text
 
     def log() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
