@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import threading
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,6 +18,13 @@ pytestmark = needs_browser
 
 LOOPBACK = ["127.0.0.0/8"]
 _KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
+
+
+def words_of(process):
+    """Its command line, which is empty once it has ended."""
+    with suppress(psutil.NoSuchProcess):
+        return " ".join(process.cmdline()).split()
+    return []
 
 
 def test_robots_and_the_delay_hold_on_every_host(new_site, workspace):
@@ -104,7 +112,7 @@ def test_page_gets_another_try_if_the_whole_browser_ends(site, workspace, victim
     def end_it(request):
         site.serve("/data")
         family = psutil.Process().children(recursive=True)
-        next(each for each in family if victim in " ".join(each.cmdline())).kill()
+        next(each for each in family if victim in words_of(each)).kill()
         request.reply()
 
     site.routes["/data"] = end_it
@@ -132,10 +140,10 @@ def test_no_browser_outlives_the_crawl(site, chuisou, how):
     with psutil.Popen(line, cwd=chuisou.folder, stderr=subprocess.PIPE) as crawl:
         assert is_running.wait(60)
         family = crawl.children(recursive=True)
-        words = " ".join(word for each in family for word in each.cmdline()).split()
+        words = [word for each in family for word in words_of(each)]
         crawl.send_signal(signal.SIGINT if how == "interrupt" and os.name != "nt" else _KILL)
         _, left = psutil.wait_procs(family, 45)
-        assert [each for each in left if each.status() != psutil.STATUS_ZOMBIE] == []
+        assert list(filter(words_of, left)) == []
         assert b"Traceback" not in crawl.stderr.read()
     profile = next(word for word in words if word.startswith("--user-data-dir="))
     assert not Path(profile.partition("=")[2]).exists()
