@@ -45,12 +45,19 @@ def look_of(text: str) -> Look:
         return Look.SYMBOL
     label = read_label(text)
     is_known = label.is_attribute or label.role is not Role.SPEC
+    if is_model_with_words(text):
+        return Look.TEXT
     if text[0].isalpha() and label.is_symbol and not is_known:
         return Look.SYMBOL
     if quantities_of(text) and not (is_known and text[0] > "\u4dff"):
         return Look.NUMBER
     is_short = sum(map("\u4dff".__lt__, label.name)) <= _LONGEST_NAME
     return Look.LABEL if (is_known or text[-1] in ":：") and is_short else Look.TEXT
+
+
+def is_model_with_words(text: str) -> bool:
+    """KD-12大功率 ends as an attribute does."""
+    return bool(_CODE.match(text)) and not (text.isascii() or read_label(text).units)
 
 
 def grid_of(table: Table) -> Grid:

@@ -195,7 +195,7 @@ def _merit_as_models(role: Role, texts: list[str], lines: int, *, is_early: bool
     """0 if they cannot be model numbers. The vaguer their label, the more they must look it."""
     if all(text.isdecimal() and len(text) < 3 for text in texts):  # Serial numbers.
         return 0
-    if role is not Role.MODEL and 2 * sum(map(_is_measure, texts)) > len(texts):
+    if role is not Role.MODEL and 2 * sum(map(_is_measure, texts)) >= len(texts):
         return 0
     kinds, variety = list(map(look_of, texts)), len(set(texts)) / lines
     codes = sum(

@@ -20,6 +20,7 @@ from chuisou.products.grids import (
     grid_of,
     header_depth,
     is_aside,
+    is_model_with_words,
     is_title,
     look_of,
     parts,
@@ -105,9 +106,8 @@ def _read(grid: Grid) -> _Reading:
     }
     merits = [_merit(cells) for cells, label in named.values() if label.role not in _EITHER_WAY]
     # Values do not start with labels. A header alone may have its rows in the next table.
-    firsts = [
-        read_label(line[0].text[:LONGEST_LABEL]).is_attribute for line in body[:LINES_SAMPLED]
-    ]
+    starts = (line[0].text[:LONGEST_LABEL] for line in body[:LINES_SAMPLED])
+    firsts = [read_label(it).is_attribute and not is_model_with_words(it) for it in starts]
     score = sum(merits) / (len(merits) + 0.5) - sum(firsts) / (2 * len(firsts) + 1)
     return _Reading(header, body, labels, score if body or len(named) > 2 else 0)
 

@@ -19,6 +19,22 @@ TABLES = {
         "6204: 基本尺寸 d=20mm 基本尺寸 D=47mm 质量=0.11kg",
         "6205: 基本尺寸 d=25mm 基本尺寸 D=52mm 质量=0.13kg",
     ),
+    "a list in two halves, each with its own titles": (
+        """项目|单位|ZL936|项目|单位|ZL936
+        额定载重量|kg|3000|发动机<c3>
+        变速箱<c3>|额定功率|kW|92
+        变矩器型式||单级|转向系统<c3>
+        最高车速|km/h|36|工作压力|MPa|14""",
+        "ZL936: 额定载重量=3000kg 变速箱 变矩器型式=单级 变速箱 最高车速=36km/h "
+        "发动机 额定功率=92kW 转向系统 工作压力=14MPa",
+    ),
+    "models that end as attributes do": (
+        """型号|产量(t/h)|房间数
+        RS28小口径|0.2|10
+        RS30小口径|0.3|15""",
+        "RS28小口径: 产量=0.2t/h 房间数=10",
+        "RS30小口径: 产量=0.3t/h 房间数=15",
+    ),
     "a row of units, and titles among the rows": (
         """型号|功率|转速
         |kW|r/min
@@ -228,3 +244,18 @@ def test_other_tables_give_none(part, kind):
 
 def test_news_that_names_a_machine_gives_none():
     assert read("恒越推出ZL-30装载机", "功率：92kW\n新机已经交付。", kind="news") == []
+
+
+def test_a_caption_may_state_the_units_of_lengths_and_weights_and_a_bore_may_name_a_row():
+    rows = """口径|尺寸<c2>|重量<c2>
+    |A|B|螺纹|法兰
+    DN15|120|80|3.5|5
+    DN25|140|95|4.5|7"""
+    first, second = read("疏水阀", "尺寸和重量 mm/kg", rows)
+    assert (first.model, second.model) == ("DN15", "DN25")
+    assert [(spec.min, spec.unit) for spec in second.specs[1:]] == [
+        (140, "mm"),
+        (95, "mm"),
+        (4.5, "kg"),
+        (7, "kg"),
+    ]
