@@ -23,6 +23,7 @@ from chuisou.store.pages import ON_TOPIC
 from chuisou.store.pictures import PictureLink
 from chuisou.urls import host_of, origin_of
 
+_ACCEPT = f"{','.join(PICTURE.media_types)},*/*;q=0.5"
 _HOSTS_AT_ONCE = 16
 _MOST_FAILURES = 6  # In a row. Then the host's other pictures are left to the next run.
 _SECONDS_WITHOUT_TEXTS = 30
@@ -120,18 +121,13 @@ class PictureFetcher:
 
     async def _fetch(self, wanted: PictureLink) -> Result | None:
         """Each hop of a redirect passes every check again. None if this run keeps out of it."""
-        url, result = wanted.url, None
+        url, page, result = wanted.url, wanted.page_url.partition("#")[0], None
         for _ in range(MOST_REDIRECTS + 1):
             if self._crawl.scope.forbids(url):
                 return None
             # Many sites refuse a picture to a request that names none of their pages.
-            home = origin_of(wanted.page_url)
-            headers = {
-                "referer": wanted.page_url.partition("#")[0]
-                if origin_of(url) == home
-                else f"{home}/",
-                "accept": f"{','.join(PICTURE.media_types)},*/*;q=0.5",
-            }
+            referer = page if origin_of(url) == origin_of(page) else f"{origin_of(page)}/"
+            headers = {"referer": referer, "accept": _ACCEPT}
             result, _ = await self._client.send(url, headers, "GET", None, any_type=True)
             if not isinstance(result, Redirect):
                 break

@@ -69,6 +69,10 @@ _IS_PICTURE = pictures.c.id == sa.bindparam("key")
 _DATA = sa.select(pictures.c.data, bodies.c.id).where(_IS_PICTURE)
 _DATA = _DATA.outerjoin_from(pictures, bodies, bodies.c.digest == pictures.c.digest)
 _INSERT, _UPDATE = pictures.insert(), pictures.update().where(_IS_PICTURE)
+_other = pictures.alias()
+_IS_READY = (pictures.c.stage == Stage.READ.value) & pictures.c.digest.not_in(
+    sa.select(_other.c.digest).where(_other.c.stage == Stage.UNREAD.value)
+)
 
 _links = page_pictures.c
 _OF_PAGE, _OF_URL = _links.page == sa.bindparam("key"), _links.url == sa.bindparam("address")
@@ -134,10 +138,12 @@ class Pictures:
         )
 
     def take_read(self) -> list[bytes]:
-        """The digests of those whose pages are still to be given their text, once."""
-        is_read = pictures.c.stage == Stage.READ.value
-        if digests := self._sql.column(sa.select(pictures.c.digest).where(is_read).distinct()):
-            self._sql.run(pictures.update().where(is_read).values(stage=Stage.DONE.value))
+        """The digests of those whose pages are still to be given their text, once.
+
+        A file's frames wait for its last, so that a long scan is laid out and judged once.
+        """
+        if digests := self._sql.column(sa.select(pictures.c.digest).where(_IS_READY).distinct()):
+            self._sql.run(pictures.update().where(_IS_READY).values(stage=Stage.DONE.value))
         return digests
 
     def at(self, stage: Stage, limit: int) -> list[Picture]:

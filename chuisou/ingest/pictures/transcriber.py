@@ -38,7 +38,7 @@ class Transcriber:
         self._store, self._pipeline, self._stats = store, pipeline, stats
         self._worker = WorkerProcess[Job, Outcome](ocr.COMMAND)
         self._stop = threading.Event()
-        self._failures = 0
+        self._failures = self._read = 0
         self._started = time.time()
         with store.reading() as transaction:
             self._revision = transaction.pages.revision()
@@ -99,8 +99,8 @@ class Transcriber:
             with self._store.writing() as transaction:
                 transaction.pictures.want_optional(ON_TOPIC)
         self._read_stored(lambda: time.monotonic() > deadline)
-        if stats.pictures_seen:
-            read = _counted(stats.pictures_seen - stats.pictures_passed_over, "picture")
+        if self._read or stats.pictures_passed_over:
+            read = _counted(self._read, "picture")
             passed = f", and passed over {stats.pictures_passed_over:,} with little or no text"
             stats.notes.append(f"Read {read}{passed * bool(stats.pictures_passed_over)}.")
         if left := stats.pictures_left + stats.pictures_to_fetch:
@@ -165,6 +165,7 @@ class Transcriber:
             transaction.pictures.update(picture.id, Stage.PASSED_OVER, data=b"")
             self._stats.pictures_passed_over += 1
         else:
+            self._read += 1
             view = {"data": outcome.view} if outcome.view else {}
             transaction.pictures.update(
                 picture.id, Stage.READ, transcript=outcome.transcript, **view
