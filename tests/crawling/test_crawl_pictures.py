@@ -145,3 +145,11 @@ def test_a_shared_store_keeps_pictures_alike(workspace, site, database):
     assert workspace.picture(number).data == saved(table())
     workspace.remove(url)
     assert workspace.picture(number) is None
+
+
+def test_pages_that_differ_only_in_their_pictures_each_have_products(workspace, site):
+    tables = picture(site, "/1.png", table()), picture(site, "/2.png", table(FANS, ""))
+    copy = product_page(site, "/b.html", tables[1])
+    workspace.crawl(product_page(site, "/a.html", tables[0], links=[copy]), ocr=True)
+    assert workspace.outcome(copy)[0] is Status.DUPLICATE
+    assert (models(workspace)["TFG-560"].url, workspace.found("TFG-560")) == (copy, [copy])
