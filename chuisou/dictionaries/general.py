@@ -25,9 +25,7 @@ _MEASURE_WORDS = (
     "个种次位批年天项名家条份片支张场间只届件首套部块句座周类步大元米岁台根层组对段级期倍"
     "人篇所辆艘架颗吨斤里亩号章节集卷季轮款枚"
 )
-_COUNTED = re.compile(
-    f"(?:第?[一二三四五六七八九十百千万亿两几多半]+|[该首此本])[{_MEASURE_WORDS}]"
-)
+_COUNTED = f"(?:第?[一二三四五六七八九十百千万亿两几多半]+|[该首此本])[{_MEASURE_WORDS}]"
 _DEGREE_ADVERBS = "不很较更"
 
 _WORD = "word", "U16"  # The longest in either file.
@@ -89,7 +87,7 @@ def _are_words(words: Vocabulary, counts: Numbers, tags: NDArray[np.str_]) -> Fl
 
     meets_by_chance = words.any(whole * total < _COLLOCATION_RATIO * left * right)
     is_counted = (counts < _ONE_WORD_FROM) & _among(last_codes, _MEASURE_WORDS)
-    is_counted[is_counted] = [bool(_COUNTED.fullmatch(word)) for word in words.where(is_counted)]
+    is_counted[is_counted] = [bool(re.fullmatch(_COUNTED, it)) for it in words.where(is_counted)]
 
     parts_phrase = rarer > _PHRASE_RATIO * whole
     parts_phrase[firsts] = parts_phrase[words.lasts - 1] = False  # Each half is two or more long.

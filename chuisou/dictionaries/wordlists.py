@@ -27,7 +27,7 @@ _USUAL_TAG = re.compile("[a-z]|n[rstxz]|vn|eng")
 _QUOTED_CELL = re.compile(r'(?<![^\t,;])"([^"]+)"(?![^\t,;])')
 _STANDARD = re.compile(rf"(?:[a-z]+/t |(?:{'|'.join(STANDARDS_BODIES)}) \d\d)[\d.]*")
 # Published stop lists hold such entries as 、 and ，也.
-_SEVERAL_WORDS = re.compile(r"[\t,;].*\w|\w.*[，、；].*\w|[一-鿿]\s+\S")
+_SEVERAL_WORDS = r"[\t,;].*\w|\w.*[，、；].*\w|[一-鿿]\s+\S"  # Too slow to compile on import.
 
 _WORD_TITLE = (
     "词|[单名]词|词[语汇条组]|(?:关键|停用|主题)词|术语|名称|(?:key|stop[ _]?)?words?|terms?"
@@ -73,7 +73,7 @@ def checked_word(word: str, path: Path, number: int) -> str:
     """The folded form of a word from a user's file."""
     if len(word) > LONGEST_WORD:
         raise line_error(path, number, f"a word has at most {LONGEST_WORD} characters")
-    if _SEVERAL_WORDS.search(word):
+    if re.search(_SEVERAL_WORDS, word):
         problem = f"{word!r} is not one word; write one a line, then any number, and no titles"
         raise line_error(path, number, problem)
     return fold(word)
