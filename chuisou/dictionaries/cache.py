@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -55,8 +56,9 @@ def _path(name: str, source: bytes) -> Path:
 
 
 def _read(path: Path) -> memoryview | None:
-    with suppress(OSError):
-        stored = memoryview(path.read_bytes())
+    """Mapped, so that processes share it and none copies it. Tables are replaced, never edited."""
+    with suppress(OSError, ValueError), path.open("rb") as file:  # An empty one cannot be mapped.
+        stored = memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
         if stored[:_CHECKSUM_BYTES] == xxh3_64_digest(stored[_CHECKSUM_BYTES:]):
             return stored[_CHECKSUM_BYTES:]
     return None
