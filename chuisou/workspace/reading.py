@@ -25,7 +25,6 @@ from chuisou.store import Page, Status, Transaction
 from chuisou.store.pictures import StoredPicture
 from chuisou.store.statistics import Hub
 from chuisou.urls import page_name, typed_file
-from chuisou.workspace import reports
 from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Rules, RulesSummary
 from chuisou.workspace.writing import derive_firms_if_idle, sync_if_idle
@@ -39,6 +38,7 @@ if TYPE_CHECKING:
     from chuisou.search.products.results import ProductHit, ProductResults
     from chuisou.search.products.spec_index import SpecIndex, SpecMemory
     from chuisou.segmenter.mining import Proposal
+    from chuisou.workspace import reports
     from chuisou.workspace.similar import Resemblance
 
 _Result = TypeVar("_Result")
@@ -210,8 +210,10 @@ class ReadableWorkspace:
             spelt = typed_file(url) if url.startswith("file:") else page_name(url)
             return transaction.pages.find(url) or transaction.pages.find(spelt)
 
-    def history(self, url: str) -> reports.PageHistory:
+    def history(self, url: str) -> "reports.PageHistory":
         """A page, file or record with its earlier texts."""
+        from chuisou.workspace import reports
+
         with self._reading() as transaction:
             return reports.history(transaction, url)
 
@@ -238,15 +240,21 @@ class ReadableWorkspace:
         with self._reading() as transaction:
             yield from transaction.pages.get(transaction.pages.ids(statuses))
 
-    def overview(self) -> reports.Overview:
+    def overview(self) -> "reports.Overview":
+        from chuisou.workspace import reports
+
         return reports.overview(self._open())
 
-    def holdings(self) -> reports.Holdings:
+    def holdings(self) -> "reports.Holdings":
+        from chuisou.workspace import reports
+
         with self._reading() as transaction:
             return reports.holdings(transaction)
 
-    def course(self) -> reports.Course:
+    def course(self) -> "reports.Course":
         """How the crawl has gone: its harvest over time, and the cosines around r."""
+        from chuisou.workspace import reports
+
         with self._reading() as transaction:
             return reports.course(transaction, self.threshold)
 
@@ -256,7 +264,9 @@ class ReadableWorkspace:
         with self._reading() as transaction:
             return transaction.statistics.hubs(min(limit, _LARGEST_SQL_INTEGER))
 
-    def explain(self, url: str) -> reports.Explanation:
+    def explain(self, url: str) -> "reports.Explanation":
+        from chuisou.workspace import reports
+
         with self._reading() as transaction:
             return reports.explain(transaction, url, self.rules())
 
