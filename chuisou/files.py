@@ -20,9 +20,6 @@ _Value = TypeVar("_Value")
 
 def encoding_of_text(sample: bytes) -> str:
     """chardet is right from two characters on, but one bad byte rules out GBK or Big5."""
-    with suppress(UnicodeDecodeError):  # chardet would agree, after 50 ms to find the language.
-        if "\0" not in sample.decode():
-            return "utf-8-sig"
     import chardet
 
     guess = chardet.detect(
