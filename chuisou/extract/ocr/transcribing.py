@@ -23,7 +23,7 @@ _WIDEST = 4000
 
 _LINE_HEIGHT = 1.3  # Of the detector's boxes, in ems.
 _LONGEST_LINE = 150  # In heights. A longer one is a pattern, and would take gigabytes to read.
-_LINES_TRIED = 6
+_LINES_TRIED, _A_WORD = 4, 4  # Longer lines cost more, and 69 reads as well on its head.
 _SURELY_UPRIGHT = 0.93
 
 
@@ -69,11 +69,12 @@ def _detected(pixels: Pixels, engine: Engine, likely: list[Box] | None) -> list[
 
 
 def _quarter_turns(pixels: Pixels, boxes: list[Box], engine: Engine) -> int:
-    """A page may be scanned on its side or on its head. Its long lines read best the right way."""
+    """A page may be scanned on its side or on its head. Its words read best the right way."""
     lying = [box for box in boxes if 2 * box.height < box.width < 20 * box.height]
     standing = [box for box in boxes if 2 * box.width < box.height < 20 * box.width]
     first, lines = (1, standing) if len(standing) > 2 * len(lying) else (0, lying)
-    sample = [box.within(pixels) for box in lines[:: len(lines) // _LINES_TRIED + 1]]
+    lines.sort(key=lambda box: abs(max(box.width / box.height, box.height / box.width) - _A_WORD))
+    sample = [box.within(pixels) for box in lines[:_LINES_TRIED]]
 
     def confidence(turns: int) -> float:
         read = engine.recognise([np.ascontiguousarray(np.rot90(it, turns)) for it in sample])
