@@ -125,6 +125,16 @@ def test_a_site_whose_texts_are_all_written_anew_has_changed():
     assert len(changed(before, after)) == SIZE
 
 
+def test_a_link_that_is_edited_in_its_list_is_found():
+    def listing(n):
+        items = (f"<li><a href=/{k}>{words(f'{n}/{k}', 8)} 3.{k}万元</a>" for k in range(4))
+        return f"<title>{words(n, 6)}</title><h1>{words(n, 6)}</h1><ul>{''.join(items)}</ul>"
+
+    before = [listing(n) for n in range(SIZE)]
+    after = [before[0].replace("3.2", "3.5"), before[1].replace("3.1万元", "3.1万元（暂不供货）")]
+    assert list(changed(before, after + before[2:])) == [0, 1]
+
+
 def test_one_page_alone_is_judged_by_its_words():
     def alone(old, new):
         return bool(changed([page(0, f"<p>{old}")], [page(0, f"<p>{new}")]))

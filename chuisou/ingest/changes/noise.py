@@ -56,7 +56,9 @@ class Noise:
             pairs = (pair for pair in own.pairs if self._is_edited(page, hunk, pair))
             yield from (LineChange(pair.old.text, pair.new.text) for pair in pairs)
             yield from (LineChange(it.text, "") for it in own.removed if self._is_news(it))
-            yield from (LineChange("", it.text) for it in own.added if self._is_news(it))
+            # A link that seems new may only have been left out by the reader before.
+            added = (it for it in own.added if not it.is_link and self._is_news(it))
+            yield from (LineChange("", it.text) for it in added)
 
     def _rewritten_ones(self, pages: Sequence[Compared]) -> Iterator[Compared]:
         """That is no noise even on every page: a list is not all that a site has to say."""
@@ -90,9 +92,8 @@ class Noise:
     def _is_slight(self, pair: Pair, edit: Edit) -> bool:
         """By what the one page shows."""
         is_layout = not edit.kind and self._may_be_layout(pair.old)
-        is_beside = pair.new.is_link or (
-            pair.new.is_aside and not (pair.old.is_own or pair.new.is_own)
-        )
+        is_own = pair.old.is_own or pair.new.is_own
+        is_beside = (pair.new.is_link or pair.new.is_aside) and not is_own
         return is_beside or is_layout or is_counter(edit) or is_stamp(edit)
 
     def _goes_both_ways(self, mark: str) -> bool:
@@ -102,8 +103,10 @@ class Noise:
 
     def _is_news(self, line: Line) -> bool:
         """Of a line that came or went."""
-        if line.is_link or tells_availability(line.text):
-            return not line.is_link
+        if line.is_link:  # A new template makes the reader keep other links.
+            return line.is_own and not self._redesign.is_whole
+        if tells_availability(line.text):
+            return True
         return (line.is_own or not line.is_aside) and not self._may_be_layout(line)
 
     def _may_be_layout(self, line: Line) -> bool:

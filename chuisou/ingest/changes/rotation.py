@@ -87,10 +87,12 @@ class Rotation:
         entries = self._entries
 
         def is_entry(line: Line) -> bool:
-            return not line.is_link and (entries.has_mark(line) or entries.is_a_title(page, line))
+            return entries.has_mark(line) or entries.is_a_title(page, line)
 
         def are_entries(pair: Pair) -> bool:
             is_restated = pair.old.label == pair.new.label and _is_offer(pair, all)
+            if pair.old.is_link and entries.is_swap(page, pair):
+                return True
             return (entries.has_mark(pair.old) or entries.has_mark(pair.new)) and not is_restated
 
         return replace(
@@ -117,7 +119,7 @@ class Rotation:
 
     def _is_in_a_list(self, hunk: Hunk) -> bool:
         is_by_entry = hunk.above.key in self._pool or hunk.below.key in self._pool
-        has_links = any(line.is_link for line in hunk.unpaired)
+        has_links = len(hunk.unpaired) > 1 and any(line.is_link for line in hunk.unpaired)
         return has_links or is_by_entry or bool(self._rotating_marks(hunk))
 
     def _novel(self, page: Compared, hunk: Hunk) -> tuple[list[Line], list[Line]]:

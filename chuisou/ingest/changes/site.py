@@ -1,19 +1,23 @@
 """The pages of a site that were checked together, and which places in them are restless."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
 from chuisou.ingest.changes.diff import Hunk, Line, hunks
+from chuisou.ingest.changes.edits import DATE, NUMBER
 from chuisou.ingest.templates import LEAST_SHARE
 
 FEWEST_ALIKE = 3
 """A place is restless if it differs on so many pages, and on this share of those that have it."""
 RESTLESS_SHARE = 0.4
 
+_MANY = 12  # Then half that share is no chance: a slow counter does not move on every page.
 _CALM_SHARE = 0.15
 _LETTERS = 4
+_DATED = re.compile(rf"\W?(?:{DATE}|{NUMBER}[-/]{NUMBER}\W)")
 
 
 @dataclass(eq=False)
@@ -56,8 +60,10 @@ class Restlessness:
     def is_restless(self, mark: str) -> bool:
         if (differing := self._differing[mark]) < FEWEST_ALIKE:
             return False
-        is_no_edit = self.is_varied(mark) or differing >= LEAST_SHARE * self._pages
-        return is_no_edit and differing >= RESTLESS_SHARE * self._holders(mark)
+        is_varied = self.is_varied(mark)
+        share = RESTLESS_SHARE / 2 if is_varied and differing >= _MANY else RESTLESS_SHARE
+        is_no_edit = is_varied or differing >= LEAST_SHARE * self._pages
+        return is_no_edit and differing >= share * self._holders(mark)
 
     def is_varied(self, mark: str) -> bool:
         return len(self._ways.get(mark, ())) >= FEWEST_ALIKE
@@ -75,6 +81,7 @@ class Restlessness:
 
 
 def ends_of(line: Line) -> list[str]:
-    """How it starts and ends, as marks. A row has none, nor has an end with few letters."""
+    """How it starts and ends, as marks. A row has none, nor has an undated end of few letters."""
     ends = f"\n{line.shape[:_LETTERS]}", f"{line.shape[-_LETTERS:]}\n"
-    return [] if line.header else [end for end in ends if sum(map(str.isalpha, end)) > 1]
+    dated = [f"\n{found[0]}"] if (found := _DATED.match(line.shape)) else []
+    return [] if line.header else dated + [it for it in ends if sum(map(str.isalpha, it)) > 1]
