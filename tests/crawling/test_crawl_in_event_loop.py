@@ -19,6 +19,9 @@ async def cell():
 try:
     {run}(cell())
 except KeyboardInterrupt:
+    for thread in threading.enumerate():
+        if thread.daemon:  # asyncio's own, which waits for a process, ends a moment after it.
+            thread.join(10)
     print("threads:", threading.active_count())
 """
 
