@@ -4,10 +4,10 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 
+from chuisou.crawler.arrivals import Arrival, Arrivals
 from chuisou.crawler.fetch.messages import Request
-from chuisou.crawler.fetch.results import Result, Success
+from chuisou.crawler.fetch.results import Result
 from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.cutoff import Cutoff
 from chuisou.crawler.frontier.host_leases import HostLeases, SharedHostLeases
@@ -26,7 +26,6 @@ from chuisou.crawler.refresh.rounds import end_refresh, note_crawl, refresh_star
 from chuisou.crawler.refresh.settling import settle
 from chuisou.crawler.rendering.programs import choose_program
 from chuisou.crawler.summary import advice, why_it_ended
-from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import USUAL_BUDGET, Settings
@@ -110,9 +109,11 @@ class Crawl:
     def heartbeat(self) -> None:
         """Among workers, call this every `leases.pause` seconds."""
         with self.batch.step() as transaction:
-            load = partial(self._queue.load, transaction.frontier)
-            self.leases.heartbeat(transaction, self._schedule, load)
+            taken = self.leases.heartbeat(transaction, self._schedule)
         self.batch.commit()
+        if taken:
+            with self._store.reading() as transaction:
+                self._queue.load(transaction.frontier, taken)
 
     def leave(self) -> None:
         with self.batch.step() as transaction:
@@ -122,10 +123,10 @@ class Crawl:
     def next_request(self) -> Request | None:
         while not self.spent_budget and (host := self._schedule.pop()):
             is_new_link = not host.deferred
-            with self.batch.step() as transaction:
-                request = self._prepare(transaction, host) if self.leases.holds(host.name) else None
-                if request is None:
-                    self._notice_if_finished(transaction, host)
+            request = self._prepare(host) if self.leases.holds(host.name) else None
+            if request is None and self._is_finished(host):
+                with self.batch.step() as transaction:
+                    self._recorder.finish_host(transaction, host)
             if request:
                 self._schedule.note_request(host, is_new_link=is_new_link)
                 if request.is_counted:
@@ -136,18 +137,21 @@ class Crawl:
                 return request
         return None
 
-    def finish(self, request: Request, result: Result) -> None:
-        """A response, its verdict and its new links commit together."""
-        host = self._schedule[request.link.host]
-        self._schedule.note_response(host)
+    def finish(self, results: Sequence[tuple[Request, Result]]) -> None:
+        """Responses, their verdicts and their new links commit together."""
+        self.batch.commit()
+        with self.batch.look() as transaction:
+            arrivals = Arrivals(transaction, self._pipeline, self._queue, results)
         with self.batch.step() as transaction:
-            if isinstance(result, Success):
-                document = with_scans(transaction, result.response, result.document)
-                result = replace(result, document=document)
-            self._outcomes.record(transaction, host, request, result)
-            self._notice_if_finished(transaction, host)
+            for arrival in arrivals.ready(transaction):
+                host = self._schedule[arrival.request.link.host]
+                self._schedule.note_response(host)
+                self._outcomes.record(transaction, host, arrival)
+                self._notice_if_finished(transaction, host)
             self.leases.share_news(transaction)
-        self._schedule.offer(host)
+        self.batch.commit()
+        for request, _ in results:
+            self._schedule.offer(self._schedule[request.link.host])
 
     def pass_over(self, request: Request) -> None:
         """In place of `finish`, for a page that this run cannot read: what is stored stands."""
@@ -225,28 +229,32 @@ class Crawl:
         self.leases.announce_waiting(transaction, state, None if is_first else hosts)
 
     def _notice_if_finished(self, transaction: Transaction, host: Host) -> None:
-        is_busy = host.under_way or host.deferred or host.queues.has_links()
-        if not is_busy and self.leases.holds(host.name):
+        if self._is_finished(host):
             self._recorder.finish_host(transaction, host)
+
+    def _is_finished(self, host: Host) -> bool:
+        is_busy = host.under_way or host.deferred or host.queues.has_links()
+        return not is_busy and self.leases.holds(host.name)
 
     def _may_visit(self, host: Host) -> bool:
         limit = self.settings.max_pages_per_host
         is_allowed = self.scope.has_host(host.name) and (limit is None or host.fetched < limit)
         return is_allowed and self.leases.holds(host.name)
 
-    def _prepare(self, transaction: Transaction, host: Host) -> Request | None:
+    def _prepare(self, host: Host) -> Request | None:
         """The host's next request, or None if its next link needed none."""
         if host.deferred:
             request = host.deferred.popleft()
-        elif (link := self._queue.take(transaction, host)) is None:
+        elif (link := self._take(host)) is None:
             return None
         elif self.scope.limits.admit(link) and not self._queue.is_futile(link):
             request = Request(link, link.url)
         else:
-            self._queue.release(transaction, link, State.HELD)
+            with self.batch.step() as transaction:
+                self._queue.release(transaction, link, State.HELD)
             return None
         if request.is_robots:
-            return self._with_headers(transaction, request)
+            return self._with_headers(request)
         if request.attempt and request.is_counted:
             self.stats.retract_failure(request.link.url)
         origin = origin_of(request.url)
@@ -255,12 +263,19 @@ class Crawl:
             host.reading_robots = True
             request = Request(request.link, f"{origin}/robots.txt", is_robots=True)
         elif refusal := robots.refusal(without_route(request.url)):
-            self._outcomes.record(transaction, host, request, refusal)
+            with self.batch.step() as transaction:
+                self._outcomes.record(transaction, host, Arrival(request, refusal))
             return None
-        return self._with_headers(transaction, request)
+        return self._with_headers(request)
 
-    def _with_headers(self, transaction: Transaction, request: Request) -> Request:
+    def _take(self, host: Host) -> QueuedLink | None:
+        """It needs no lock: only the worker that leases a host takes its links."""
+        with self.batch.look() as transaction:
+            return self._queue.take(transaction, host)
+
+    def _with_headers(self, request: Request) -> Request:
         headers = self.scope.headers_for(request.url)
         if not request.is_robots:
-            headers |= self._recorder.conditions(transaction, request.link.url)
+            with self.batch.look() as transaction:
+                headers |= self._recorder.conditions(transaction, request.link.url)
         return replace(request, headers=headers)

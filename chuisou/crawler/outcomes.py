@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 from itertools import islice
 
+from chuisou.crawler.arrivals import Arrival
 from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import Problem, Redirect, Result, Success
 from chuisou.crawler.fetch.robots import Robots
@@ -12,7 +13,7 @@ from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
 from chuisou.crawler.health import Health
 from chuisou.crawler.recorder import Recorder
-from chuisou.extract import Document, Link
+from chuisou.extract import Link
 from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason
 from chuisou.store import State, Status, Transaction, Verdict
@@ -45,10 +46,9 @@ class Outcomes:
         self._stats = stats
         self._health = Health(stats, delay)
 
-    def record(
-        self, transaction: Transaction, host: Host, request: Request, result: Result
-    ) -> None:
+    def record(self, transaction: Transaction, host: Host, arrival: Arrival) -> None:
         """Also for a request that robots.txt kept from being sent."""
+        request, result = arrival.request, arrival.result
         if isinstance(result, Problem) and result.wait:
             self._health.obey(host, result.wait)
         if request.is_robots:
@@ -61,7 +61,7 @@ class Outcomes:
             self._record_redirect(transaction, host, request, result)
         else:
             host.failures_in_a_row = 0
-            self._record_page(transaction, request, result)
+            self._record_page(transaction, arrival, result)
 
     def _record_robots(
         self, transaction: Transaction, host: Host, request: Request, result: Result
@@ -79,16 +79,17 @@ class Outcomes:
         links = [
             Link(canonical(url), modified=time.time()) for url in islice(sitemaps, _MOST_SITEMAPS)
         ]
-        self._queue.follow(transaction, request.link, _UNJUDGED, links)
+        self._queue.follow(
+            transaction, request.link, _UNJUDGED, self._queue.read(request.link, links)
+        )
 
-    def _record_page(self, transaction: Transaction, request: Request, success: Success) -> None:
-        link, document = request.link, success.document
+    def _record_page(self, transaction: Transaction, arrival: Arrival, success: Success) -> None:
+        request, link = arrival.request, arrival.request.link
         if not self._recorder.accepts(transaction, link, success):
             self._conclude(transaction, request, None, State.QUEUED)
             return
-        verdict = self._recorder.record_page(transaction, request, success)
-        links = document.links if isinstance(document, Document) else ()
-        reward = self._queue.follow(transaction, link, verdict or _UNJUDGED, links)
+        verdict = self._recorder.record_page(transaction, request, success, arrival.appraisal)
+        reward = self._queue.follow(transaction, link, verdict or _UNJUDGED, arrival.leads)
         self._conclude(transaction, request, verdict, State.DONE, reward)
 
     def _record_redirect(

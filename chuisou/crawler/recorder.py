@@ -3,6 +3,7 @@
 from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import Problem, Success
 from chuisou.crawler.frontier.schedule import Host
+from chuisou.ingest.judge import Appraisal
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.store import QueuedLink, Transaction, Verdict
@@ -27,9 +28,13 @@ class Recorder:
         return True
 
     def record_page(
-        self, transaction: Transaction, request: Request, success: Success
+        self,
+        transaction: Transaction,
+        request: Request,
+        success: Success,
+        appraisal: Appraisal | None,
     ) -> Verdict | None:
-        recorded = self._pipeline.record(transaction, success.response, success.document)
+        recorded = self._pipeline.record(transaction, success.response, success.document, appraisal)
         self._stats.replaced += recorded.is_replacement
         self._stats.warn(success.response.url, success.document)
         return recorded.verdict

@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Set
 from typing import NamedTuple
 
-from chuisou.dedup.confirm import LEAST_JACCARD, compare
+from chuisou.dedup.confirm import LEAST_JACCARD, Comparison, compare
 from chuisou.dedup.lookup import FingerprintIndex
 from chuisou.dedup.sample import Sample
 from chuisou.dedup.simhash import distance, near
@@ -52,13 +52,19 @@ class Originals:
         page: Sample,
         load: Callable[[int], Sample],
         least: float = LEAST_JACCARD,
+        compared: dict[Sample, Comparison] | None = None,
     ) -> Copy | None:
-        """`load` gives the sample of a key that is no longer cached."""
+        """`load` gives the sample of a key that is no longer cached.
+
+        `compared` keeps the page's comparisons, so that a second search makes only the new ones.
+        """
+        compared = {} if compared is None else compared
         for key in self._index.nearest(page.fingerprint, near(page.weight), CANDIDATES):
             if (kept := self._samples.get(key)) is None:
                 self._cache(key, kept := load(key))
-            found = compare(page, kept, self._segmenter, self._trade_terms, least)
-            if found.is_copy:
+            if kept not in compared:
+                compared[kept] = compare(page, kept, self._segmenter, self._trade_terms, least)
+            if (found := compared[kept]).is_copy:
                 return Copy(key, distance(page.fingerprint, kept.fingerprint), found.jaccard)
         return None
 

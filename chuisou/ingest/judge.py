@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from chuisou.dedup import BITS, Originals, Sample, site_of_page
+from chuisou.dedup.confirm import Comparison
 from chuisou.dedup.lists import Lists, names_a_product
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Document
@@ -24,6 +26,8 @@ class Appraisal(NamedTuple):
     cosine: float
     sample: Sample | None
     """None if the page is off the topic."""
+    compared: dict[Sample, Comparison] | None = None
+    """With the kept pages that it resembles, if `compare_ahead` has looked."""
 
 
 class Judgement(NamedTuple):
@@ -99,6 +103,15 @@ class Judge:
             for (url, page), cosine in zip(texts, cosines, strict=True)
         ]
 
+    def compare_ahead(self, pages: Pages, appraisal: Appraisal) -> Appraisal:
+        """With the pages kept so far. `judge` is then left with those that are kept meanwhile."""
+        if not (self._dedup and appraisal.sample):
+            return appraisal
+        compared: dict[Sample, Comparison] = {}
+        originals = self._synced(pages).originals
+        originals.find(appraisal.sample, partial(_stored_sample, pages), compared=compared)
+        return appraisal._replace(compared=compared)
+
     def judge(
         self, pages: Pages, url: str, body: Body, appraisal: Appraisal | None, earlier: Page | None
     ) -> Judgement:
@@ -106,10 +119,10 @@ class Judge:
         kept = self._synced(pages)
         if earlier and earlier.verdict.status is Status.KEPT:
             kept.remove(earlier.id)
-        cosine, sample = appraisal or self.appraise([(url, body)])[0]
+        cosine, sample, compared = appraisal or self.appraise([(url, body)])[0]
         if sample is None:
             return Judgement(Verdict(Status.OFF_TOPIC, Reason.BELOW_THRESHOLD, cosine=cosine))
-        if self._dedup and (copy := self._as_copy(pages, kept, body, sample)):
+        if self._dedup and (copy := self._as_copy(pages, kept, body, sample, compared)):
             reason, detail, original = copy
             return Judgement(
                 Verdict(Status.DUPLICATE, reason, detail, cosine, original.url, sample.fingerprint)
@@ -134,25 +147,31 @@ class Judge:
         return self._kept
 
     def _as_copy(
-        self, pages: Pages, kept: _KeptPages, body: Body, sample: Sample
+        self,
+        pages: Pages,
+        kept: _KeptPages,
+        body: Body,
+        sample: Sample,
+        compared: dict[Sample, Comparison] | None,
     ) -> tuple[Reason, str, Page] | None:
         def stored(key: int) -> Page:
             return next(pages.get([key]))
 
-        def load(key: int) -> Sample:
-            page = stored(key)
-            return _sample(page.url, page.body)
-
         def may_stand_for(key: int) -> bool:
             return not names_a_product(body, stored(key).body, self.segmenter, self._terms)
 
-        if copy := kept.originals.find(sample, load):
+        if copy := kept.originals.find(sample, partial(_stored_sample, pages), compared=compared):
             detail = f"{copy.distance} of {BITS} bits apart, Jaccard {copy.jaccard:.2f}"
             return Reason.NEAR_DUPLICATE, detail, stored(copy.original)
         if body.items and (repeat := kept.lists.find(body.items, may_stand_for)):
             detail = f"Jaccard {repeat.jaccard:.2f} of their items"
             return Reason.REPEATS_LIST, detail, stored(repeat.original)
         return None
+
+
+def _stored_sample(pages: Pages, key: int) -> Sample:
+    page = next(pages.get([key]))
+    return _sample(page.url, page.body)
 
 
 def _sample(url: str, body: Document | Body) -> Sample:

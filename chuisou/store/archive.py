@@ -1,14 +1,14 @@
 """The record of what was fetched or added. Texts, verdicts and the index are derived from it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from chuisou.extract.formats.registry import HTML, format_of_body
 from chuisou.extract.response import Headers, Response, headers_of
-from chuisou.store.bodies import Bodies
+from chuisou.store.bodies import Bodies, Packed
 from chuisou.store.schema import bodies, pages, responses
 from chuisou.store.session import Session, among
 from chuisou.urls import canonical, host_of, redirect_target
@@ -64,10 +64,16 @@ class Archive:
         self._sql = session
         self._bodies = Bodies(session)
 
+    def pack(self, coming: Iterable[Response]) -> list[Packed]:
+        """Compress their bodies ahead of time. It only reads."""
+        return self._bodies.pack([(each.body, _family(each)) for each in coming])
+
+    def expect(self, packed: Sequence[Packed]) -> None:
+        """`add` then needs neither to compress these nor to ask about each."""
+        self._bodies.expect(packed)
+
     def add(self, page: int, slot: int, response: Response) -> None:
         """Into an empty slot."""
-        is_html = format_of_body(response.body, response.content_type) is HTML
-        family = f"{host_of(response.url)} {response.time // _FAMILY_SECONDS:.0f}"
         row = {
             "page": page,
             "slot": slot,
@@ -75,9 +81,9 @@ class Archive:
             "status": response.status,
             "headers": "\n".join(_header_lines(response)),
             "source": response.source,
-            "body": self._bodies.put(response.body, family if is_html else None),
+            "body": self._bodies.put(response.body, _family(response)),
         }
-        self._sql.run(_INSERT, row)
+        self._sql.defer(_INSERT, row)
 
     def replace(self, page: int, slot: int, response: Response) -> None:
         earlier = self.slots(page).get(slot)
@@ -146,6 +152,12 @@ class Archive:
         ((count, raw, headers),) = self._sql.rows(query)
         compressed = self._sql.value(sa.select(total(sa.func.length(bodies.c.data))))
         return ArchiveSize(count, int(raw), int(headers + compressed))
+
+
+def _family(response: Response) -> str | None:
+    if format_of_body(response.body, response.content_type) is not HTML:
+        return None
+    return f"{host_of(response.url)} {response.time // _FAMILY_SECONDS:.0f}"
 
 
 def _header_lines(response: Response) -> Iterator[str]:

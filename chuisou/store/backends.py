@@ -3,7 +3,7 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -40,6 +40,9 @@ class Backend(Protocol):
 
     def begin_writing(self, cursor: Any) -> str:
         """Wait for the writers' lock. Returns the rules that the pages were judged by."""
+
+    def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
+        """Within it, a statement is sent without waiting for the answer to the last."""
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         """None unless the error is the world's doing, such as a full disk."""
@@ -98,6 +101,9 @@ class Sqlite:
     def begin_writing(self, cursor: Any) -> str:
         cursor.execute("BEGIN IMMEDIATE")
         return str(cursor.execute(_RULES).fetchone()[0])
+
+    def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
+        return nullcontext()
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
@@ -195,6 +201,10 @@ class Postgres:
             except self._driver.errors.LockNotAvailable:
                 cursor.connection.rollback()
                 cursor.execute(_END_STALLED_WRITER, [_LONGEST_STALL])
+
+    def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
+        pipeline: AbstractContextManager[object] = cursor.connection.pipeline()
+        return pipeline
 
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         errors = self._driver.errors

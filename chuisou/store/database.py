@@ -1,7 +1,7 @@
 """Opening the store, keeping its format current, and transactions."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -74,7 +74,7 @@ class Store:
     def reading(self, *, for_hits: bool = False) -> Iterator[Transaction]:
         with self._cursor(for_hits) as cursor:
             cursor.execute(self._backend.begin_reading)
-            yield Transaction(Session(cursor, self._backend.engine.dialect))
+            yield Transaction(self._session(cursor))
 
     @contextmanager
     def writing(self) -> Iterator[Transaction]:
@@ -86,7 +86,8 @@ class Store:
                     f"The pages in {self.name} have been reindexed with another topic, threshold "
                     "or dictionary. Give this worker the same settings, and run it again."
                 )
-            yield Transaction(Session(cursor, self._backend.engine.dialect))
+            yield Transaction(session := self._session(cursor))
+            session.flush()
 
     @contextmanager
     def index_lock(self, *, wait: bool) -> Iterator[bool]:
@@ -123,6 +124,9 @@ class Store:
 
     def close(self) -> None:
         self._backend.engine.dispose()
+
+    def _session(self, cursor: Any) -> Session:
+        return Session(cursor, self._backend.engine.dialect, self._backend.pipelined)
 
     @contextmanager
     def _cursor(self, for_hits: bool = False) -> Iterator[Any]:
@@ -183,16 +187,30 @@ class Batch:
         self._store = store
         self._stack = ExitStack()
         self._transaction: Transaction | None = None
+        self._is_writing = False
+
+    def step(self) -> AbstractContextManager[Transaction]:
+        """A step that fails takes back all since the last commit, so none is ever half done."""
+        if not self._is_writing:
+            self.commit()
+            self._is_writing = True
+        return self._joined(self._store.writing)
+
+    def look(self) -> AbstractContextManager[Transaction]:
+        """A step that only reads. It sees the earlier ones, and does not take the writers' lock."""
+        self._is_writing &= self._transaction is not None
+        return self._joined(self._store.reading)
+
+    def commit(self) -> None:
+        self._transaction, self._is_writing = None, False
+        self._stack.close()
 
     @contextmanager
-    def step(self) -> Iterator[Transaction]:
-        """A step that fails takes back all since the last commit, so none is ever half done."""
-        transaction = self._transaction or self._stack.enter_context(self._store.writing())
+    def _joined(
+        self, begin: Callable[[], AbstractContextManager[Transaction]]
+    ) -> Iterator[Transaction]:
+        transaction = self._transaction or self._stack.enter_context(begin())
         self._transaction = None
         with self._stack as stack:
             yield transaction
             self._stack, self._transaction = stack.pop_all(), transaction
-
-    def commit(self) -> None:
-        self._transaction = None
-        self._stack.close()

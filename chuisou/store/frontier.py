@@ -66,22 +66,34 @@ class Frontier:
 
     def __init__(self, session: Session) -> None:
         self._sql = session
+        self._changed: set[int] = set()  # By deferred writes, so the memo is wrong about them.
+
+    def expect(self, urls: Sequence[str]) -> None:
+        """Read at once what `known` will be asked bit by bit."""
+        self._sql.memo(links).update(dict.fromkeys(urls) | self.known(urls))
 
     def known(self, urls: Sequence[str]) -> dict[str, Known]:
-        rows = self._sql.rows(_KNOWN, {"urls": list(urls)}) if urls else ()
-        return {row[0]: Known._make(row[1:]) for row in rows}
+        memo, found, unread = self._sql.memo(links), {}, []
+        for url in urls:
+            if url not in memo or ((link := memo[url]) and link.id in self._changed):
+                unread.append(url)
+            elif link:
+                found[url] = link
+        rows = self._sql.rows(_KNOWN, {"urls": unread}) if unread else ()
+        return found | {row[0]: Known._make(row[1:]) for row in rows}
 
     def add(self, new: Iterable[QueuedLink], state: State) -> None:
         fields = QueuedLink._fields[:-1]  # The database gives the id.
-        rows = [dict(zip(fields, link, strict=False), state=int(state)) for link in new]
-        self._sql.run_each(_INSERT, rows)
+        for link in new:
+            self._sql.memo(links).pop(link.url, None)
+            self._sql.defer(_INSERT, dict(zip(fields, link, strict=False), state=int(state)))
 
     def promote(self, better: Iterable[QueuedLink]) -> None:
         """Rank links by a better way to them. One that was held as too deep waits again."""
-        rows = [
-            {name: getattr(link, name) for name in _RANKING} | {"link": link.id} for link in better
-        ]
-        self._sql.run_each(_PROMOTE, rows)
+        for link in better:
+            self._changed.add(link.id)
+            ranking = {name: getattr(link, name) for name in _RANKING}
+            self._sql.defer(_PROMOTE, ranking | {"link": link.id})
 
     def make_seed(self, seed: QueuedLink) -> None:
         self.promote([seed])
@@ -98,7 +110,10 @@ class Frontier:
     def set_state(self, link: int, state: State, reward: float | None = None) -> None:
         """Without a reward, any earlier one stands."""
         values = {} if reward is None else {"reward": reward}
-        self._sql.run(_UPDATE, {"link": link, "state": int(state), **values})
+        self._changed.add(link)
+        # For any other state, it matters whether a promotion comes before or after.
+        write = self._sql.defer if state is State.DONE else self._sql.run
+        write(_UPDATE, {"link": link, "state": int(state), **values})
 
     def set_priority(self, link: int, priority: float) -> None:
         self._sql.run(_UPDATE, {"link": link, "priority": priority})

@@ -52,7 +52,7 @@ class Leases:
     def announce(self, priorities: Mapping[str, float]) -> None:
         """These hosts have links waiting, the best at this priority."""
         rows = [{"name": name, "waiting": best, "delay": 0.0} for name, best in priorities.items()]
-        self._sql.run_each(_ANNOUNCE, rows)
+        self._sql.defer(_ANNOUNCE, *rows)
 
     def renew(self, me: str, seconds: float) -> list[str]:
         """The hosts that are still this worker's."""

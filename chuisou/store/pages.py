@@ -49,6 +49,7 @@ _VERDICT_OF, _TIMES_OF, _BODY_OF, _OWN_OF, _PICTURED_OF = (
 )
 _NO_BODY, _NO_OWN_TEXT, _NO_PICTURES = Body(), OwnText(), PictureText()
 _BY_URL = _SELECT.where(pages.c.url == sa.bindparam("url"))
+_STORED_URLS = sa.select(pages.c.url).where(among(pages.c.url, "urls"))
 _BY_IDS = _SELECT.where(among(pages.c.id, "ids"))
 _HEADS = (
     sa.select(*pages.c["id", "url"])
@@ -133,7 +134,14 @@ class Pages:
         # No other transaction's writes show within this one, so it can do the counting.
         self._revision: int | None = None
 
+    def expect(self, urls: Sequence[str]) -> None:
+        """Learn at once which of these `find` need not look for."""
+        absent = set(urls).difference(self._sql.column(_STORED_URLS, {"urls": list(urls)}))
+        self._sql.memo(pages).update(dict.fromkeys(absent))
+
     def find(self, url: str) -> Page | None:
+        if url in self._sql.memo(pages):
+            return None
         if "\0" in url:  # No page has one, and PostgreSQL cannot be asked for it.
             return None
         return next(map(_page, self._sql.rows(_BY_URL, {"url": url})), None)
@@ -229,7 +237,8 @@ class Pages:
         key, host = self._sql.next_id(pages), host_of(url)
         values = {"id": key, "url": url, "host": host, "site": reading.site}
         values |= _columns(verdict) | dict.fromkeys(_TIMES, time) | self._revise()
-        self._sql.run(_INSERT, values)
+        self._sql.memo(pages).pop(url, None)
+        self._sql.defer(_INSERT, values)
         self._insert_text(key, reading.body)
         self._insert_imprint(key, host, reading)
         return key
@@ -285,12 +294,12 @@ class Pages:
 
     def _insert_text(self, key: int, body: Body) -> None:
         if any(body):
-            self._sql.run(_INSERT_TEXT, body._asdict() | {"page": key})
+            self._sql.defer(_INSERT_TEXT, body._asdict() | {"page": key})
 
     def _insert_imprint(self, key: int, host: str, reading: Reading) -> None:
         body, imprint, _ = reading
         if host and (imprint or any(body)):  # An empty one shows that the others are not site-wide.
-            self._sql.run(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
+            self._sql.defer(_INSERT_IMPRINT, {"page": key, "site": site_of(host), "lines": imprint})
 
     def _in_order(self, query: sa.ClauseElement, ids: Sequence[int]) -> Iterator[Row]:
         for start in range(0, len(ids), _PAGES_AT_ONCE):

@@ -4,7 +4,9 @@ With SQLAlchemy's own execution, `add` takes 1.6 times as long and a crawl 1.3 t
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cache, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,6 +19,8 @@ Row: TypeAlias = tuple[Any, ...]
 Values: TypeAlias = Mapping[str, Any]
 
 LIMIT = sa.bindparam("limit", type_=sa.Integer)
+
+_MOST_DEFERRED = 1000
 
 
 class _Among(FunctionElement[Any]):
@@ -44,6 +48,8 @@ class _Compiled(NamedTuple):
     sql: str
     constants: dict[str, Any]
     json_lists: list[str]
+    changes: str
+    """The name of the table that it writes to, if any."""
 
     def bind(self, values: Values) -> dict[str, Any]:
         bound = {**self.constants, **values}
@@ -58,7 +64,8 @@ def _compile(statement: sa.ClauseElement, dialect: sa.Dialect, names: tuple[str,
     assert isinstance(compiled, SQLCompiler)
     lists = [name for bind, name in compiled.bind_names.items() if isinstance(bind.type, sa.ARRAY)]
     constants = {name: value for name, value in compiled.params.items() if name not in names}
-    return _Compiled(str(compiled), constants, lists if dialect.name == "sqlite" else [])
+    changes = statement.table.description if isinstance(statement, sa.UpdateBase) else ""
+    return _Compiled(str(compiled), constants, lists if dialect.name == "sqlite" else [], changes)
 
 
 @cache
@@ -69,19 +76,51 @@ def _last_id(table: sa.Table) -> sa.Select[Any]:
 class Session:
     """A statement that is built once, outside any function, is also compiled once."""
 
-    def __init__(self, cursor: Any, dialect: sa.Dialect) -> None:
+    def __init__(
+        self,
+        cursor: Any,
+        dialect: sa.Dialect,
+        pipelined: Callable[[Any], AbstractContextManager[object]],
+    ) -> None:
         self._cursor = cursor
         self._dialect = dialect
+        self._pipelined = pipelined
         self._last_ids: dict[sa.Table, int] = {}
+        self._deferred: dict[str, dict[str, list[Values]]] = {}  # By table, and then by SQL.
+        self._memos: defaultdict[str, dict[Any, Any]] = defaultdict(dict)
 
     def run(self, statement: sa.ClauseElement, values: Values | None = None) -> None:
-        compiled = _compile(statement, self._dialect, tuple(values or ()))
+        compiled = self._ready(statement, tuple(values or ()))
         self._cursor.execute(compiled.sql, compiled.bind(values or {}))
 
     def run_each(self, statement: sa.ClauseElement, rows: Sequence[Values]) -> None:
         if rows:
-            compiled = _compile(statement, self._dialect, tuple(rows[0]))
+            compiled = self._ready(statement, tuple(rows[0]))
             self._cursor.executemany(compiled.sql, list(map(compiled.bind, rows)))
+
+    def defer(self, statement: sa.ClauseElement, *rows: Values) -> None:
+        """Write later, with the others: before the commit, or any statement that names the table.
+
+        The rows of one statement keep their order. That of different statements must not matter.
+        """
+        if rows:
+            compiled = _compile(statement, self._dialect, tuple(rows[0]))
+            waiting = self._deferred.setdefault(compiled.changes, {}).setdefault(compiled.sql, [])
+            waiting += map(compiled.bind, rows)
+            if len(waiting) >= _MOST_DEFERRED:
+                self.flush()
+
+    def flush(self, tables: Iterable[str] | None = None) -> None:
+        """Send what is deferred for these tables, or for all, in one round trip."""
+        if due := list(self._deferred if tables is None else tables):
+            with self._pipelined(self._cursor):
+                for table in due:
+                    for sql, rows in self._deferred.pop(table).items():
+                        self._cursor.executemany(sql, rows)
+
+    def memo(self, table: sa.Table) -> dict[Any, Any]:
+        """For rows that were read ahead. Any write to the table empties it, but a deferred one."""
+        return self._memos[table.name]
 
     def rows(self, statement: sa.ClauseElement, values: Values | None = None) -> list[Row]:
         self.run(statement, values)
@@ -106,3 +145,10 @@ class Session:
     def value(self, statement: sa.ClauseElement, values: Values | None = None) -> Any:
         """None if there is no row."""
         return next(iter(self.column(statement, values)), None)
+
+    def _ready(self, statement: sa.ClauseElement, names: tuple[str, ...]) -> _Compiled:
+        compiled = _compile(statement, self._dialect, names)
+        if self._deferred:
+            self.flush(table for table in self._deferred if table in compiled.sql)
+        self._memos.pop(compiled.changes, None)
+        return compiled

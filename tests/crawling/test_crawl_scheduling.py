@@ -53,7 +53,9 @@ def test_lists_are_told_apart_where_addresses_say_nothing(site, workspace):
 
     poor = [section(site.recipe, SUPPER) for _ in range(3)]
     good = section(site.product, "深沟球轴承的安装方法和润滑")
-    workspace.crawl(site.page("/", *poor, good, text="首页"), max_pages=42, concurrency=1)
+    home = site.page("/", *poor, good, text="首页")
+    # With no delay, the next fetch would race with the reading of the last.
+    workspace.crawl(home, max_pages=42, concurrency=1, delay=0.001)
     assert len(workspace.found("淬火")) == 32
 
 

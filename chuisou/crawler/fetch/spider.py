@@ -42,6 +42,7 @@ class FocusedSpider(scrapy.Spider):
     reader: WorkerClient
     renderer: Renderer
     pictures: PictureFetcher
+    arrived: list[tuple[Request, Result]]
     stop: asyncio.Future[None]
     """Ends the crawl, with any error: Scrapy would log one such as a full disk and go on."""
 
@@ -57,6 +58,7 @@ class FocusedSpider(scrapy.Spider):
         )
 
     def _next_request(self) -> Request | None:
+        self._store_arrived()  # Their links may be the best.
         request = self.crawl.next_request()
         return request and self.renderer.prepare(request)
 
@@ -69,8 +71,10 @@ class FocusedSpider(scrapy.Spider):
                 result = await self._read(asked, came)
             except Exception as error:
                 _end(self.stop, error)
-        crawl = self.crawl
-        self.step(lambda: crawl.finish(asked, result) if result else crawl.pass_over(asked))
+        if result:
+            await self._finish(asked, result)
+        else:
+            self.step(lambda: self.crawl.pass_over(asked))
         if isinstance(result, Success) and not (asked.is_robots or asked.is_health_check):
             self.step(lambda: self.pictures.note_page(came.url))
 
@@ -87,11 +91,22 @@ class FocusedSpider(scrapy.Spider):
             return served
         return await self.renderer.complete(asked.link, served)
 
-    def fail(self, failure: Failure) -> None:
+    async def fail(self, failure: Failure) -> None:
         error, asked = failure.value, failure.request.cb_kwargs["asked"]  # type: ignore[attr-defined]
         if not isinstance(error, FetchError | NotReadable):
             error = FetchError(Reason.DOWNLOAD_FAILED, str(error))
-        self.step(lambda: self.crawl.finish(asked, interpret_error(error)))
+        await self._finish(asked, interpret_error(error))
+
+    async def _finish(self, asked: Request, result: Result) -> None:
+        """The results of one turn of the event loop are stored together."""
+        self.arrived.append((asked, result))
+        await asyncio.sleep(0)
+        self.step(self._store_arrived)
+
+    def _store_arrived(self) -> None:
+        if arrived := self.arrived:
+            self.arrived = []
+            self.crawl.finish(arrived)
 
     def step(self, action: Callable[[], Request | None]) -> Request | None:
         """The steps of one turn of the event loop share a commit."""
@@ -215,6 +230,7 @@ async def _run(crawl: Crawl, transcriber: Transcriber) -> None:
         reader=reader,
         renderer=renderer,
         pictures=pictures,
+        arrived=[],
         stop=stop,
     )
     try:

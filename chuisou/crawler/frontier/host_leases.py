@@ -3,7 +3,7 @@
 import math
 import time
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.errors import WorkspaceError
@@ -44,10 +44,9 @@ class HostLeases:
     def share_news(self, transaction: Transaction) -> None:
         """Call it in the transaction that queued the links."""
 
-    def heartbeat(
-        self, transaction: Transaction, schedule: Schedule, load: Callable[[list[str]], None]
-    ) -> None:
-        """`load` reads the queues of newly taken hosts."""
+    def heartbeat(self, transaction: Transaction, schedule: Schedule) -> list[str]:
+        """Returns the hosts that it has newly taken, whose queues are still to be read."""
+        return []
 
     def leave(self, transaction: Transaction, schedule: Schedule) -> None:
         pass
@@ -96,9 +95,7 @@ class SharedHostLeases(HostLeases):
         Leases(transaction.session).announce(self._news)
         self._news = {}
 
-    def heartbeat(
-        self, transaction: Transaction, schedule: Schedule, load: Callable[[list[str]], None]
-    ) -> None:
+    def heartbeat(self, transaction: Transaction, schedule: Schedule) -> list[str]:
         leases = Leases(transaction.session)
         if time.monotonic() > self._renewed + _RENEW_AFTER:
             self._renew(leases, schedule)
@@ -115,8 +112,8 @@ class SharedHostLeases(HostLeases):
         self._leaving.update(kept[share:])
         taken = leases.claim(self._name, max(share - len(kept), 0), LEASE_SECONDS, self._delay)
         self._waits |= dict.fromkeys(taken, self._delay)
-        load(taken)
         self.pause = _PAUSE if busy else None
+        return taken
 
     def leave(self, transaction: Transaction, schedule: Schedule) -> None:
         leases = Leases(transaction.session)

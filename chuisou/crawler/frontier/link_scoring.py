@@ -50,6 +50,13 @@ class LinkScorer:
         for anchor, reward in frontier.outcomes(_REMEMBERED_OUTCOMES):
             self.learn(anchor, reward)
 
+    def read_ahead(self, links: Sequence[Link]) -> None:
+        """Most of the work of `score`, which then finds it done."""
+        for link in links:
+            self._read(link.anchor)
+            if link.context:
+                self._read(link.context)
+
     def share_on_topic(self, links: Sequence[Link]) -> float | None:
         """Of a page's headlines, if it has any. What is listed together tends to be alike."""
         found = [

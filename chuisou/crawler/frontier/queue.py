@@ -1,6 +1,7 @@
 """Putting found links into the frontier, and taking them out in the chosen order."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from chuisou.crawler.frontier.anchors import role_of
 from chuisou.crawler.frontier.host_leases import HostLeases
@@ -28,10 +29,20 @@ _NEW_HOST_REWARD = 0.1
 _REMEMBERED_LINKS = 100_000
 _LINKS_OF_A_LARGE_CRAWL = 100
 _WORTH_PROMOTING = 0.05
+_HIGHEST_COSINE = 0.99
 
 
 def priority_under(strategy: Strategy, score: float, parent_cosine: float, depth: int) -> float:
     return {"score": score, "parent_cosine": parent_cosine, "depth": -depth}[ORDERS[strategy]]
+
+
+class Leads(NamedTuple):
+    """A page's links, read as far as they can be without the store."""
+
+    links: Sequence[Link]
+    fresh: Sequence[Link] = ()
+    """Those that may be news to the frontier."""
+    on_topic: float | None = None
 
 
 class Queue:
@@ -100,20 +111,30 @@ class Queue:
         self._schedule[link.host].queues.record(link.pattern, 0, link.score, 0)
         transaction.frontier.set_priority(link.id, link.priority - abs(link.priority) / 2)
 
-    def follow(
-        self, transaction: Transaction, parent: QueuedLink, verdict: Verdict, links: Sequence[Link]
-    ) -> float:
-        """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
-        cosine = min(verdict.cosine or 0, 0.99)
+    def read(self, parent: QueuedLink, links: Sequence[Link], cosine: float = 1) -> Leads:
+        """For `follow`. The cosine is the highest that the page's verdict may have."""
         if len(self._fetched) + len(self._offered) > _REMEMBERED_LINKS:
             self._fetched, self._offered = set(), {}
-        new, reward = [], float(verdict.status is Status.KEPT)
-        if not (wanted := [link for link in links if self._is_news(link, parent.depth, cosine)]):
-            return reward
-        if len(self._offered) > _LINKS_OF_A_LARGE_CRAWL:
+        cosine = min(cosine, _HIGHEST_COSINE)
+        if not (fresh := [link for link in links if self._is_news(link, parent.depth, cosine)]):
+            return Leads(links)
+        if len(self._offered) + len(fresh) > _LINKS_OF_A_LARGE_CRAWL:
             expect_much_text()
+        self._scorer.read_ahead(fresh)
+        return Leads(links, fresh, self._scorer.share_on_topic(links))
+
+    def follow(
+        self, transaction: Transaction, parent: QueuedLink, verdict: Verdict, leads: Leads
+    ) -> float:
+        """Queue a page's links. Returns its reward: for being kept, or for where it leads."""
+        cosine = min(verdict.cosine or 0, _HIGHEST_COSINE)
+        new, reward = [], float(verdict.status is Status.KEPT)
+        if not (
+            wanted := [link for link in leads.fresh if self._offer(link, parent.depth, cosine)]
+        ):
+            return reward
         known = transaction.frontier.known([link.url for link in wanted])
-        source = Source(parent.host, cosine, self._scorer.share_on_topic(links))
+        source = Source(parent.host, cosine, leads.on_topic)
         sought = list(self._sought(parent, wanted)) if reward else ()
         for link in wanted:
             earlier = known.get(link.url)
@@ -175,8 +196,13 @@ class Queue:
         if link.url in self._fetched:
             return False
         least_depth, best_cosine = self._offered.get(link, (depth + 1, 0))
-        if depth >= least_depth and cosine <= best_cosine:
+        return depth < least_depth or cosine > best_cosine
+
+    def _offer(self, link: Link, depth: int, cosine: float) -> bool:
+        """Note where a link was found. Returns whether the frontier should hear of it."""
+        if not self._is_news(link, depth, cosine):
             return False
+        least_depth, best_cosine = self._offered.get(link, (depth, 0))
         self._offered[link] = min(depth, least_depth), max(cosine, best_cosine)
         return is_worth_queueing(link.url)
 

@@ -40,7 +40,7 @@ def link_queuer(transaction: Transaction, judge: Judge) -> Callable[[str, Verdic
 
     def queue_links(url: str, verdict: Verdict, document: Document) -> None:
         for link in frontier.trail(url, 1) if document.links else ():
-            queue.follow(transaction, link, verdict, document.links)
+            queue.follow(transaction, link, verdict, queue.read(link, document.links))
 
     return queue_links
 

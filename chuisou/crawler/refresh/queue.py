@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from chuisou.crawler.frontier.host_leases import HostLeases
 from chuisou.crawler.frontier.link_limits import StoredLimits
 from chuisou.crawler.frontier.link_scoring import LinkScorer
-from chuisou.crawler.frontier.queue import Queue
+from chuisou.crawler.frontier.queue import Leads, Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.refresh.rounds import followed_sites, refresh_started
 from chuisou.extract import Link
@@ -61,11 +61,11 @@ class RefreshQueue(Queue):
         super().release(transaction, link, state, reward if link.id in self._unread else None)
 
     def follow(
-        self, transaction: Transaction, parent: QueuedLink, verdict: Verdict, links: Sequence[Link]
+        self, transaction: Transaction, parent: QueuedLink, verdict: Verdict, leads: Leads
     ) -> float:
         """Pages that a sitemap or feed says have changed go first."""
-        reward = super().follow(transaction, parent, verdict, links)
-        dated = {link.url: link for link in links if link.modified}
+        reward = super().follow(transaction, parent, verdict, leads)
+        dated = {link.url: link for link in leads.links if link.modified}
         for url, known in transaction.frontier.known(list(dated)).items():
             if known.id not in self._asked and self._is_due(transaction, dated[url], known):
                 Revisits(transaction.session).mark(known.id, _SAID_TO_HAVE_CHANGED)

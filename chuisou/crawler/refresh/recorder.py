@@ -9,6 +9,7 @@ from chuisou.crawler.recorder import Recorder
 from chuisou.crawler.refresh.notices import is_rewritten, loses_words
 from chuisou.extract import Document, Response
 from chuisou.ingest.changes import has_changed
+from chuisou.ingest.judge import Appraisal
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
 from chuisou.reasons import Reason
@@ -32,6 +33,8 @@ class RefreshRecorder(Recorder):
         page = transaction.pages.find(url)
         if page is None or page.verdict.status in (Status.GONE, Status.FAILED):
             return {}
+        if page.verdict.reason in (Reason.NEEDS_LOGIN, Reason.NEEDS_CAPTCHA):
+            return {}  # Its validators are the barrier's.
         headers = transaction.archive.headers(page.id)
         quoted = {name: headers.get(validator, [""])[0] for validator, name in VALIDATORS.items()}
         return {name: v for name, v in quoted.items() if v and v.isascii() and v.isprintable()}
@@ -50,12 +53,16 @@ class RefreshRecorder(Recorder):
         )
 
     def record_page(
-        self, transaction: Transaction, request: Request, success: Success
+        self,
+        transaction: Transaction,
+        request: Request,
+        success: Success,
+        appraisal: Appraisal | None,
     ) -> Verdict | None:
         response, document = success.response, success.document
         page = transaction.pages.find(response.url)
         if page is None or not (page.has_text or response.status == NOT_MODIFIED):
-            return super().record_page(transaction, request, success)
+            return super().record_page(transaction, request, success, appraisal)
         verdict: Verdict | None = page.verdict
         if response.status == NOT_MODIFIED:
             self._pipeline.confirm(transaction, page, response.time)
@@ -70,7 +77,7 @@ class RefreshRecorder(Recorder):
                 page.body.text, document.text
             ):
                 return self._set_back(transaction, page, Kind.REWRITTEN, _REWRITTEN, response)
-            verdict = super().record_page(transaction, request, success)
+            verdict = super().record_page(transaction, request, success, appraisal)
         if request.is_probe:
             transaction.setbacks.note_site_answers(request.link.host)
             self._probes.pop(request.link.host, None)

@@ -53,7 +53,7 @@ class Renderer:
     def __init__(
         self, crawl: Crawl, client: PoliteClient, reader: WorkerClient, step: Step
     ) -> None:
-        self._crawl, self._reader, self._step = crawl, reader, step
+        self._crawl, self._reader = crawl, reader
         self._program = crawl.browser
         self._is_always = crawl.settings.render == "always"
         self._selection = Selection(crawl, step)
@@ -106,11 +106,13 @@ class Renderer:
             self._crawl.stats.notes.append(f"{count:,} {need} JavaScript. {self._program.remedy}")
 
     def _earlier_text(self, url: str) -> str | None:
-        with self._step() as transaction:
+        with self._crawl.batch.look() as transaction:
             page = transaction.pages.find(url)
-            if page and page.has_text and RENDERED in transaction.archive.headers(page.id):
-                return page.body.text
-        return None
+            is_rendered = (
+                page and page.has_text and RENDERED in transaction.archive.headers(page.id)
+            )
+        self._crawl.batch.commit()
+        return page.body.text if page and is_rendered else None
 
     def _is_wanted(self, page: _Served) -> bool:
         is_certain = self._is_always or page.needs_scripts

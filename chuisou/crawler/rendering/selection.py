@@ -44,6 +44,7 @@ class Selection:
         self._drained[link.host].difference_update(page.gaps)
         with self._store() as store:
             store.note_unrendered(link, page.gaps, is_due=is_due)
+        self._crawl.batch.commit()  # Or other workers would wait for the rest of this turn.
 
     def leave_unsampled(self, link: QueuedLink, page: Document) -> None:
         """With no browser, a few pages of each host are set aside as its samples."""
