@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from chuisou.errors import InputError
 from chuisou.files import replace_file
+from chuisou.index.left_out import report_left_out
 from chuisou.ingest.firms import forget_firms
 from chuisou.ingest.reader_version import is_reread_due, note_reader
 from chuisou.ingest.stats import RunStats
@@ -120,6 +121,7 @@ class Workspace(ReadableWorkspace):
                 pipeline.finish(transaction)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)
+            stats.notes += report_left_out(contents.store)
             with contents.store.writing() as transaction:
                 transaction.set_metadata("rules", rules.digest)
         return stats

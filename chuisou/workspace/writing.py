@@ -7,6 +7,7 @@ from pathlib import Path
 
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.files import file_lock
+from chuisou.index.left_out import report_left_out
 from chuisou.ingest.firms import are_firms_due, update_firms, were_firms_derived
 from chuisou.ingest.stats import RunStats
 from chuisou.settings import Settings
@@ -106,6 +107,7 @@ def indexing(
         contents.sync(settings, wait=wait)
     except UnavailableError as error:
         stats.notes.append(f"{error} The pages are stored, and the next command indexes them.")
+    stats.notes += report_left_out(contents.store)
 
 
 def despite_outages(store: Store, stats: RunStats, work: Callable[[], None]) -> None:

@@ -32,7 +32,10 @@ def new_engine(opensearch):
     opensearch.ask("PUT", "/_index_template/sharded", template)
 
     def create(documents):
-        engine = OpenSearchEngine(Server(opensearch.url, None), f"sharded-{uuid.uuid4().hex}")
+        name = f"sharded-{uuid.uuid4().hex}"
+        engine = OpenSearchEngine(
+            Server(opensearch.url, None), name, lambda _, why: pytest.fail(why)
+        )
         engine.create()
         engine.update(documents, list)
         return engine

@@ -110,6 +110,28 @@ def test_requests_shrink_to_what_the_server_takes(add, workspace, proxy):
     assert workspace.search("车床").total == 42
 
 
+def test_a_page_that_fits_no_request_costs_only_itself(add, workspace, proxy, tmp_path):
+    def add_manual(text):
+        path = tmp_path / "manual.jsonl"
+        path.write_text(json.dumps({"id": "manual-7", "text": text}), encoding="ascii")
+        return " ".join(workspace.add(path, threshold=0, dedup=False).notes)
+
+    add(3)
+    add_manual("磨床")
+    proxy.fault = lambda request: len(request.body) > 3000 and request.reply("", 413)
+    said = add_manual(" ".join(f"磨床 M{number}" for number in range(1000)))
+    assert "manual-7" in said
+    assert "max_content_length" in said
+    add(6)
+    workspace.close()
+    assert (workspace.search("车床").total, workspace.search("M5", exact=True).total) == (6, 0)
+    assert workspace.search("磨床", exact=True).total == 0
+    assert "manual-7" in " ".join(workspace.reindex().notes)
+    proxy.fault = None
+    assert "manual-7" not in " ".join(workspace.reindex().notes)
+    assert workspace.search("磨床", exact=True).total == 1
+
+
 def test_requests_shrink_to_what_the_server_has_memory_for(add, workspace, proxy):
     def fault(request):
         sizes = f"operation_bytes={len(request.body)}, max_coordinating_and_primary_bytes=1500"

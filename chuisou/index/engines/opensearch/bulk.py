@@ -21,9 +21,17 @@ class _Item(NamedTuple):
 
 
 class BulkWriter:
-    """Returns only when the server has taken every change."""
+    """Returns only when the server has taken every change, but for pages that fit no request."""
 
-    def __init__(self, server: Server, alias: str, patience: Callable[[], float]) -> None:
+    def __init__(
+        self,
+        server: Server,
+        alias: str,
+        patience: Callable[[], float],
+        on_left_out: Callable[[int, str], None],
+    ) -> None:
+        """`on_left_out` is given such a page's key, and the cause."""
+        self._on_left_out = on_left_out
         self._server = server
         self._path = f"/{alias}/_bulk?{_OPTIONS}"
         self._patience = patience
@@ -53,8 +61,8 @@ class BulkWriter:
             except TooLargeError as error:
                 size = sum(len(item.lines) for item in left)
                 if len(left) == 1:
-                    page = f"page {left[0].key} ({size / 1e6:.3g} MB of terms)"
-                    raise WorkspaceError(f"Cannot index {page}: {error}") from None
+                    self._leave_out(left[0], error)
+                    return len(batch)
                 self._most_bytes = size // 2
                 for smaller in self._batches(left):
                     self._send(smaller)
@@ -65,6 +73,13 @@ class BulkWriter:
                 backoff = Backoff(self._patience())
             left = list(failed)
             backoff.wait_or_raise(failed[left[0]])
+
+    def _leave_out(self, item: _Item, error: TooLargeError) -> None:
+        """Any earlier text of the page goes too. A server that refuses even that takes nothing."""
+        if (removal := _item(item.key)) == item:
+            raise WorkspaceError(f"Cannot index page {item.key}: {error}") from None
+        self._send([removal])
+        self._on_left_out(item.key, f"it has {len(item.lines) / 1e6:.3g} MB of terms. {error}")
 
     def _attempt(self, items: list[_Item]) -> dict[_Item, UnavailableError]:
         """Gives the items that are worth sending again."""

@@ -1,7 +1,7 @@
 """The engine for collections that outgrow one machine: one OpenSearch index, with no plugin."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from chuisou.errors import UnavailableError
@@ -50,12 +50,12 @@ _MAPPINGS = {
 class OpenSearchEngine:
     """An `Engine` on a server. Changes show when `update` returns."""
 
-    def __init__(self, server: Server, index: str) -> None:
+    def __init__(self, server: Server, index: str, on_left_out: Callable[[int, str], None]) -> None:
         self._server = server
         self._index = index
         self._alias = f"{index}-alias"  # Unlike an index, it is not made by writing to it.
         self._created_at: float | None = None
-        self._writer = BulkWriter(server, self._alias, self._patience)
+        self._writer = BulkWriter(server, self._alias, self._patience, on_left_out)
 
     def create(self) -> None:
         layout = {"settings": _SETTINGS, "mappings": _MAPPINGS, "aliases": {self._alias: {}}}

@@ -16,6 +16,7 @@ import sqlalchemy as sa
 from chuisou.errors import UnavailableError
 from chuisou.index.engines.opensearch.engine import OpenSearchEngine
 from chuisou.index.engines.opensearch.server import Server
+from chuisou.index.left_out import note_left_out
 from chuisou.index.manager import Manifest
 from chuisou.index.storage import MANIFEST
 from chuisou.store import Store, Transaction
@@ -87,7 +88,11 @@ class OpenSearchStorage:
             yield is_mine
 
     def _engine(self, build: str) -> OpenSearchEngine:
-        return OpenSearchEngine(self._server, f"{self._prefix}-{build}")
+        return OpenSearchEngine(self._server, f"{self._prefix}-{build}", self._note_left_out)
+
+    def _note_left_out(self, key: int, cause: str) -> None:
+        with self._store.writing() as transaction:
+            note_left_out(transaction, key, cause)
 
     def _published(self) -> Manifest | None:
         with self._store.reading() as transaction:
