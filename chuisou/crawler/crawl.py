@@ -17,6 +17,7 @@ from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
 from chuisou.crawler.frontier.seeds import add_seeds, ask_again
+from chuisou.crawler.frontier.shared_scope import agree_on_scope, removed_sites
 from chuisou.crawler.logins import note_logins
 from chuisou.crawler.outcomes import Outcomes
 from chuisou.crawler.recorder import Recorder
@@ -70,7 +71,8 @@ class Crawl:
         with store.reading() as transaction:  # Other workers need not wait for these scans.
             frontier = transaction.frontier
             pipeline.judge.recall(transaction.pages)
-            self.scope = Scope(crawl, settings.removed_sites, frontier.starting_points())
+            self.scope = Scope(self.settings, settings.removed_sites, frontier.starting_points())
+            self._note_removals(transaction)
             scorer = LinkScorer(pipeline.judge, frontier)
             self._queue = queue(transaction, self._schedule, scorer, crawl.strategy, leases)
             self._refresh_started = refresh_started(transaction)
@@ -109,6 +111,7 @@ class Crawl:
     def heartbeat(self) -> None:
         """Among workers, call this every `leases.pause` seconds."""
         with self.batch.step() as transaction:
+            self._note_removals(transaction)
             taken = self.leases.heartbeat(transaction, self._schedule)
         self.batch.commit()
         if taken:
@@ -123,7 +126,8 @@ class Crawl:
     def next_request(self) -> Request | None:
         while not self.spent_budget and (host := self._schedule.pop()):
             is_new_link = not host.deferred
-            request = self._prepare(host) if self.leases.holds(host.name) else None
+            is_mine = self.leases.holds(host.name) and not self.scope.is_removed(host.name)
+            request = self._prepare(host) if is_mine else None
             if request is None and self._is_finished(host):
                 with self.batch.step() as transaction:
                     self._recorder.finish_host(transaction, host)
@@ -143,6 +147,7 @@ class Crawl:
         with self.batch.look() as transaction:
             arrivals = Arrivals(transaction, self._pipeline, self._queue, results)
         with self.batch.step() as transaction:
+            self._note_removals(transaction)
             for arrival in arrivals.ready(transaction):
                 host = self._schedule[arrival.request.link.host]
                 self._schedule.note_response(host)
@@ -214,6 +219,8 @@ class Crawl:
         crawl, hosts = self.settings, list(map(host_of, seeds))
         task = "refresh" if self._revisit else f"{crawl.strategy} crawl"
         self.is_first = is_first = self.leases.join(transaction, task)
+        if self._store.is_shared:
+            self.settings = crawl = agree_on_scope(transaction, crawl, is_first=is_first)
         if is_first:
             transaction.frontier.requeue_held()
         add_seeds(transaction, seeds, crawl.strategy)
@@ -227,6 +234,11 @@ class Crawl:
         elif is_first:
             start_refresh(transaction, crawl.strategy)
         self.leases.announce_waiting(transaction, state, None if is_first else hosts)
+
+    def _note_removals(self, transaction: Transaction) -> None:
+        """Another worker may remove a site at any time."""
+        if self._store.is_shared:
+            self.scope.remove_sites(removed_sites(transaction))
 
     def _notice_if_finished(self, transaction: Transaction, host: Host) -> None:
         if self._is_finished(host):

@@ -51,7 +51,9 @@ class Outcomes:
         request, result = arrival.request, arrival.result
         if isinstance(result, Problem) and result.wait:
             self._health.obey(host, result.wait)
-        if request.is_robots:
+        if self._scope.is_removed(host.name):  # While the request was under way.
+            self._queue.release(transaction, request.link, State.QUEUED)
+        elif request.is_robots:
             self._record_robots(transaction, host, request, result)
         elif request.is_health_check:
             self._health.note_check(host, result)

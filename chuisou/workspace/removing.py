@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from chuisou.crawler.frontier.shared_scope import removed_sites, set_removed_sites
 from chuisou.errors import InputError
 from chuisou.extract.document import visible
 from chuisou.ingest.erasing import erase_pages, erase_sources
@@ -64,6 +65,8 @@ def erase(transaction: Transaction, pipeline: Pipeline, target: Target) -> int:
     """Says how many pages it came to."""
     from_sources = erase_sources(transaction, pipeline, target.sources)
     erase_pages(transaction, target.pages, Reason.SITE_REMOVED if target.site else Reason.REMOVED)
+    if target.site:  # For other workers, whose settings do not name it.
+        set_removed_sites(transaction, [*removed_sites(transaction), target.site])
     transaction.frontier.requeue_hosts(target.hosts)  # In case it is ever let back in.
     Renderings(transaction.session).forget_hosts(target.hosts)
     transaction.archive.purge()

@@ -94,6 +94,7 @@ class Workspace(ReadableWorkspace):
         The pages are first read from the archive again, if the reader has changed or on `reread`.
         """
         from chuisou.crawler.frontier.rescoring import link_queuer, rescoring
+        from chuisou.crawler.frontier.shared_scope import set_removed_sites
         from chuisou.ingest.pictures.shown import update_texts
         from chuisou.ingest.pictures.transcriber import transcribing
         from chuisou.ingest.pipeline import Pipeline
@@ -118,6 +119,7 @@ class Workspace(ReadableWorkspace):
                 transaction.pages.take_stale_copies()  # All have just been judged.
                 transaction.products.clear()
                 forget_firms(transaction)
+                set_removed_sites(transaction, map(typed_site, chosen.removed_sites))
                 pipeline.finish(transaction)
             with contents.index.changing(wait=True):
                 contents.rebuild(chosen, rules)

@@ -132,3 +132,36 @@ def test_a_reindex_under_other_rules_stops_the_running_workers(
     gate.release.set()
     assert "reindexed with another topic" in finish(worker, status=1)
     assert workspace.kept() == set()
+
+
+def test_a_site_that_one_removes_stays_out_for_all(site, start_worker, workspace, database):
+    url = site.catalogue(1)
+    gate = site.hold("/p0.html")
+    worker = start_worker(url, "--delay", 0)
+    assert gate.reached.wait(60)
+    workspace.reindex(store=database)
+    workspace.remove(url.rstrip("/"))
+    gate.release.set()
+    finish(worker)
+    asked = len(site.log)
+    finish(start_worker(url, "--delay", 0, folder="late"))
+    assert (workspace.kept(), len(site.log)) == (set(), asked)
+    workspace.reindex(removed_sites=[])
+    assert workspace.crawl([url]).fetched == 2
+
+
+def test_a_worker_that_joins_keeps_to_the_scope_of_the_run(
+    new_site, start_worker, workspace, database
+):
+    slow, other = new_site(), new_site()
+    url, gate = slow.catalogue(0), slow.hold("/")
+    first = start_worker(url, "--delay", 0, "--exclude", "p1")
+    assert gate.reached.wait(60)
+    with pytest.raises(WorkspaceError, match=r'`exclude` = \["p1"\]'):
+        workspace.crawl(store=database, exclude=["p0"])
+    late = start_worker(other.catalogue(3), "--delay", 0, folder="late")
+    wait_until(lambda: "/p2.html" in other.paths)
+    gate.release.set()
+    finish(first)
+    finish(late)
+    assert sorted(other.paths) == ["/", "/p0.html", "/p2.html"]

@@ -24,7 +24,7 @@ def is_worth_queueing(url: str) -> bool:
 
 
 class Scope:
-    """Fixed by the settings and seeds, but for the sites that seeds redirect to."""
+    """Fixed by the settings and seeds, but for where seeds redirect and what others remove."""
 
     def __init__(
         self, settings: CrawlSettings, removed_sites: Iterable[str], starts: Iterable[QueuedLink]
@@ -53,8 +53,14 @@ class Scope:
     def add_site(self, host: str) -> None:
         self._seed_sites.add(site_of(host))
 
+    def remove_sites(self, sites: Iterable[str]) -> None:
+        self._removed.update(sites)
+
+    def is_removed(self, host: str) -> bool:
+        return bool(self._removed) and belongs_to(host, self._removed)
+
     def has_host(self, host: str) -> bool:
-        if self._removed and belongs_to(host, self._removed):
+        if self.is_removed(host):
             return False
         if not (self._settings.same_site or self._sites):
             return True
@@ -66,4 +72,4 @@ class Scope:
 
     def forbids(self, url: str) -> bool:
         """For what a page loads, which need not be in scope, but must not have been shut out."""
-        return self.limits.excludes(url) or belongs_to(host_of(url), self._removed)
+        return self.limits.excludes(url) or self.is_removed(host_of(url))
