@@ -61,6 +61,9 @@ NOISES = {
     "teasers from elsewhere": lambda rng, week: (
         "<h4>快讯</h4>" + "".join(f"<p>{words(rng.random(), 30)}。" for _ in range(3))
     ),
+    "a ranking": lambda rng, week: "<table>{}</table>".format(
+        "".join(f"<tr><td>{n}<td>{words(n, 6)}<td>{rng.randrange(999)}" for n in (1, 2, 3))
+    ),
     "others' prices": lambda rng, week: (
         "<h4>热卖</h4>"
         + "".join(f"<p>{words(n, 6)}<p>￥{100 + 7 * n}" for n in rng.sample(range(SIZE), 3))

@@ -76,7 +76,8 @@ class Noise:
             mark = self._slots.restless(_marks(edit))
             is_everywhere = mark or self._redesign.has_edit(edit) or self._redesign.has_pair(pair)
             is_offer = is_surely_of_an_offer if self._slots.is_varied(mark) else is_of_an_offer
-            if is_offer(edit) or _is_table_value(pair, edit):
+            is_random = self._slots.is_varied(mark) and self._goes_both_ways(mark)
+            if is_offer(edit) or (_is_table_value(pair, edit) and not is_random):
                 # A line of the template is the own text of one page, which so reports it for all.
                 # The reader takes any labelled date for a byline, and sets it aside.
                 is_own = pair.new.is_own or edit.kind == DATE
