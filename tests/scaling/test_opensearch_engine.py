@@ -1,11 +1,12 @@
 """The engine's answers at sizes where OpenSearch's defaults would cut them short."""
 
 import math
+import re
 import uuid
 
 import pytest
 
-from chuisou.errors import InputError, UnavailableError, WorkspaceError
+from chuisou.errors import InputError, WorkspaceError
 from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
 
 pytest.importorskip("opensearchpy", reason="the extra `opensearch` is not installed")
@@ -31,11 +32,9 @@ def new_engine(opensearch):
     template = {"index_patterns": ["sharded-*"], "template": shards}
     opensearch.ask("PUT", "/_index_template/sharded", template)
 
-    def create(documents):
+    def create(documents, on_left_out=lambda _, why: pytest.fail(why)):
         name = f"sharded-{uuid.uuid4().hex}"
-        engine = OpenSearchEngine(
-            Server(opensearch.url, None), name, lambda _, why: pytest.fail(why)
-        )
+        engine = OpenSearchEngine(Server(opensearch.url, None), name, on_left_out)
         engine.create()
         engine.update(documents, list)
         return engine
@@ -118,9 +117,11 @@ def test_long_terms_stay_whole_and_none_stops_the_indexing(new_engine):
 
 
 def test_a_page_above_a_tenth_of_the_heap_is_not_taken_for_a_busy_server(new_engine):
-    with pytest.raises(WorkspaceError, match=r"page 7 \(56 MB.*larger heap") as caught:
-        new_engine([document(1), document(7, "a " * 28_000_000)])
-    assert not isinstance(caught.value, UnavailableError)
+    left_out = {}
+    engine = new_engine([document(1), document(7, "a " * 28_000_000)], left_out.__setitem__)
+    assert list(left_out) == [7]
+    assert re.search("56 MB.*larger heap", left_out[7])
+    assert engine.snapshot().count(Keys((1, 7))) == 1
 
 
 def test_words_come_commonest_first(new_engine):
