@@ -48,7 +48,9 @@ def crawl(web: Path, name: str) -> tuple[int, float, float]:
 def compare(corpus: Path, seeds: range, *, opaque: bool) -> None:
     with ExitStack() as stack, ThreadPoolExecutor(len(seeds) * len(CRAWLERS)) as pool:
         webs = [
-            stack.enter_context(served_web(corpus, seed, 0.1, opaque=opaque, port=8801 + seed))
+            stack.enter_context(
+                served_web(corpus, seed, 0.1, opaque=opaque, port=8801 + seed + 50 * opaque)
+            )
             for seed in seeds
         ]
         runs = {}

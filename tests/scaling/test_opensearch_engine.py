@@ -7,7 +7,7 @@ import uuid
 import pytest
 
 from chuisou.errors import InputError, WorkspaceError
-from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
+from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Keys, Phrase
 
 pytest.importorskip("opensearchpy", reason="the extra `opensearch` is not installed")
 
