@@ -21,8 +21,10 @@ from chuisou.store import Status
 
 CRAWLERS = {
     "Chuisou": (CHUISOU, ()),
-    "anchor text": ([sys.executable, HERE / "anchor_baseline.py"], ("--strategy", "best-first")),
-    "breadth-first": (CHUISOU, ("--strategy", "breadth-first")),
+    "anchor text": (
+        [sys.executable, HERE / "anchor_baseline.py"],
+        ("--strategy", "best-first", "--render", "never"),
+    ),
 }
 PARTS = {
     "plain": (range(3), False),
@@ -56,7 +58,7 @@ def compare(corpus: Path, seeds: range, *, opaque: bool) -> None:
         runs = {}
         for web, name in product(webs, CRAWLERS):
             runs.setdefault(name, []).append(pool.submit(crawl, web, name))
-            time.sleep(5)  # Starting takes a core.
+            time.sleep(8)  # Starting takes a core.
         for name, started in runs.items():
             counts, to_500, took = zip(*(run.result() for run in started), strict=True)
             print(
