@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from chuisou.messages import LANGUAGES, catalogue
 from chuisou.search.query.syntax import LONGEST_QUERY
-from chuisou.web.language import LANGUAGES, wording
 from chuisou.web.refusals import RefusalError
 from chuisou.web.responses import refuse
 
@@ -57,7 +57,7 @@ class Guard:
     def _objection(self, request: Request) -> Response | None:
         if self._hosts and not self._hosts.fullmatch(request.headers.get("host", "")):
             # Not a page, since its style sheet would be refused as well.
-            lines = (wording(each)("refusal_foreign_host") + "\n" for each in LANGUAGES)
+            lines = (catalogue(each)("refusal_foreign_host") + "\n" for each in LANGUAGES)
             return PlainTextResponse("".join(lines), 403)
         if request.method not in ("GET", "HEAD"):
             response = refuse(request, RefusalError(405, "read_only"))

@@ -2,7 +2,7 @@
 
 
 class RefusalError(Exception):
-    """`code` names the kind for programs, and the phrase in `wording.toml` that tells people."""
+    """`code` names the kind for programs, and the message that tells people."""
 
     def __init__(self, status: int, code: str, **values: object) -> None:
         super().__init__(code)

@@ -11,17 +11,17 @@ from markupsafe import Markup
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.extract.blocks import Location, Table
+from chuisou.messages import catalogue
 from chuisou.sanitize import plain
 from chuisou.search.changes.excerpts import excerpts
 from chuisou.store.changes import ProductChange, ValueChange
 from chuisou.urls import host_of, readable
 from chuisou.web.addresses import anchor, query_in, query_without
-from chuisou.web.language import wording
 from chuisou.workspace.reports import cosine_text
 
 
 def render(template: str, language: str, **values: object) -> str:
-    page = _environment().get_template(template).render(values, t=wording(language))
+    page = _environment().get_template(template).render(values, t=catalogue(language))
     return plain(page)  # Escaping leaves the controls that would reverse the text around them.
 
 

@@ -11,9 +11,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from chuisou import workbook
+from chuisou.messages import catalogue
 from chuisou.sanitize import write_csv
 from chuisou.web.addresses import Addresses
-from chuisou.web.language import preferred, wording
+from chuisou.web.language import preferred
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import render
 
@@ -61,7 +62,7 @@ def as_file(table: "Table", suffix: str, kind: str, query: str, total: int) -> R
 
 
 def refuse(request: Request, refusal: RefusalError) -> Response:
-    message = wording(languages(request)[1])(f"refusal_{refusal.code}", **refusal.values)
+    message = catalogue(languages(request)[1])(f"refusal_{refusal.code}", **refusal.values)
     if request.scope["path"].startswith("/api/"):
         return as_json({"error": refusal.code, "message": message}, refusal.status)
     return as_page(request, "refusal.html", {}, refusal.status, message=message)

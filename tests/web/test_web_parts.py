@@ -1,16 +1,12 @@
 import asyncio
-import re
 import threading
-import tomllib
 from concurrent.futures import ThreadPoolExecutor
-from importlib.resources import files
 
 import pytest
 
-from chuisou.reasons import Reason
 from chuisou.store.statistics import Bucket
 from chuisou.web.charts import harvest_chart, histogram
-from chuisou.web.language import preferred, wording
+from chuisou.web.language import preferred
 from chuisou.web.paging import pager
 from chuisou.web.parameters import LAST_PAGE
 from chuisou.web.state import AppState, CachedResult
@@ -30,24 +26,6 @@ from chuisou.workspace import Workspace
 )
 def test_the_browsers_best_language_wins(header, language):
     assert preferred(header) == language
-
-
-def test_both_languages_have_the_same_gaps():
-    pairs = tomllib.loads((files("chuisou.web") / "wording.toml").read_text("utf-8"))
-    del pairs["reasons-zh"]
-    for key, (english, chinese) in pairs.items():
-        assert set(re.findall("{.*?}", english)) == set(re.findall("{.*?}", chinese)), key
-
-
-def test_every_reason_has_a_translation():
-    assert [each for each in Reason if wording("zh").reason(each) == each] == []
-
-
-def test_a_reason_without_a_translation_is_shown_as_it_is():
-    assert [wording("zh").reason(each) for each in ("timed out", "HTTP 418")] == [
-        "超时",
-        "HTTP 418",
-    ]
 
 
 def test_paging_stops_at_the_deepest_page_allowed():
