@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, TextIO, TypeVar
 
 from chuisou.errors import InputError
+from chuisou.messages import Message, system_cause
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 # uchardet takes no list of candidates, so its names for ours are listed here.
@@ -69,15 +70,15 @@ def open_bytes(path: Path) -> io.FileIO:
     try:
         return io.FileIO(path)
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(Message("cannot_read_file", path=path, why=system_cause(error))) from error
 
 
 def open_text(path: Path) -> TextIO:
     return as_text(open_bytes(path))
 
 
-def line_error(path: Path, number: int, problem: str) -> InputError:
-    return InputError(f"{path}, line {number}: {problem}.")
+def line_error(path: Path, number: int, problem: str | InputError) -> InputError:
+    return InputError(Message("problem_in_line", path=path, number=number, problem=problem))
 
 
 def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, str]]:
@@ -88,7 +89,7 @@ def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, 
             if not line or (comments and line.startswith("#")):
                 continue
             if "\ufffd" in line or "\0" in line:
-                raise line_error(path, number, "unreadable characters; save it as UTF-8 text")
+                raise line_error(path, number, Message("line_has_unreadable_characters"))
             yield number, line
 
 

@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from chuisou.errors import InputError
 from chuisou.files import open_text, replace_file
+from chuisou.messages import Message
 from chuisou.urls import typed_site
 
 SETTINGS_FILE = "chuisou.toml"
@@ -32,8 +33,6 @@ RENDER_MODES: tuple[str, ...] = get_args(Render)
 
 _Count = Annotated[int, Meta(ge=0)]
 _Seconds = Annotated[float, Meta(ge=0, le=86_400)]
-_BACKSLASH_HINT = "Write Windows paths with / or in 'single quotes'"
-_ESCAPE_HINT = "In a password, write @ as %40 and / as %2F"
 _AUTHORITY = r"(?:[^\s@/?#]+@)?(?:[\w.-]*|\[[\da-fA-F:]+\])(?::\d{1,5})?"
 _STORE = re.compile(rf"postgres(?:ql)?(?:\+\w+)?://{_AUTHORITY}(?:[/?][^\s@]*)?")
 _SERVER = re.compile(rf"https?://(?=[^/:]){_AUTHORITY}(?:/[\w/.-]*)?")
@@ -65,12 +64,17 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
 
     def __post_init__(self) -> None:
         for network in self.allow_networks:
-            ipaddress.ip_network(network, strict=False)
+            try:
+                ipaddress.ip_network(network, strict=False)
+            except ValueError as error:
+                raise ValueError(Message("setting_bad_network", network=network)) from error
         for pattern in (*self.include, *self.exclude):
             try:
                 re.compile(pattern)
             except (re.error, OverflowError, RecursionError) as error:
-                raise ValueError(f"{pattern!r} is not a regular expression: {error}") from error
+                raise ValueError(
+                    Message("setting_bad_pattern", pattern=pattern, error=str(error))
+                ) from error
         for site in (*self.sites, *self.insecure_hosts, *self.headers):
             typed_site(site)
         # Neither value is quoted back: both may hold secrets.
@@ -78,9 +82,9 @@ class CrawlSettings(Struct, frozen=True, forbid_unknown_fields=True):
             f"{name}:{value}" for site in self.headers.values() for name, value in site.items()
         )
         if not all(map(_HEADER.fullmatch, lines)):
-            raise ValueError("a header needs a name, and both name and value must be plain ASCII")
+            raise ValueError(Message("setting_bad_header"))
         if self.proxy and not re.fullmatch(r"https?://[^\s/]+/?", self.proxy):
-            raise ValueError("write the proxy as http://host:port")
+            raise ValueError(Message("setting_bad_proxy"))
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -105,11 +109,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         # Neither is quoted back: both may hold passwords.
         if self.store and not _STORE.fullmatch(self.store):
-            raise InputError(
-                f"write `store` as postgresql://user@host:port/database. {_ESCAPE_HINT}."
-            )
+            raise InputError(Message("setting_bad_store"))
         if not _SERVER.fullmatch(self.opensearch):
-            raise InputError(f"write `opensearch` as https://user@host:port. {_ESCAPE_HINT}.")
+            raise InputError(Message("setting_bad_opensearch"))
         for site in (*self.keep_sites, *self.removed_sites):
             typed_site(site)
         for name in (
@@ -119,7 +121,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
             *self.stop_words,
         ):
             if min(name, default=" ") < " ":  # "D:\terms.txt" is valid TOML, with a tab in it.
-                raise InputError(f"{name!r} holds a control character. {_BACKSLASH_HINT}.")
+                raise InputError(Message("setting_holds_control_character", name=name))
 
 
 def read_settings(path: Path) -> Settings:
@@ -128,14 +130,20 @@ def read_settings(path: Path) -> Settings:
     try:
         values = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        hint = f" {_BACKSLASH_HINT}." if "\\" in text else ""
-        raise InputError(f"{path} is not valid TOML: {error}.{hint}") from error
+        hint = Message("setting_backslash_hint") if "\\" in text else ""
+        raise InputError(
+            Message("setting_file_is_not_toml", path=path, why=str(error), hint=hint)
+        ) from error
     try:
         return _convert(values)
     except _SettingError as error:
         line = re.search(rf"(?m)^[ \t\[\"']*{re.escape(error.name)}[\]\"' \t]*(?:=|$)", text)
-        place = f", line {text.count(chr(10), 0, line.start()) + 1}" if line and error.name else ""
-        raise InputError(f"{path}{place}: {error}") from error
+        if not (line and error.name):
+            raise InputError(Message("setting_in_file", path=path, problem=error)) from error
+        number = text.count("\n", 0, line.start()) + 1
+        raise InputError(
+            Message("setting_in_line", path=path, number=number, problem=error)
+        ) from error
 
 
 def with_changes(settings: Settings, changes: Mapping[str, Any]) -> Settings:
@@ -167,7 +175,7 @@ def write_settings(path: Path, changes: Mapping[str, Any]) -> None:
 
 
 class _SettingError(InputError):
-    def __init__(self, name: str, message: str) -> None:
+    def __init__(self, name: str, message: Message) -> None:
         super().__init__(message)
         self.name = name
 
@@ -176,21 +184,54 @@ def _convert(values: dict[str, Any]) -> Settings:
     try:
         return msgspec.convert(values, Settings)
     except InputError as error:
-        raise _SettingError("", str(error)) from error
+        raise _SettingError("", error.args[0]) from error
     except msgspec.ValidationError as error:
         problem, _, where = str(error).partition(" - at `$.")
         if unknown := re.search("unknown field `(.*)`", problem):
             raise _SettingError(unknown[1], _unknown(unknown[1], in_crawl=bool(where))) from error
-        name = re.sub(r"\[\d+\]|`|crawl\.", "", where)
-        choices = {"strategy": STRATEGIES, "engine": ENGINES, "render": RENDER_MODES}.get(name)
-        problem = f"choose from {', '.join(choices)}" if choices else problem
-        problem = "it must be a number from 0 to 1" if name == "threshold" else problem
-        raise _SettingError(name, f"bad setting `{name}`: {problem}.") from error
+        name = re.sub(r"\[.*|`|crawl\.", "", where)
+        wanted = error.__cause__ or _wanted(name) or problem
+        raise _SettingError(name, Message("setting_is_bad", name=name, problem=wanted)) from error
 
 
-def _unknown(name: str, *, in_crawl: bool) -> str:
+def _wanted(name: str) -> Message | None:
+    """What the type of a setting asks for."""
+    from msgspec import inspect
+
+    fields = (*msgspec.structs.fields(Settings), *msgspec.structs.fields(CrawlSettings))
+    annotation = next((it.type for it in fields if it.name == name), Any)
+    kind = inspect.type_info(annotation)
+    match kind.types[0] if isinstance(kind, inspect.UnionType) else kind:
+        case inspect.LiteralType():
+            return Message("setting_wants_a_choice", choices=", ".join(get_args(annotation)))
+        case inspect.BoolType():
+            return Message("setting_wants_true_or_false")
+        case inspect.IntType(ge=least, le=None):
+            return Message("setting_wants_a_count", least=least)
+        case inspect.IntType(ge=least, le=most):
+            return Message("setting_wants_a_count_between", least=least, most=most)
+        case inspect.FloatType(ge=None, le=most):
+            return Message("setting_wants_a_positive_number", most=most)
+        case inspect.FloatType(ge=least, le=most):
+            return Message("setting_wants_a_number_between", least=least, most=most)
+        case inspect.StrType(pattern=None):
+            return Message("setting_wants_text")
+        case inspect.StrType():
+            return Message("setting_wants_ascii")
+        case inspect.VarTupleType():
+            return Message("setting_wants_a_list")
+        case inspect.DictType() | inspect.StructType():
+            return Message("setting_wants_a_table")
+    return None
+
+
+def _unknown(name: str, *, in_crawl: bool) -> Message:
     top, crawl = Settings.__struct_fields__, CrawlSettings.__struct_fields__
-    if name in (top if in_crawl else crawl):
-        return f"`{name}` belongs {'above' if in_crawl else 'under'} [crawl]."
+    if in_crawl and name in top:
+        return Message("setting_belongs_above_crawl", name=name)
+    if not in_crawl and name in crawl:
+        return Message("setting_belongs_under_crawl", name=name)
     close = ["threshold"] if name == "r" else get_close_matches(name.lower(), (*top, *crawl), 1)
-    return f"unknown setting `{name}`." + (f" Did you mean `{close[0]}`?" if close else "")
+    if close:
+        return Message("setting_is_misspelt", name=name, meant=close[0])
+    return Message("setting_is_unknown", name=name)

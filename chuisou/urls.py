@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote, urlsplit
 from ada_url import join_url, normalize_url
 
 from chuisou.errors import InputError
+from chuisou.messages import Message
 
 if TYPE_CHECKING:
     from tldextract import TLDExtract
@@ -85,13 +86,13 @@ def typed_url(text: str) -> str:
     """The canonical form of an address that a person gave."""
     text = text.strip()
     if "://" not in text:
-        raise InputError(f"{text!r} is not a URL: start it with http:// or https://")
+        raise InputError(Message("url_needs_scheme", text=text))
     if _CREDENTIALS.search(text):
         shown = _CREDENTIALS.sub(r"\1…@", text)
-        raise InputError(f"{shown!r}: logins in URLs are not supported")
+        raise InputError(Message("url_holds_login", url=shown))
     url = absolute(text)
     if url is None or re.search(r"\s+\w+://", text):
-        raise InputError(f"{text[:200]!r} is not one valid http or https URL")
+        raise InputError(Message("url_is_invalid", text=text[:200]))
     return canonical(url)
 
 
@@ -173,7 +174,7 @@ def typed_site(text: str) -> str:
     """The site that a person means by a host name or any URL on it."""
     url = absolute(text.strip() if "://" in text else f"http://{text.strip()}")
     if url is None or "*" in url:
-        raise InputError(f"{text!r} is not a host name")
+        raise InputError(Message("not_a_host_name", text=text))
     return site_of(host_of(url))
 
 

@@ -5,6 +5,7 @@ from typing import Any, BinaryIO
 from urllib.parse import quote
 
 from chuisou.errors import InputError
+from chuisou.messages import Message
 from chuisou.sanitize import cell_text, width_of
 
 MEDIA_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -31,7 +32,7 @@ def write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Iterabl
         number = 0
         for number, row in enumerate(rows, 1):
             if number > _MOST_ROWS:
-                raise InputError(f"A sheet holds {_MOST_ROWS:,} rows. Write CSV or JSON instead.")
+                raise InputError(Message("sheet_has_too_many_rows", n=_MOST_ROWS))
             for column, value in enumerate(row):
                 if isinstance(value, int | float):
                     sheet.write_number(number, column, value)

@@ -14,6 +14,7 @@ import psutil
 from chuisou.comparison.contenders import Contender, Cut
 from chuisou.errors import ChuisouError
 from chuisou.kernels import INTERPRETED_CHARACTERS
+from chuisou.messages import Message
 from chuisou.segmenter.gold import Score, spans
 
 SAMPLE = Path(__file__).with_name("sample.gold.txt")
@@ -82,7 +83,7 @@ def start_up(contender: Contender) -> tuple[float, int]:
     started = time.perf_counter()
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
         if not (child.stdout and child.stdout.readline()):
-            raise ChuisouError(f"{contender.name} did not start.")
+            raise ChuisouError(Message("contender_did_not_start", name=contender.name))
         seconds = time.perf_counter() - started
         process = psutil.Process(child.pid)  # On Windows the launcher's child does the work.
         return seconds, max(each.memory_info().rss for each in [process, *process.children()])

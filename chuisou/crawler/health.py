@@ -6,6 +6,7 @@ from chuisou.crawler.fetch.messages import Request
 from chuisou.crawler.fetch.results import Problem, Result
 from chuisou.crawler.frontier.schedule import Host
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import Message
 from chuisou.store import Frontier
 
 ATTEMPTS = 3
@@ -36,7 +37,7 @@ class Health:
 
     def obey(self, host: Host, seconds: float) -> None:
         if seconds > max(LONGEST_WAIT, self._delay):
-            self._put_off(host, f"it asks for a wait of {seconds:,.0f} seconds")
+            self._put_off(host, Message("host_asks_for_a_wait", seconds=seconds))
         else:
             host.wait(seconds)
 
@@ -55,10 +56,13 @@ class Health:
 
     def note_check(self, host: Host, result: Result) -> None:
         if isinstance(result, Problem) and (result.may_pass or result.is_refusal):
-            doing = "turning us away" if result.is_refusal else "failing"
-            self._put_off(host, f"it keeps {doing} ({result.verdict.reason})")
+            why = result.verdict.reason
+            if result.is_refusal:
+                self._put_off(host, Message("host_keeps_refusing", why=why))
+            else:
+                self._put_off(host, Message("host_keeps_failing", why=why))
 
-    def _put_off(self, host: Host, why: str) -> None:
+    def _put_off(self, host: Host, cause: Message) -> None:
         if not host.is_put_off:
             host.is_put_off = True
-            self._stats.notes.append(f"{host.name} is put off until the next run: {why}.")
+            self._stats.notes.append(Message("host_is_put_off", host=host.name, cause=cause))

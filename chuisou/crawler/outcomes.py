@@ -15,6 +15,7 @@ from chuisou.crawler.health import Health
 from chuisou.crawler.recorder import Recorder
 from chuisou.extract import Link
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import State, Status, Transaction, Verdict
 from chuisou.urls import absolute, canonical, host_of, origin_of
@@ -104,7 +105,9 @@ class Outcomes:
         if target == link.url and request.hops < 2:  # To set a cookie or add a session id.
             host.defer(replace(request, url=redirect.url, hops=request.hops + 1, attempt=0))
         elif target == link.url or is_circling or link.redirects >= MOST_REDIRECTS:
-            verdict = Verdict(Status.FAILED, Reason.REDIRECT_LOOP, f"it leads to {target}")
+            verdict = Verdict(
+                Status.FAILED, Reason.REDIRECT_LOOP, english("redirect_leads_back_to", url=target)
+            )
             self._record_problem(transaction, host, request, Problem(verdict, redirect.response))
         else:
             moved = Problem(Verdict.redirect(target), redirect.response, redirect.is_permanent)

@@ -11,6 +11,7 @@ from chuisou.extract.formats import reader_of
 from chuisou.extract.formats.registry import CSV, EXCEL, Format, format_of_body, format_of_file
 from chuisou.extract.formats.sheets import Sheet
 from chuisou.files import line_error, numbered_lines, open_bytes
+from chuisou.messages import Message
 from chuisou.urls import typed_url
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
@@ -31,7 +32,7 @@ def read_seeds(path: Path, on_problem: Callable[[str], object]) -> list[str]:
     else:
         found = list(_in_lines(path))
     if not found:
-        raise InputError(f"{path} holds no URL.")
+        raise InputError(Message("seed_list_has_no_url", path=path))
     return list(dict.fromkeys(found))
 
 
@@ -45,7 +46,7 @@ def _in_lines(path: Path) -> Iterator[str]:
             if not (urls or _COLUMNS.search(line) or (index == 0 and _TITLE.search(line))):
                 urls = [typed_url(line)]
         except InputError as error:
-            raise line_error(path, number, str(error)) from error
+            raise line_error(path, number, error) from error
         yield from urls
 
 
@@ -54,11 +55,12 @@ def _sheets(path: Path, named: Format) -> Iterable[Sheet]:
         body = file.readall()
     kind = format_of_body(body, named.media_types[0])
     if kind is None or kind not in (EXCEL, CSV):
-        raise InputError(f"{path} is no workbook or CSV file. Open it and save it as .xlsx.")
+        raise InputError(Message("seed_list_is_no_workbook", path=path))
     try:
         return list(reader_of(kind).sheets(body))
     except NotReadable as problem:
-        raise InputError(f"Cannot read {path}: {problem.reason}: {problem.detail}.") from problem
+        why = ": ".join(filter(None, (problem.reason, problem.detail)))
+        raise InputError(Message("cannot_read_file", path=path, why=why)) from problem
 
 
 def _in_sheet(sheet: Sheet, path: Path, on_problem: Callable[[str], object]) -> Iterator[str]:
@@ -71,8 +73,8 @@ def _in_sheet(sheet: Sheet, path: Path, on_problem: Callable[[str], object]) -> 
             if not urls and column in address_columns and _LIKE_A_HOST.fullmatch(text):
                 urls = [typed_url(text)]
         except InputError as error:
-            where = ", ".join(filter(None, [str(path), sheet.name, f"row {row + 1}"]))
-            on_problem(f"{where}: {error}. It is left out.")
+            where = ", ".join(filter(None, [str(path), sheet.name]))
+            on_problem(Message("seed_row_is_left_out", sheet=where, row=row + 1, error=error))
             continue
         if urls or _TITLE.fullmatch(text):
             address_columns.add(column)
@@ -83,5 +85,5 @@ def _urls_in(text: str, link: str = "") -> list[str]:
     if urls := [*map(typed_url, addresses_in(text))] or [*map(typed_url, filter(None, [link]))]:
         return urls
     if _MEANT_AS_ADDRESS.search(text) and not _E_MAIL.search(text):
-        raise InputError(f"{text[:200]!r} cannot be read as a web address")
+        raise InputError(Message("cell_is_no_address", text=text[:200]))
     return []

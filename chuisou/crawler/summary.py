@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import Message
 from chuisou.store import Frontier, State, Status, Transaction
 
 _SHOWN_SEEDS = 10
@@ -13,11 +14,11 @@ def why_it_ended(frontier: Frontier, state: State, stats: RunStats, budget: str)
     """`state` is that of the links that the run was to fetch."""
     left = frontier.count(state)
     if left and budget:
-        yield f"Stopped at {budget} with {left:,} links queued. Run it again to go on."
+        yield Message("crawl_stopped_at_budget", budget=budget, n=left)
     elif left:
-        yield f"{left:,} links are left on hosts that are exhausted, put off or out of scope."
+        yield Message("crawl_left_links", n=left)
     elif not stats.fetched and not stats.statuses and state is State.QUEUED:
-        yield "Every link has been fetched already. `chuisou refresh` revisits the pages."
+        yield Message("crawl_has_fetched_all")
 
 
 def advice(
@@ -31,13 +32,10 @@ def advice(
     shown = list(islice((page for page in pages if not page.verdict.redirects_to), _SHOWN_SEEDS))
     for page in shown:
         if page.verdict.status is Status.SKIPPED:
-            yield f"  skipped: {page.url}: {page.verdict.explanation}"
+            yield Message("seed_was_skipped", url=page.url, why=page.verdict.explanation)
     if stats.statuses[Status.OFF_TOPIC]:
-        yield f"No page reached r = {threshold:g}."
+        yield Message("no_page_reached_threshold", threshold=threshold)
         for page in shown:
             if page.verdict.cosine is not None:
-                yield f"  cosine {page.verdict.cosine:.4f}  {page.url}"
-        yield (
-            "Try seeds nearer the topic, another --topic, or `chuisou reindex --threshold R` "
-            "with a lower R. `chuisou explain URL` shows the terms behind a score."
-        )
+                yield Message("seed_scored", cosine=page.verdict.cosine, url=page.url)
+        yield (Message("advice_if_nothing_is_kept"))

@@ -20,6 +20,7 @@ import msgspec
 from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.characters import fold
 from chuisou.files import line_error, numbered_lines
+from chuisou.messages import Message
 
 FOLDER = Path(__file__).with_name("manufacturing")
 
@@ -151,15 +152,21 @@ def read_glossary(paths: Iterable[Path]) -> Glossary:
     for at, ((path, number, line), kind) in enumerate(zip(rows, kinds, strict=True)):
         names = [name.text for name in kind.names]
         if line.count(";") >= _COLUMNS or _FULL_WIDTH.search(line) or not all(map(name_key, names)):
-            raise line_error(path, number, "write `name; synonyms; English names; broader kind`")
+            raise line_error(path, number, Message("glossary_line_is_malformed"))
         for name in names:
             if (first := line_of.setdefault(name_key(name), at)) != at:
-                raise line_error(path, number, f"{name} is already a name of {kinds[first].name}")
+                raise line_error(
+                    path,
+                    number,
+                    Message("glossary_name_is_taken", name=name, kind=kinds[first].name),
+                )
         chain = [kind.name]
         while (above := broader.get(chain[-1])) and above not in chain:
             chain.append(above)
         if kind.broader and (kind.broader not in broader or above == kind.name):
-            raise line_error(path, number, f"{kind.broader} is not the name of a broader kind")
+            raise line_error(
+                path, number, Message("glossary_lacks_broader_kind", broader=kind.broader)
+            )
         lines_under.setdefault(kind.broader, []).append(at)
     english = ((at, name.text) for at, kind in enumerate(kinds) for name in kind.english)
     plurals = {name_key(plural(name)): at for at, name in english}

@@ -10,6 +10,7 @@ from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.layers import LONGEST_WORD
 from chuisou.files import line_error, numbered_lines
+from chuisou.messages import Message
 
 DEFAULT_COUNT = 1000
 """What a term without a count weighs against general words, whose counts are out of 60 million."""
@@ -72,9 +73,9 @@ def subjectless_words() -> frozenset[str]:
 def checked_word(word: str, path: Path, number: int) -> str:
     """The folded form of a word from a user's file."""
     if len(word) > LONGEST_WORD:
-        raise line_error(path, number, f"a word has at most {LONGEST_WORD} characters")
+        raise line_error(path, number, Message("word_is_too_long", n=LONGEST_WORD))
     if re.search(_SEVERAL_WORDS, word):
-        problem = f"{word!r} is not one word; write one a line, then any number, and no titles"
+        problem = Message("line_is_not_one_word", word=word)
         raise line_error(path, number, problem)
     return fold(word)
 
@@ -96,7 +97,7 @@ def read_words(paths: Iterable[Path]) -> dict[str, int]:
         for number, line in entry_lines(path):
             word, count = split_number(line)
             if count is not None and (count < 0 or not count.is_integer()):
-                raise line_error(path, number, "a count is a whole number, 0 or more")
+                raise line_error(path, number, Message("word_count_is_invalid"))
             words[checked_word(word, path, number)] = DEFAULT_COUNT if count is None else int(count)
     return words
 

@@ -17,6 +17,7 @@ from chuisou.extract.document import NotReadable
 from chuisou.extract.formats.registry import format_of_body
 from chuisou.extract.link_lists import LARGEST_LIST, check_size
 from chuisou.extract.response import Headers
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.zstandard import zstd
 
@@ -46,7 +47,9 @@ def decoded_start(body: bytes, headers: Headers, size: int) -> bytes:
     )
     codings = declared.lower().replace(",", " ").split()
     if len(codings) > _MOST_CODINGS:
-        raise NotReadable(Reason.BROKEN_COMPRESSION, f"it has over {_MOST_CODINGS} codings")
+        raise NotReadable(
+            Reason.BROKEN_COMPRESSION, english("too_many_codings", most=_MOST_CODINGS)
+        )
     for coding in reversed(codings):
         if len(body) > LARGEST_ENCODED:
             raise NotReadable.too_large()
@@ -66,7 +69,9 @@ def _decoded(body: bytes, coding: str, size: int) -> bytes:
     if format_of_body(body, "") or not _BINARY.search(body, 0, 256):
         return body
     if plain is None:
-        raise NotReadable(Reason.BROKEN_COMPRESSION, f"the body is not valid {coding}")
+        raise NotReadable(
+            Reason.BROKEN_COMPRESSION, english("body_is_not_in_its_coding", coding=coding)
+        )
     return plain
 
 
@@ -88,7 +93,9 @@ def _frames(new_decoder: Callable[[], Any], body: bytes, size: int) -> tuple[byt
                 return plain, True
             decoder = new_decoder()
             plain += decoder.decompress(rest, size - len(plain))
-        raise NotReadable(Reason.BROKEN_COMPRESSION, f"it has over {_MOST_FRAMES} parts")
+        raise NotReadable(
+            Reason.BROKEN_COMPRESSION, english("too_many_compressed_parts", most=_MOST_FRAMES)
+        )
     return plain, True
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from chuisou.extract.blocks import Block, unpack
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 READER_VERSION = 1
@@ -35,7 +36,7 @@ class NotReadable(Exception):  # noqa: N818
 
     @classmethod
     def too_large(cls) -> "NotReadable":
-        return cls(Reason.TOO_LARGE, f"the limit is {LARGEST_PAGE >> 20} MiB")
+        return cls(Reason.TOO_LARGE, english("size_limit", mib=LARGEST_PAGE >> 20))
 
 
 class Kind(StrEnum):

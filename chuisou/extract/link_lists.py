@@ -3,6 +3,7 @@
 import re
 
 from chuisou.extract.document import LARGEST_PAGE, NotReadable
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 LARGEST_LIST = 50 * 2**20
@@ -42,4 +43,4 @@ def check_size(start: bytes, size: int) -> None:
     if not (xml_root(start) or is_text_list(start)):
         raise NotReadable.too_large()
     if size > LARGEST_LIST:
-        raise NotReadable(Reason.TOO_LARGE, f"the limit for a sitemap is {LARGEST_LIST >> 20} MiB")
+        raise NotReadable(Reason.TOO_LARGE, english("sitemap_size_limit", mib=LARGEST_LIST >> 20))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta, timezone
 from typing import NamedTuple
 
 from chuisou.extract.dates import EARLIEST, read_date
+from chuisou.messages import english
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -35,8 +36,11 @@ def record_date(value: object) -> RecordDate:
     if len(days) == 1:
         return RecordDate(days[0])
     shown = json.dumps(value, ensure_ascii=False)[:_LONGEST_SHOWN].encode(errors="replace").decode()
-    why = f"may be {' or '.join(days)}" if days else f"is no day from {EARLIEST.year} to today"
-    problem = f"the date {shown} {why}, so the text was read without it. Write it as YYYY-MM-DD."
+    if days:
+        one, other = " or ".join(days[:-1]), days[-1]
+        problem = english("date_is_ambiguous", date=shown, one=one, other=other)
+    else:
+        problem = english("date_is_out_of_range", date=shown, year=EARLIEST.year)
     return RecordDate(problem=problem)
 
 

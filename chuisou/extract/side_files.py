@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import TypeVar
 
 from chuisou.extract.document import NotReadable
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _PAGE_FOLDER = re.compile(r"(.+)[._]files")
@@ -22,7 +23,7 @@ def is_lock_file(path: PurePath) -> bool:
 
 def refuse_lock_file(path: PurePath) -> None:
     if is_lock_file(path):
-        raise NotReadable(Reason.NOT_A_PAGE, "Office's lock on an open file", broken=False)
+        raise NotReadable(Reason.NOT_A_PAGE, english("office_lock_file"), broken=False)
 
 
 def is_page_folder(folder: _Path, exists: Callable[[_Path], bool]) -> bool:
@@ -34,4 +35,4 @@ def is_page_folder(folder: _Path, exists: Callable[[_Path], bool]) -> bool:
 
 
 def skipped_folder() -> NotReadable:
-    return NotReadable(Reason.NOT_A_PAGE, "the pictures and scripts of a saved page", broken=False)
+    return NotReadable(Reason.NOT_A_PAGE, english("saved_page_folder"), broken=False)

@@ -23,6 +23,7 @@ from chuisou.extract.side_files import (
 )
 from chuisou.extract.worker_client import ReaderProcess
 from chuisou.files import open_bytes
+from chuisou.messages import Message, system_cause
 from chuisou.reasons import Reason
 from chuisou.settings import INDEX_FOLDER, SETTINGS_FILE, STORE_FILE, SYNONYMS_FILE
 from chuisou.urls import file_url
@@ -47,7 +48,7 @@ def find_files(paths: Iterable[Path]) -> list[Path]:
             continue
         found = _files_under(path)
         if not found:
-            raise InputError(f"The folder {path} holds no files.")
+            raise InputError(Message("folder_holds_no_files", path=path))
         files += found
     return list({file_url(file): file for file in files}.values())
 
@@ -81,7 +82,7 @@ def read_file(path: Path, read: Read = read_response) -> Iterator[Entry]:
         with io.FileIO(path) as file:
             yield from entries_of(file, format_of_file(path.name), origin, read)
     except OSError as error:
-        detail = error.strerror or str(error)
+        detail = system_cause(error)
         yield Entry(origin.url, NotReadable(Reason.UNREADABLE_FILE, detail), origin.name)
     except NotReadable as problem:
         yield Entry(origin.url, problem, origin.name)
@@ -100,8 +101,9 @@ def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iter
     for _, entry in read_files(find_files(paths)):
         if isinstance(document := entry.document, NotReadable):
             if document.broken:
-                on_problem(f"{entry.place}: {': '.join(filter(None, document.args))}")
+                why = ": ".join(filter(None, document.args))
+                on_problem(Message("warning_for_place", where=entry.place, why=why))
         elif document.garbled:
-            on_problem(f"{entry.place}: {Reason.WRONG_ENCODING}")
+            on_problem(Message("warning_for_place", where=entry.place, why=Reason.WRONG_ENCODING))
         elif document.text.strip() and not entry.is_setback:
             yield Text(entry.url, document.title, document.text, entry.label, entry.group)

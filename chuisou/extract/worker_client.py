@@ -16,6 +16,7 @@ from chuisou.extract import worker
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats import format_of_response, read_response
 from chuisou.extract.response import Response
+from chuisou.messages import Message, english
 from chuisou.reasons import Reason
 
 COMMAND = (sys.executable, "-P", "-m", worker.__name__)
@@ -55,7 +56,7 @@ class Client(Generic[_Job, _Result]):
         if self._serving:
             self._serving.cancel()
             await asyncio.wait([self._serving])
-        self._fail_all(ChuisouError("The reading of pages was stopped."))
+        self._fail_all(ChuisouError(Message("reading_was_stopped")))
 
     async def _serve(self) -> None:
         try:
@@ -75,7 +76,7 @@ class Client(Generic[_Job, _Result]):
         try:
             self._send(b"".join(job for job, _ in self._jobs))
             if (pid := await _receive(process)) is None:
-                raise ChuisouError(f"Cannot start `{' '.join(self._command)}` to read pages.")
+                raise ChuisouError(Message("cannot_start_reader", command=" ".join(self._command)))
             capping = asyncio.create_task(_cap_memory(pid))
             while (result := await _receive(process)) is not None:
                 self._resolve(result)
@@ -174,6 +175,6 @@ async def _cap_memory(pid: int) -> bool:
 def _breakdown(*, is_too_large: bool) -> NotReadable:
     if is_too_large:
         return NotReadable(
-            Reason.TOO_LARGE, f"reading it takes over {MOST_MEMORY >> 20:,} MiB of memory"
+            Reason.TOO_LARGE, english("reading_takes_too_much_memory", mib=MOST_MEMORY >> 20)
         )
-    return NotReadable(Reason.UNREADABLE_PAGE, "it crashes or stalls the parser")
+    return NotReadable(Reason.UNREADABLE_PAGE, english("parser_crashes_or_stalls"))

@@ -2,6 +2,7 @@
 
 from msgspec import json
 
+from chuisou.messages import Message
 from chuisou.store import Store, Transaction
 
 _NAME = "left out of the index"
@@ -18,7 +19,7 @@ def report_left_out(store: Store) -> list[str]:
             return []
         transaction.set_metadata(_NAME, "")
         return [
-            f"{url} is stored, but searches will not find it: {causes[key]} Then run `reindex`."
+            Message("page_is_left_out_of_index", url=url, why=causes[key])
             for key, url in transaction.pages.urls(list(causes)).items()
         ]
 

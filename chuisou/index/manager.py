@@ -23,6 +23,7 @@ from chuisou.index.copies.snapshot import SnapshotWithCopies
 from chuisou.index.engine import Change, Engine, IndexedPage, Snapshot
 from chuisou.index.storage import MANIFEST, IndexStorage
 from chuisou.index.word_lookups import WordLookups
+from chuisou.messages import Message, english
 from chuisou.store import Page, Pages, Store
 from chuisou.store.pages import ON_TOPIC
 
@@ -189,10 +190,7 @@ class Index:
     def _current(self) -> tuple[Manifest, _Build]:
         with self._opening:
             if (manifest := self.manifest()) is None:
-                raise WorkspaceError(
-                    f"{self._storage.name} holds no index yet. Wait for the running command, "
-                    "or run `chuisou reindex`."
-                )
+                raise WorkspaceError(Message("index_is_not_built_yet", place=self._storage.name))
             if (build := self._build) is None or build.name != manifest.build:
                 # Queries must be cut as the pages were, whatever has become of the user's files.
                 saved = self._storage.read(f"{manifest.build.hex}/words.json")
@@ -250,8 +248,7 @@ class Index:
         except (ChuisouError, MemoryError, KeyboardInterrupt, SystemExit):
             raise
         except BaseException as error:
+            why = error if isinstance(error, OSError) else str(error) or english("index_is_damaged")
             raise WorkspaceError(
-                f"Cannot use the index in {self._storage.name} ({str(error) or 'it is damaged'}). "
-                "The pages are safe in the store. If the folder is writable and the disk has room, "
-                "`chuisou reindex` builds it again."
+                Message("cannot_use_index", place=self._storage.name, why=why)
             ) from error

@@ -12,6 +12,7 @@ from chuisou.ingest.moved_files import MovedFiles
 from chuisou.ingest.pictures.files import PictureFiles
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import Status, Store, Transaction, Verdict
 from chuisou.urls import file_url, host_of
@@ -73,7 +74,7 @@ class Importer:
             verdict = pipeline.refusal(document) or Verdict(Status.SKIPPED, Reason.NOTICE)
             pipeline.reject(transaction, url, verdict, response)
         elif self._seen.setdefault(url, _digest(document)) != _digest(document):
-            detail, url = f"another text in this run is also named {url}", source + entry.fragment
+            detail, url = english("another_text_has_this_name", url=url), source + entry.fragment
             verdict = Verdict(Status.FAILED, Reason.REPEATED_ID, detail)
             pipeline.reject(transaction, url, verdict)
         else:

@@ -11,6 +11,7 @@ from chuisou.dedup.lists import Lists, names_a_product
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Document
 from chuisou.extract.headings import own_heading
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import Body, Page, Pages, Status, Verdict
 from chuisou.topic import Scorer
@@ -161,10 +162,12 @@ class Judge:
             return not names_a_product(body, stored(key).body, self.segmenter, self._terms)
 
         if copy := kept.originals.find(sample, partial(_stored_sample, pages), compared=compared):
-            detail = f"{copy.distance} of {BITS} bits apart, Jaccard {copy.jaccard:.2f}"
+            detail = english(
+                "fingerprints_are_near", distance=copy.distance, bits=BITS, jaccard=copy.jaccard
+            )
             return Reason.NEAR_DUPLICATE, detail, stored(copy.original)
         if body.items and (repeat := kept.lists.find(body.items, may_stand_for)):
-            detail = f"Jaccard {repeat.jaccard:.2f} of their items"
+            detail = english("items_are_shared", jaccard=repeat.jaccard)
             return Reason.REPEATS_LIST, detail, stored(repeat.original)
         return None
 

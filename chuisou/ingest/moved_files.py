@@ -7,6 +7,7 @@ import os
 
 from chuisou.extract import Response
 from chuisou.ingest.pipeline import Pipeline
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Status, Transaction, Verdict
 from chuisou.urls import path_of
@@ -39,7 +40,7 @@ class MovedFiles:
         if not moved:
             return verdict
         for page in moved:
-            why = Verdict(Status.GONE, Reason.FILE_MOVED, f"to {response.url}")
+            why = Verdict(Status.GONE, Reason.FILE_MOVED, english("leads_to_url", url=response.url))
             self._pipeline.hide(transaction, page, why)
         self._pipeline.judge_copies(pages)
         return live.verdict if (live := pages.find(response.url)) else verdict

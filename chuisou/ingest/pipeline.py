@@ -14,6 +14,7 @@ from chuisou.ingest.judge import Appraisal, Judge
 from chuisou.ingest.own_texts import update_own_texts
 from chuisou.ingest.products import update_products
 from chuisou.ingest.reader_version import is_reread_due
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Body, Page, Pages, Reading, Status, Transaction, Verdict
 from chuisou.store.archive import CURRENT, SETBACK
@@ -55,7 +56,7 @@ class Pipeline:
         if isinstance(document, NotReadable):
             return verdict_on(document)
         if document.garbled:
-            detail = "its bytes are not in the encoding that it declares"
+            detail = english("bytes_belie_encoding")
             return Verdict(Status.FAILED, Reason.WRONG_ENCODING, detail)
         if document.noindex or document.lists_links:
             return Verdict(Status.SKIPPED, Reason.NOINDEX if document.noindex else Reason.LINK_LIST)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from chuisou.extract import Document, NotReadable
+from chuisou.messages import Message
 from chuisou.store import Status, Verdict
 
 LISTED_CHANGES = 5
@@ -74,9 +75,9 @@ class RunStats:
         for warning in document.warnings if isinstance(document, Document) else ():
             self._warnings += 1
             if self._warnings <= LISTED_FAILURES:
-                self.notes.append(f"{place}: {warning}")
+                self.notes.append(Message("warning_for_place", where=place, why=warning))
             elif self._warnings == LISTED_FAILURES + 1:
-                self.notes.append("There are more such warnings.")
+                self.notes.append(Message("more_such_warnings"))
 
     def retract_failure(self, place: str) -> None:
         self.statuses[Status.FAILED] -= 1

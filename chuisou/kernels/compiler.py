@@ -23,6 +23,7 @@ from chuisou.kernels import (
     new_floats,
     new_ints,
 )
+from chuisou.messages import Message
 
 overload(new_bytes)(lambda size: lambda size: np.zeros(size, np.uint8))
 overload(new_ints)(lambda size: lambda size: np.empty(size, np.int32))
@@ -49,7 +50,7 @@ class _Announcer(event.Listener):
         Kernel.being_compiled += _is_of_kernel(compiling)
         if Kernel.being_compiled and not self._has_spoken:
             self._has_spoken = True
-            logging.getLogger(__name__).info("Compiling the inner loops. This takes some seconds.")
+            logging.getLogger(__name__).info(Message("compiling_inner_loops"))
 
     def on_end(self, compiling: event.Event) -> None:
         Kernel.being_compiled -= _is_of_kernel(compiling)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chuisou.files import line_error, numbered_lines
+from chuisou.messages import Message
 from chuisou.products.units import NO_UNIT, Unit, clean, unit_named
 
 BUILT_IN = Path(__file__).with_name("attributes.txt")
@@ -165,15 +166,15 @@ class Attributes:
 def _read_groups(path: Path) -> Iterator[Group]:
     for number, line in numbered_lines(path):
         if not (match := _LINE.fullmatch(clean(re.sub(r"\s+#\s.*", "", line)).strip(",;\t "))):
-            raise line_error(path, number, "write names with commas between, then any [unit]")
+            raise line_error(path, number, Message("attribute_line_is_malformed"))
         cells = re.split(r"[,;、\t]|(?<![ -~]) +| +(?![ -~])", match["names"].lower())
         names = tuple(dict.fromkeys(filter(None, (cell.strip(' "') for cell in cells))))
         symbol = (match["unit"] or "").strip()
         unit = TEXT if symbol == "text" else unit_named(symbol) if symbol else NO_UNIT
         if unit is None:
-            raise line_error(path, number, f"{symbol} is no unit that Chuisou knows")
+            raise line_error(path, number, Message("unit_is_unknown", symbol=symbol))
         if any(len(name) > _LONGEST_NAME for name in names):
-            raise line_error(path, number, f"a name may have {_LONGEST_NAME} characters")
+            raise line_error(path, number, Message("attribute_name_is_too_long", n=_LONGEST_NAME))
         if names:
             yield Group(names, unit)
 

@@ -11,6 +11,7 @@ from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, own_site
 from chuisou.index.copies.snapshot import once_per_text, originals_only
 from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot, all_of, any_of
+from chuisou.messages import Message
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.hits import HitReader
 from chuisou.search.more_like_this import more_like_this
@@ -56,7 +57,7 @@ class Searcher:
     ) -> None:
         """`products` are those behind `specs`, if they are not the store's."""
         if order not in ORDERS:
-            raise InputError(f"Unknown order {order!r}. Choose from {', '.join(ORDERS)}.")
+            raise InputError(Message("order_is_unknown", order=order, choices=", ".join(ORDERS)))
         self._snapshot, self._analyser, self._transaction = snapshot, analyser, transaction
         self._synonyms, self._text, self._order = synonyms, text, order
         self._site = None if site is None else own_site(site)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chuisou.errors import InputError
 from chuisou.files import numbered_lines
+from chuisou.messages import Message
 
 _LONGEST_MEAN_WORD = 10
 
@@ -14,14 +15,14 @@ def read_gold(path: Path) -> list[list[str]]:
     """A sentence on each line, with white space between its words."""
     sentences = [line.split() for _, line in numbered_lines(path, comments=False)]
     if not sentences:
-        raise InputError(f"{path} holds no text.")
+        raise InputError(Message("gold_text_is_empty", path=path))
     words = [word for sentence in sentences for word in sentence]
     if sum(map(len, words)) > _LONGEST_MEAN_WORD * len(words):
-        raise InputError(f"{path} is not segmented: gold text has a space between its words.")
+        raise InputError(Message("gold_text_is_not_segmented", path=path))
     if 2 * sum(word.rpartition("/")[2].isalpha() and "/" in word for word in words) > len(words):
-        raise InputError(f"{path} has tags or slashes on its words, as in 车床/n. Remove them.")
+        raise InputError(Message("gold_text_has_word_tags", path=path))
     if all(len(sentence) == 2 and sentence[1][0] in "BIMESO" for sentence in sentences):
-        raise InputError(f"{path} has a tag for each character. Write a sentence on each line.")
+        raise InputError(Message("gold_text_has_character_tags", path=path))
     return sentences
 
 

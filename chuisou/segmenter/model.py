@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chuisou.errors import InputError
 from chuisou.files import open_bytes, replace_file
+from chuisou.messages import Message
 from chuisou.segmenter.correcting import WEIGHTS
 
 # The number changes with the features: weights mean nothing under other ones.
@@ -28,10 +29,7 @@ class Model:
         except zlib.error:
             weights = b""
         if not (content.startswith(_HEADER) and unpacker.eof and len(weights) == WEIGHTS):
-            raise InputError(
-                f"{path} is not a segmentation model of this version, or is damaged. "
-                "Make one with `chuisou dict train GOLD -o FILE`."
-            )
+            raise InputError(Message("not_a_segmentation_model", path=path))
         return cls(weights)
 
     def save(self, path: Path) -> None:

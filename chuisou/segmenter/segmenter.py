@@ -12,6 +12,7 @@ from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
 from chuisou.errors import InputError
 from chuisou.kernels import from_utf32, utf32
+from chuisou.messages import Message
 from chuisou.segmenter import entry
 from chuisou.segmenter.model import Model
 
@@ -50,12 +51,11 @@ class Segmenter:
         """
         self.mode = mode or ("rmm" if model is None else "model")
         if self.mode not in MODES:
-            raise InputError(f"Unknown mode {mode!r}. Choose from {', '.join(MODES)}.")
-        if (self.mode == "model") != (model is not None):
             raise InputError(
-                "A model and the mode `model` go together. "
-                "Make a model with `chuisou dict train GOLD -o FILE`."
+                Message("segmenter_mode_is_unknown", mode=mode, choices=", ".join(MODES))
             )
+        if (self.mode == "model") != (model is not None):
+            raise InputError(Message("model_and_mode_go_together"))
         if isinstance(dictionary, str | PathLike):
             dictionary = [dictionary]
         if not isinstance(dictionary, Dictionary):

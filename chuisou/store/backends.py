@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.files import file_lock, stamp
+from chuisou.messages import Message, english
 
 _LONGEST_STALL = 60
 """In seconds, for a worker that holds a lock in PostgreSQL."""
@@ -66,7 +67,7 @@ class _Unlocked(sqlite3.Connection):
 
     def commit(self) -> None:
         if self._path.stat().st_mtime_ns != self._changed:
-            raise sqlite3.OperationalError("it changed while it was being read. Try again")
+            raise sqlite3.OperationalError(english("store_changed_while_read"))
         super().commit()
 
 
@@ -81,9 +82,7 @@ class Sqlite:
     def __init__(self, path: Path) -> None:
         self.name = str(path)
         if sqlite3.sqlite_version_info < (3, 26):
-            raise WorkspaceError(
-                f"Chuisou needs SQLite 3.26; this Python has {sqlite3.sqlite_version}."
-            )
+            raise WorkspaceError(Message("sqlite_is_too_old", version=sqlite3.sqlite_version))
         self._path = path.resolve()  # The log lies beside the target of a link.
         self._log = Path(f"{self._path}-wal")
         self._inode: int | None = None
@@ -108,8 +107,9 @@ class Sqlite:
     def explain(self, error: BaseException | None) -> WorkspaceError | None:
         if type(error) not in (sqlite3.OperationalError, sqlite3.DatabaseError):
             return None
-        hint = " The disk may be full." * ("I/O" in str(error))
-        return WorkspaceError(f"Cannot use the store {self.name}: {error}.{hint}")
+        if "I/O" in str(error):
+            return WorkspaceError(Message("store_may_lack_room", store=self.name, why=str(error)))
+        return WorkspaceError(Message("cannot_use_store", store=self.name, why=str(error)))
 
     def size(self) -> int:
         return sum(file.stat().st_size for file in (self._path, self._log) if file.exists())
@@ -118,10 +118,7 @@ class Sqlite:
         cursor.execute("VACUUM")
         is_busy, *_ = cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
         if is_busy:
-            raise WorkspaceError(
-                f"Another command is still reading {self.name}, so erased text may remain in its "
-                "files. Run this again when that has ended."
-            )
+            raise WorkspaceError(Message("erased_text_may_remain", store=self.name))
 
     def is_replaced(self) -> bool:
         return self._inode != (stamp(self._path) or [None])[0]
@@ -163,16 +160,11 @@ class Postgres:
         try:
             import psycopg
         except ModuleNotFoundError:
-            raise WorkspaceError(
-                "A PostgreSQL store needs the extra `postgresql`: pip install '.[postgresql]'."
-            ) from None
+            raise WorkspaceError(Message("postgresql_needs_its_extra")) from None
         self._driver = psycopg
         url = sa.make_url(address).set(drivername="postgresql+psycopg")
         if any(":" in key[2:] for key in url.normalized_query.get("sslkey", ())):
-            raise WorkspaceError(
-                "The `sslkey` of the store's URL names an OpenSSL engine, which is code, and a "
-                "workspace may run none. Put it in the variable PGSSLKEY instead."
-            )
+            raise WorkspaceError(Message("sslkey_names_an_engine"))
         self.name = sa.URL.create(
             "postgresql", url.username, None, url.host, url.port, url.database
         ).render_as_string()
@@ -216,7 +208,7 @@ class Postgres:
         else:  # It is the driver's own.
             is_away = isinstance(error, errors.OperationalError)
         kind = UnavailableError if is_away else WorkspaceError
-        return kind(f"Cannot use the store {self.name}: {cause}.")
+        return kind(Message("cannot_use_store", store=self.name, why=cause))
 
     def size(self) -> int:
         with self.engine.connect() as connection:
@@ -248,8 +240,7 @@ class Postgres:
         encoding = connection.info.parameter_status("server_encoding")
         if encoding not in ("UTF8", "SQL_ASCII"):  # The second stores bytes as they come.
             raise WorkspaceError(
-                f"{self.name} has the encoding {encoding}, which lacks many characters. "
-                "Make a database with `createdb --encoding UTF8 --template template0`."
+                Message("database_is_not_utf8", store=self.name, encoding=encoding)
             )
         # The server must notice a lost client too, or it keeps that client's locks for hours.
         changes = [f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()]

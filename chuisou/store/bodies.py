@@ -14,6 +14,7 @@ from typing import NamedTuple, TypeAlias
 import sqlalchemy as sa
 
 from chuisou.errors import WorkspaceError
+from chuisou.messages import Message
 from chuisou.store.schema import bodies, responses
 from chuisou.store.session import Session, among
 from chuisou.zstandard import zstd
@@ -116,9 +117,7 @@ class Bodies:
             bases = _up_to(self._bases(family), last)
             return zstd.decompress(data, zstd_dict=self._dictionary(bases))
         except (ValueError, zstd.ZstdError) as error:
-            raise WorkspaceError(
-                f"Body {key} of the archive is damaged. Restore the store from a backup."
-            ) from error
+            raise WorkspaceError(Message("archived_body_is_damaged", number=key)) from error
 
     def release(self, key: int | None) -> None:
         """Delete a body unless something needs it, and then likewise its base."""

@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from chuisou.errors import WorkspaceError
+from chuisou.messages import Message
 from chuisou.store.database import Store
 from chuisou.store.schema import hosts, links, metadata, tables, workers
 from chuisou.store.session import Session
@@ -18,7 +19,7 @@ def copy_store(source: Store, target: Store) -> dict[str, int]:
         origin = f"{old.metadata('identity')} {old.pages.revision()}"
         if new.metadata("origin") != origin:  # If it is, only the indexing was cut short.
             if any(_count(new.session, table) for table in _TABLES):
-                raise WorkspaceError(f"{target.name} is in use already. Move to an empty database.")
+                raise WorkspaceError(Message("move_target_is_in_use", store=target.name))
             for table in _TABLES:
                 _copy_rows(table, old.session, new.session)
             for name in old.session.column(sa.select(metadata.c.name)):

@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from chuisou.errors import UnavailableError, WorkspaceError
+from chuisou.messages import Message
 from chuisou.store.archive import Archive
 from chuisou.store.backends import Backend, Postgres, Sqlite
 from chuisou.store.firms import Firms
@@ -82,10 +83,7 @@ class Store:
         with self._cursor() as cursor:
             rules = self._backend.begin_writing(cursor)
             if self.expected_rules not in ("", rules):
-                raise WorkspaceError(
-                    f"The pages in {self.name} have been reindexed with another topic, threshold "
-                    "or dictionary. Give this worker the same settings, and run it again."
-                )
+                raise WorkspaceError(Message("rules_changed_under_worker", store=self.name))
             yield Transaction(session := self._session(cursor))
             session.flush()
 
@@ -169,14 +167,10 @@ class Store:
         stored = str(connection.scalar(sa.text("SELECT version_num FROM alembic_version")))
         if not stored.isdecimal() or int(stored) > FORMAT:
             raise WorkspaceError(
-                f"{self.name} has format {stored}, and this Chuisou knows formats up to {FORMAT}. "
-                "It was written by a newer version: upgrade Chuisou to open it."
+                Message("store_is_too_new", store=self.name, stored=stored, known=FORMAT)
             )
         if int(stored) < FIRST_FORMAT:
-            raise WorkspaceError(
-                f"{self.name} has format {stored}, from before the first release, and cannot be "
-                "opened. Crawl into a new workspace."
-            )
+            raise WorkspaceError(Message("store_is_too_old", store=self.name, stored=stored))
         return int(stored)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from chuisou.extract.blocks import Block, Location, own_blocks, unpack, unpack_locations
 from chuisou.extract.headings import own_heading
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 
@@ -39,7 +40,9 @@ class Verdict:
 
     @classmethod
     def redirect(cls, url: str) -> "Verdict":
-        return cls(Status.SKIPPED, Reason.REDIRECT, f"to {url}", redirects_to=url)
+        return cls(
+            Status.SKIPPED, Reason.REDIRECT, english("leads_to_url", url=url), redirects_to=url
+        )
 
     @property
     def explanation(self) -> str:

@@ -9,6 +9,7 @@ from chuisou.dictionaries.glossary import glossary
 from chuisou.dictionaries.wordlists import checked_word, domain_terms, entry_lines, split_number
 from chuisou.errors import InputError
 from chuisou.files import line_error, replace_file
+from chuisou.messages import Message
 from chuisou.segmenter import is_word
 from chuisou.topic.kinds import terms_of_kinds
 from chuisou.topic.relevance import TITLE_REPEATS, Topic, usual_threshold
@@ -16,11 +17,11 @@ from chuisou.topic.relevance import TITLE_REPEATS, Topic, usual_threshold
 BUILT_IN_TOPICS = {"manufacturing": Path(__file__).with_name("manufacturing.txt")}
 
 _SETTING = re.compile(r"([\w-]+)\s*[=＝]\s*(.*?)(?:\s*#.*)?")
-_SHARE = re.compile(r"0?\.\d+|0|1(?:\.0*)?"), "a number from 0 to 1"
+_SHARE = re.compile(r"0?\.\d+|0|1(?:\.0*)?"), "topic_setting_is_no_share"
 _VALUES = {
     "threshold": _SHARE,
     "domain-terms": _SHARE,
-    "title-repeats": (re.compile("[1-9][0-9]?"), "a whole number from 1 to 99"),
+    "title-repeats": (re.compile("[1-9][0-9]?"), "topic_setting_is_no_count"),
 }
 _SETTING_NAMES = {"r": "threshold"} | {name: name for name in _VALUES}
 _IDF_HEADING, _KINDS_HEADING = "[idf]", "[kinds]"
@@ -30,7 +31,7 @@ def topic_path(name: str, folder: Path) -> Path:
     path = BUILT_IN_TOPICS.get(name) or folder / Path(name).expanduser()
     if not path.exists():
         known = ", ".join(BUILT_IN_TOPICS)
-        raise InputError(f"The topic {name} is neither a file nor a built-in one ({known}).")
+        raise InputError(Message("topic_is_unknown", name=name, known=known))
     return path
 
 
@@ -47,26 +48,28 @@ def read_topic(path: Path) -> Topic:
             table = kinds
         elif setting := _SETTING.fullmatch(line):
             if not (name := _SETTING_NAMES.get(setting[1].lower())):
-                problem = f"unknown setting {setting[1]!r}; there are {', '.join(_VALUES)}"
+                problem = Message(
+                    "topic_setting_is_unknown", name=setting[1], choices=", ".join(_VALUES)
+                )
                 raise line_error(path, number, problem)
-            form, description = _VALUES[name]
+            form, complaint = _VALUES[name]
             if not form.fullmatch(setting[2]):
-                raise line_error(path, number, f"{name} must be {description}")
+                raise line_error(path, number, Message(complaint, name=name))
             settings[name] = float(setting[2])
         else:
             term, value = split_number(line)
             if not is_word(term):  # A ruled line, or a spreadsheet's empty row.
                 continue
             if (name := _SETTING_NAMES.get(term.lower())) and name not in settings:
-                raise line_error(path, number, f"write the setting as `{name} = NUMBER`")
+                raise line_error(path, number, Message("topic_setting_is_malformed", name=name))
             if table is idf and (value or 0) <= 0:
-                raise line_error(path, number, "each term under [idf] needs a number above 0")
+                raise line_error(path, number, Message("topic_idf_is_invalid"))
             if table is kinds and not glossary().kind(term):
-                raise line_error(path, number, f"the glossary has no kind {term}")
+                raise line_error(path, number, Message("glossary_lacks_kind", term=term))
             table[normalize(checked_word(term, path, number))] = 1.0 if value is None else value
     weights = with_domain_terms(terms_of_kinds(kinds) | weights, settings.get("domain-terms", 0))
     if not (positive := sum(weight > 0 for weight in weights.values())):
-        raise InputError(f"{path} has no term with a positive weight. Write one term a line.")
+        raise InputError(Message("topic_has_no_terms", path=path))
     threshold = settings.get("threshold", usual_threshold(positive))
     return Topic(weights, threshold, idf, int(settings.get("title-repeats", TITLE_REPEATS)))
 

@@ -12,6 +12,7 @@ from chuisou.dictionaries.general import general_idf
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import domain_terms, subjectless_words
 from chuisou.errors import InputError
+from chuisou.messages import Message
 from chuisou.segmenter import Segmenter
 from chuisou.topic.files import with_domain_terms
 from chuisou.topic.relevance import UNSEEN_IDF, Scorer, Topic, missing_words, usual_threshold
@@ -64,7 +65,7 @@ def learn(
 ) -> Learned:
     """Keywords are normalized terms."""
     if not keywords and not examples:
-        raise InputError("A topic needs keywords, or examples with some text.")
+        raise InputError(Message("topic_needs_keywords"))
     segmenter = Segmenter(dictionary=Dictionary(missing_words(keywords)))
     seed = dict.fromkeys(keywords, 1.0)
     scorer = Scorer(Topic(seed, 0), segmenter, subjectless_words())
@@ -74,10 +75,11 @@ def learn(
     off = [_unit(scorer.vector_of(*each)) for each in counterexamples]
     weights, domain_weight = _weights(keywords, on, off)
     if not any(weight > 0 for weight in weights.values()):
-        raise InputError("The examples have no telling words that the background lacks.")
+        raise InputError(Message("examples_have_no_telling_words"))
+    basis: str
     if len(on) < 3:
         threshold = usual_threshold(len(weights))
-        basis = "a usual value for this many terms; give three examples or more for a better one"
+        basis = Message("threshold_is_a_usual_one")
     else:
         threshold, basis = _propose_threshold(keywords, on, off, _chance_cosine(weights))
     return Learned(Topic(weights, round(threshold, 4), idf), domain_weight, basis)
@@ -174,11 +176,12 @@ def _propose_threshold(
         held_out += ((_dot(vector, direction), False) for vector in off[fold::folds])
     median = statistics.median(cosine for cosine, is_on in held_out if is_on)
     if not median:
-        raise InputError("The examples share hardly a word. Give more of them, or keywords too.")
+        raise InputError(Message("examples_share_no_words"))
     usual = min(_TIMES_CHANCE * chance + _SHARE_OF_MEDIAN * median, _MOST_OF_MEDIAN * median)
     if len(off) < _LEAST_FOR_F1:
-        basis = f"held-out examples score about {median:.3f}, and general text about {chance:.3f}"
-        return usual, f"{basis}; add {_LEAST_FOR_F1} background pages or more for a surer one"
+        return usual, Message(
+            "threshold_is_from_examples", median=median, chance=chance, least=_LEAST_FOR_F1
+        )
 
     def f1(threshold: float) -> float:
         kept = [is_on for cosine, is_on in held_out if cosine >= threshold]
@@ -187,4 +190,4 @@ def _propose_threshold(
     lowest = usual if len(off) < _LEAST_TO_LOWER else 0
     steps = [max(median * step / 20, lowest) for step in range(3, 20)]
     best = max(steps, key=lambda each: (round(f1(each), 2), -abs(each - usual)))
-    return best, f"the best F1 on held-out examples and background, {f1(best):.2f}"
+    return best, Message("threshold_has_best_f1", f1=f1(best))

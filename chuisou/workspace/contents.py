@@ -7,6 +7,7 @@ from pathlib import Path
 from chuisou.errors import WorkspaceError
 from chuisou.index import Index
 from chuisou.index.storage import MANIFEST, FolderStorage, IndexStorage
+from chuisou.messages import Message
 from chuisou.settings import INDEX_FOLDER, STORE_FILE, Settings
 from chuisou.store import Store
 from chuisou.workspace.rules import Rules, RulesSummary
@@ -68,17 +69,13 @@ def _open_store(folder: Path, settings: Settings) -> Store:
     if not settings.store:
         if not own.exists() and (folder / INDEX_FOLDER / MANIFEST).exists():
             raise WorkspaceError(
-                f"The store {own} is missing, and the index cannot stand in for it. Restore it "
-                f"from a backup, or delete {folder / INDEX_FOLDER} to start afresh."
+                Message("store_is_missing", store=own, index=folder / INDEX_FOLDER)
             )
         return Store(own)
     store = Store(settings.store)
     if own.exists() and store.is_empty() and not _is_empty(own):
         store.close()
-        raise WorkspaceError(
-            f"{store.name} is empty, and this workspace's pages are in {own}. "
-            "`chuisou move` takes them there."
-        )
+        raise WorkspaceError(Message("store_is_not_moved_yet", store=store.name, own=own))
     return store
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from chuisou.errors import InputError, WorkspaceError
+from chuisou.messages import Message
 from chuisou.settings import SETTINGS_FILE, STORE_FILE, Settings, write_settings
 from chuisou.store import Store
 from chuisou.store.copying import copy_store
@@ -17,9 +18,9 @@ def move(folder: Path, settings: Settings, changes: Mapping[str, Any]) -> dict[s
     """The file stays as it was. Until the copy has committed, so do the settings."""
     own = folder / STORE_FILE
     if not settings.store:
-        raise InputError("Say where to move it, with --store postgresql://user@host/database.")
+        raise InputError(Message("move_needs_a_store"))
     if not own.exists():
-        raise WorkspaceError(f"There is no {own} to move.")
+        raise WorkspaceError(Message("no_store_to_move", path=own))
     with sole_writer(folder):
         with closing(Store(own)) as source, closing(Store(settings.store)) as target:
             counts = copy_store(source, target)

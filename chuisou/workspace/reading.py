@@ -15,6 +15,7 @@ from chuisou.files import Watched
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Order, Snapshot
 from chuisou.ingest.reader_version import is_reread_due
+from chuisou.messages import Message
 from chuisou.search import Hit, Results, Searcher, Suppliers
 from chuisou.search.more_like_this import holding_most
 from chuisou.search.query.suggestions import Suggester
@@ -62,10 +63,7 @@ class ReadableWorkspace:
         self._contents: Contents | None = None
         self._opening = threading.Lock()
         if not create and not self._settings_file.is_file():
-            raise WorkspaceError(
-                f"No workspace in {self.folder}. Name one with -w, or start one with "
-                "`chuisou crawl URL` or `chuisou add PATH`."
-            )
+            raise WorkspaceError(Message("no_workspace_in_folder", folder=self.folder))
 
     def __enter__(self) -> Self:
         return self
@@ -287,7 +285,7 @@ class ReadableWorkspace:
         """The kept pages on the same subject as a stored one."""
         _check_range(0, limit)
         if (page := self.page(url)) is None:
-            raise InputError(f"This workspace has no page {url}.")
+            raise InputError(Message("workspace_lacks_page", url=url))
         return self._searching(lambda searcher: searcher.related(page, limit), "", "relevance")
 
     def mine_terms(self, least_count: int = 3) -> list["Proposal"]:
@@ -388,7 +386,7 @@ class ReadableWorkspace:
 
     def _open(self, settings: Settings | None = None) -> Contents:
         if (settings := settings or self._settings.value()) is None:
-            raise WorkspaceError(f"No workspace in {self.folder} yet. Crawl or add something.")
+            raise WorkspaceError(Message("workspace_not_started", folder=self.folder))
         contents = self._contents
         if (
             contents
@@ -417,4 +415,4 @@ def _read_attributes(path: Path) -> "Attributes":
 def _check_range(offset: int, limit: int) -> None:
     for name, value in (("offset", offset), ("limit", limit)):
         if value < 0:
-            raise InputError(f"The {name} must be 0 or more, not {value}.")
+            raise InputError(Message("must_not_be_negative", name=name, value=value))

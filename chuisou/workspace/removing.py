@@ -10,6 +10,7 @@ from chuisou.errors import InputError
 from chuisou.extract.document import visible
 from chuisou.ingest.erasing import erase_pages, erase_sources
 from chuisou.ingest.pipeline import Pipeline
+from chuisou.messages import Message, joined
 from chuisou.reasons import Reason
 from chuisou.store import Transaction
 from chuisou.store.rendering import Renderings
@@ -43,21 +44,21 @@ class Target:
 def find_target(transaction: Transaction, given: str) -> Target:
     name = visible(given).strip()
     if not name:
-        raise InputError("Name a page, a file or a site to remove.")
+        raise InputError(Message("removal_needs_a_name"))
     stored = [*filter(None, [_page(transaction, name), _files(transaction, name)])]
     site = _site(transaction, name, must_have_pages=bool(stored))
     match [*stored, *filter(None, [site])]:
         case [target]:
             return target
         case []:
-            raise InputError(
-                f"This workspace has no page, file or site {name}. Nothing was removed. "
-                "`chuisou export --all` lists what it has."
-            )
+            raise InputError(Message("removal_finds_nothing", name=name))
         case several:
             raise InputError(
-                f"{name} may mean {' or '.join(each.description for each in several)}. Nothing was "
-                "removed. Write a file as ./NAME, and a site as http://NAME."
+                Message(
+                    "removal_is_ambiguous",
+                    name=name,
+                    meanings=joined("one_or_other", (it.description for it in several)),
+                )
             )
 
 
@@ -80,9 +81,9 @@ def _page(transaction: Transaction, name: str) -> Target | None:
         return None
     for url in _spellings(name):
         if page := transaction.pages.find(url):
-            host = host_of(url)
-            aside = f" (name {host} alone for its whole site)" * (url == f"{origin_of(url)}/")
-            return Target(f"the page {url}{aside}", [page.id])
+            if url == f"{origin_of(url)}/":
+                return Target(Message("target_home_page", url=url, host=host_of(url)), [page.id])
+            return Target(Message("target_page", url=url), [page.id])
     return None
 
 
@@ -102,7 +103,11 @@ def _files(transaction: Transaction, name: str) -> Target | None:
     sources = {
         each for each in transaction.archive.sources() if each == url or each.startswith(within)
     }
-    return Target(f"the file or folder {name}", pages, sources) if pages or sources else None
+    return (
+        Target(Message("target_file_or_folder", name=name), pages, sources)
+        if pages or sources
+        else None
+    )
 
 
 def _site(transaction: Transaction, name: str, *, must_have_pages: bool) -> Target | None:
@@ -120,9 +125,12 @@ def _site(transaction: Transaction, name: str, *, must_have_pages: bool) -> Targ
     domain, suffix = split_domain(hostname)
     is_a_host = any(hostname_of(host).removeprefix("www.") == hostname for host in hosts)
     if not is_a_host and (not domain or (hosts and "." not in hostname)):
-        raise InputError(
-            f"{site} is an ending that unrelated sites share. Nothing was removed. Name each site."
-        )
+        raise InputError(Message("removal_of_shared_ending", site=site))
     if not (hosts or suffix or "://" in name or _NUMERIC_HOST.fullmatch(name.partition(":")[0])):
         return None  # More likely a mistyped file or id.
-    return Target(f"the site {site}", transaction.pages.ids(hosts=hosts), site=site, hosts=hosts)
+    return Target(
+        Message("target_whole_site", site=site),
+        transaction.pages.ids(hosts=hosts),
+        site=site,
+        hosts=hosts,
+    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from chuisou.errors import InputError, UnavailableError
 from chuisou.extract.document import visible
+from chuisou.messages import Message
 from chuisou.store import Page, QueuedLink, State, Status, Transaction
 from chuisou.store.archive import ArchiveSize
 from chuisou.store.history import Version
@@ -154,7 +155,7 @@ def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:
 
 def history(transaction: Transaction, name: str) -> PageHistory:
     if (page := transaction.pages.find(url := _known_url(transaction, name))) is None:
-        raise InputError(f"{url} has not been fetched yet.")
+        raise InputError(Message("url_not_fetched_yet", url=url))
     return PageHistory(page, transaction.history.of(page.id))
 
 
@@ -166,6 +167,4 @@ def _known_url(transaction: Transaction, typed: str) -> str:
     for url in (name, *spellings):
         if transaction.pages.find(url) or transaction.frontier.trail(url, 1):
             return url
-    raise InputError(
-        f"This workspace has never seen {name}. `chuisou export --all` lists what it has."
-    )
+    raise InputError(Message("workspace_never_saw", name=name))

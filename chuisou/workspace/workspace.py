@@ -14,6 +14,7 @@ from chuisou.ingest.firms import forget_firms
 from chuisou.ingest.reader_version import is_reread_due, note_reader
 from chuisou.ingest.stats import RunStats
 from chuisou.kernels import expect_much_text
+from chuisou.messages import Message, joined
 from chuisou.search.query.synonyms import STARTING_SET
 from chuisou.settings import SYNONYMS_FILE, Settings, with_changes, write_settings
 from chuisou.store import Store
@@ -45,11 +46,11 @@ class Workspace(ReadableWorkspace):
         """Crawl from these seeds, and on from where earlier runs stopped."""
         urls = [typed_url(seed) for seed in ([seeds] if isinstance(seeds, str) else seeds)]
         if not urls and not self._has_links(with_changes(self.settings, settings)):
-            raise InputError("Nothing to crawl: give a URL, or a file of them with --seeds.")
+            raise InputError(Message("crawl_needs_seeds"))
         removed = set(map(typed_site, self.settings.removed_sites))
         if kept_out := [url for url in urls if belongs_to(host_of(url), removed)]:
             raise InputError(
-                f"{kept_out[0]} is on a site under removed_sites in {self._settings_file}."
+                Message("seed_is_on_removed_site", url=kept_out[0], path=self._settings_file)
             )
         return self._fetch(urls, stats or RunStats(), settings, revisit=False)
 
@@ -148,7 +149,7 @@ class Workspace(ReadableWorkspace):
         ):
             counts = [erase(transaction, pipeline, target) for target in targets]
         for target, count in zip(targets, counts, strict=True):
-            stats.notes.append(f"Removed {target.description}: {count:,} page{'s' * (count != 1)}.")
+            stats.notes.append(Message("removed_target", target=target.description, n=count))
         return sum(counts)
 
     def move(self, **settings: Any) -> dict[str, int]:
@@ -257,7 +258,11 @@ class Workspace(ReadableWorkspace):
                 write_settings(self._settings_file, lasting)
             if lasting and not is_new:
                 stats.notes.append(
-                    f"Saved the new {' and '.join(lasting)} in {self._settings_file}."
+                    Message(
+                        "saved_new_settings",
+                        names=joined("one_and_other", lasting),
+                        path=self._settings_file,
+                    )
                 )
             yield contents, settings, rules, verdicts_stand
 

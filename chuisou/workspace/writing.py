@@ -10,6 +10,7 @@ from chuisou.files import file_lock
 from chuisou.index.left_out import report_left_out
 from chuisou.ingest.firms import are_firms_due, update_firms, were_firms_derived
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import Message
 from chuisou.settings import Settings
 from chuisou.store import Store, Transaction
 from chuisou.workspace.contents import Contents
@@ -26,10 +27,7 @@ def sole_writer(folder: Path, *, is_shared: bool = False) -> Iterator[None]:
             file_lock(folder / ".writer.lock", wait=False)
         ):
             (folder / ".writer.lock").open("a").close()  # If it is read-only, say that instead.
-            raise WorkspaceError(
-                f"Another chuisou command is changing {folder}. Wait for it to finish, or stop it. "
-                "Searching works meanwhile."
-            )
+            raise WorkspaceError(Message("workspace_is_busy", folder=folder))
         # This keeps searches from indexing. One may be at it now; wait for that.
         locks.enter_context(file_lock(folder / ".index.lock", wait=not is_shared))
         yield
@@ -61,11 +59,7 @@ def adopt_rules(store: Store, rules: Rules) -> bool:
         is_unused = not transaction.pages.revision() and not _has_workers(store, transaction)
         verdicts_stand = is_unused or transaction.metadata("rules") == digest
         if store.is_shared and not verdicts_stand:
-            raise WorkspaceError(
-                f"This worker's topic, threshold or dictionary is not the one in use in "
-                f"{store.name}. Give it the same settings and files as the others, or apply "
-                "these to all pages with `chuisou reindex`."
-            )
+            raise WorkspaceError(Message("worker_has_other_rules", store=store.name))
         transaction.set_metadata("rules", digest if verdicts_stand else "")
     store.expected_rules = digest if store.is_shared else ""
     return verdicts_stand
@@ -100,13 +94,13 @@ def indexing(
                     contents.rebuild(settings, rules)
         contents.sync(settings, wait=wait)
     except UnavailableError as error:
-        stats.announce(f"{error} Going on; the index will catch up.")
+        stats.announce(Message("index_will_catch_up", error=error))
     with background_indexer(folder, at_once=much):
         yield
     try:
         contents.sync(settings, wait=wait)
     except UnavailableError as error:
-        stats.notes.append(f"{error} The pages are stored, and the next command indexes them.")
+        stats.notes.append(Message("next_command_will_index", error=error))
     stats.notes += report_left_out(contents.store)
 
 
@@ -116,7 +110,9 @@ def despite_outages(store: Store, stats: RunStats, work: Callable[[], None]) -> 
         try:
             return work()
         except UnavailableError as error:
-            stats.announce(f"{error} Waiting up to {_LONGEST_OUTAGE // 60} minutes for it.")
+            stats.announce(
+                Message("waiting_for_the_store", error=error, minutes=_LONGEST_OUTAGE // 60)
+            )
         deadline = time.monotonic() + _LONGEST_OUTAGE
         while True:
             time.sleep(1)

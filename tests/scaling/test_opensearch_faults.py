@@ -284,4 +284,4 @@ def test_only_this_engine_needs_the_client_library(tmp_path):
     assert add().returncode == 0
     refused = add("--engine", "opensearch")
     assert refused.returncode == 1
-    assert "pip install '.[opensearch]'" in refused.stderr
+    assert 'pip install ".[opensearch]"' in refused.stderr

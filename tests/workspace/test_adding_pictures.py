@@ -66,7 +66,7 @@ def test_without_the_extra_the_run_says_so_and_a_later_one_reads_them(
     without_the_extra()
     said = run("add", *files).output
     assert "2 pages needed OCR" in said
-    assert "pip install '.[ocr]'" in said
+    assert 'pip install ".[ocr]"' in said
     assert "needed OCR" not in run("add", write("a.txt", "数控车床")).output
     without_the_extra(False)
     workspace.reindex()

@@ -4,7 +4,9 @@ import errno
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
-REFUSAL = "it leads to a private or loopback address; permit that range with --allow-network CIDR"
+from chuisou.messages import english
+
+REFUSAL = english("leads_to_private_address")
 
 _NAT64 = ip_network("64:ff9b::/96")
 

@@ -23,6 +23,7 @@ from chuisou.extract import LARGEST_PAGE, NotReadable, Response
 from chuisou.extract.codings import decoded_body, decoded_start
 from chuisou.extract.formats.registry import ACCEPT, TEXT, format_of_body, is_unread_type
 from chuisou.extract.link_lists import LARGEST_LIST, SAMPLE, check_size
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
 from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
@@ -189,7 +190,7 @@ class HttpClient:
         try:
             yield
         except TimeoutError as error:
-            detail = f"no whole answer in {self._settings.timeout:g} seconds"
+            detail = english("no_whole_answer_in_time", seconds=self._settings.timeout)
             # An alarm that rings late shows that we were busy, as when compiling, not the site.
             was_busy = time.monotonic() > deadline + 1
             raise FetchError(Reason.TIMED_OUT, detail, retry=was_busy) from error

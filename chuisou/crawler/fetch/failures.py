@@ -9,22 +9,23 @@ from aiohttp.http import HttpProcessingError
 
 from chuisou.crawler.fetch.addresses import REFUSAL
 from chuisou.crawler.fetch.messages import FetchError
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
 """What aiohttp may raise."""
-DAMAGED_BODY = "its body breaks off or is damaged"
-MALFORMED = "it is not HTTP, or its headers are too long or make no sense"
+DAMAGED_BODY = english("body_breaks_off")
+MALFORMED = english("response_is_malformed")
 
-_TOO_OLD = "its TLS is older than version 1.2, which browsers refuse too"
-_NO_TLS = "it does not answer in TLS; try the address with http://"
+_TOO_OLD = english("tls_is_too_old")
+_NO_TLS = english("server_has_no_tls")
 _TLS_PROBLEMS = {
     "UNSUPPORTED_PROTOCOL": _TOO_OLD,
     "TLSV1_ALERT_PROTOCOL_VERSION": _TOO_OLD,
     "WRONG_VERSION_NUMBER": _NO_TLS,
     "RECORD_LAYER_FAILURE": _NO_TLS,
-    "TLSV1_UNRECOGNIZED_NAME": "it has no certificate for this host name",
-    "TLSV13_ALERT_CERTIFICATE_REQUIRED": "it asks for a client certificate",
+    "TLSV1_UNRECOGNIZED_NAME": english("no_certificate_for_host"),
+    "TLSV13_ALERT_CERTIFICATE_REQUIRED": english("client_certificate_wanted"),
 }
 
 
@@ -40,7 +41,7 @@ def is_malformed(error: aiohttp.ClientResponseError) -> bool:
 
 
 def bad_certificate(problem: str) -> FetchError:
-    detail = f"{problem.rstrip('.')}; --insecure-host HOST skips the check for one host"
+    detail = english("certificate_check_can_be_skipped", why=problem.rstrip("."))
     return FetchError(Reason.BAD_CERTIFICATE, detail)
 
 
@@ -50,7 +51,9 @@ def explain(error: Exception) -> FetchError:
         case aiohttp.ClientConnectorCertificateError():
             return bad_certificate(getattr(error.certificate_error, "verify_message", ""))
         case aiohttp.ClientHttpProxyError():
-            return FetchError(Reason.PROXY_FAILED, f"it answers HTTP {error.status}")
+            return FetchError(
+                Reason.PROXY_FAILED, english("proxy_answers_status", status=error.status)
+            )
         case aiohttp.ClientProxyConnectionError():
             return FetchError(Reason.PROXY_FAILED, _in_words(error.os_error))
         # The IDNA codec refuses a name with an empty or overlong label.
@@ -67,9 +70,9 @@ def explain(error: Exception) -> FetchError:
         case aiohttp.ClientPayloadError() | HttpProcessingError():
             detail = DAMAGED_BODY
         case aiohttp.ServerDisconnectedError():
-            detail = "the server hung up without answering"
+            detail = english("server_hung_up")
         case ValueError():
-            return FetchError(Reason.DOWNLOAD_FAILED, "its address or a header cannot be sent")
+            return FetchError(Reason.DOWNLOAD_FAILED, english("request_cannot_be_sent"))
         case _:
             detail = _in_words(error.__cause__ or error)
     return FetchError(Reason.BROKEN_RESPONSE, detail, retry=True)
@@ -78,14 +81,14 @@ def explain(error: Exception) -> FetchError:
 def _in_words(error: BaseException) -> str:
     match error:
         case ssl.SSLError():
-            reason = getattr(error, "reason", None) or "no reason given"
-            usual = f"no secure connection could be agreed on ({reason.lower().replace('_', ' ')})"
+            reason = getattr(error, "reason", None) or "NO_REASON_GIVEN"
+            usual = english("no_secure_connection", cause=reason.lower().replace("_", " "))
             return _TLS_PROBLEMS.get(reason, usual)
         case ConnectionRefusedError():
-            return "the connection was refused"
+            return english("connection_was_refused")
         case socket.gaierror():
-            return "its host name is unknown"
+            return english("host_name_is_unknown")
         case OSError(errno=int(number)) if not isinstance(error, ConnectionError):
             # asyncio puts its own call in `strerror`, but on Windows only that tells the cause.
             return str(error.strerror) if hasattr(error, "winerror") else os.strerror(number)
-    return "the connection was cut"
+    return english("connection_was_cut")

@@ -18,6 +18,7 @@ from chuisou.crawler.fetch.cookies import as_text
 from chuisou.crawler.fetch.exchange import Answer, Question, decoded_headers
 from chuisou.crawler.fetch.failures import DAMAGED_BODY, MALFORMED, bad_certificate
 from chuisou.crawler.fetch.messages import FetchError
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _HTTP = wreq.Http1Options(
@@ -90,9 +91,9 @@ async def _pieces(response: wreq.Response) -> AsyncIterator[bytes]:
 
 def _explain(error: Exception) -> FetchError:
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
-        return bad_certificate("it is not trusted for this host")
+        return bad_certificate(english("certificate_is_not_trusted"))
     if isinstance(error, exceptions.ProxyConnectionError):
-        return FetchError(Reason.PROXY_FAILED, "no connection could be made")
+        return FetchError(Reason.PROXY_FAILED, english("no_connection_was_made"))
     if isinstance(error, exceptions.ConnectionError | exceptions.TlsError):
-        return FetchError(Reason.CANNOT_CONNECT, "no connection could be made", retry=True)
+        return FetchError(Reason.CANNOT_CONNECT, english("no_connection_was_made"), retry=True)
     return FetchError(Reason.BROKEN_RESPONSE, MALFORMED, retry=True)

@@ -9,6 +9,7 @@ from w3lib.encoding import html_to_unicode
 from chuisou.crawler.fetch.messages import FetchError, Request
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.ingest.pipeline import verdict_on
+from chuisou.messages import english
 from chuisou.reasons import Reason, http_reason
 from chuisou.retry_after import seconds_to_wait
 from chuisou.store import Status, Verdict
@@ -71,7 +72,7 @@ def interpret(request: Request, response: Response) -> Result:
     if status in _REDIRECTS and (location := response.header("location")):
         if target := redirect_target(location, request.url):
             return Redirect(response, target, status in (301, 308))
-        detail = "not to an http or https address"
+        detail = english("redirect_is_not_to_the_web")
         return Problem(Verdict(Status.FAILED, Reason.BAD_REDIRECT, detail), response)
     return _failure(response)
 

@@ -16,6 +16,7 @@ from chuisou.crawler.fetch.path_rules import PathRules
 from chuisou.crawler.fetch.results import Problem, Result, Success
 from chuisou.extract.directives import ROBOT_NAME
 from chuisou.extract.document import visible
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import Status, Verdict
 
@@ -102,7 +103,7 @@ class Robots:
             return cls()
         verdict = result.verdict
         if result.response:
-            detail = f"it answers {verdict.reason}, so the host is put off until the next run"
+            detail = english("robots_txt_answers", why=verdict.reason)
             verdict = replace(verdict, reason=Reason.ROBOTS_UNAVAILABLE, detail=detail)
         return cls(failure=Problem(verdict, may_pass=True))
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.errors import WorkspaceError
+from chuisou.messages import Message
 from chuisou.store import QueuedLink, State, Transaction
 from chuisou.store.leases import Leases
 
@@ -71,8 +72,12 @@ class SharedHostLeases(HostLeases):
         others, their_task = leases.workers(), transaction.metadata("task")
         if others and task != their_task:
             raise WorkspaceError(
-                f"Other workers are running a {their_task}, so this one cannot run a {task}. "
-                f"A killed worker counts for {LEASE_SECONDS:.0f} seconds."
+                Message(
+                    "workers_run_another_task",
+                    their_task=their_task,
+                    task=task,
+                    seconds=LEASE_SECONDS,
+                )
             )
         transaction.set_metadata("task", task)
         leases.renew(self._name, LEASE_SECONDS)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from msgspec import json, structs
 
 from chuisou.errors import WorkspaceError
+from chuisou.messages import Message
 from chuisou.settings import CrawlSettings
 from chuisou.store import Transaction
 
@@ -24,8 +25,7 @@ def agree_on_scope(
     for name, value in scope.items():
         if getattr(own, name) not in (value, getattr(unset, name)):
             raise WorkspaceError(
-                f"Other workers are running with `{name}` = {json.encode(value).decode()}. "
-                "Give this one the same, or leave it unset."
+                Message("workers_have_another_scope", name=name, value=json.encode(value).decode())
             )
     return structs.replace(own, **scope)
 

@@ -9,6 +9,7 @@ from chuisou.extract import Document, Response
 from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
+from chuisou.messages import Message
 from chuisou.reasons import Reason
 from chuisou.store import Page, State, Status, Store, Transaction, Verdict
 from chuisou.store.archive import SETBACK
@@ -76,14 +77,10 @@ class _Site:
             cause = Counter(each.reason for each in failing).most_common(1)[0][0]
             self._stats.sites_down.append(self._host)
             self._stats.notes.append(
-                f"{self._host} is down ({cause}). Its pages stay as they were, until they have "
-                f"failed for {FAILING_DAYS} days."
+                Message("host_is_down", host=self._host, why=cause, days=FAILING_DAYS)
             )
         elif notices := sum(each.page in self._notices for each in failing):
-            self._stats.notes.append(
-                f"{self._host} shows a notice on {notices:,} of its pages, which keep their text. "
-                "If they need a login, give `refresh` the --cookie or --header."
-            )
+            self._stats.notes.append(Message("host_shows_notices", host=self._host, n=notices))
 
     def _is_failing(self, setback: Setback) -> bool:
         if self._page(setback).verdict.status is Status.GONE:

@@ -11,6 +11,7 @@ import psutil
 from playwright import async_api as playwright
 
 from chuisou.errors import ChuisouError
+from chuisou.messages import Message
 
 MOST_TABS = 6
 MOST_MEMORY = 1 << 30
@@ -92,7 +93,7 @@ class Browser:
                 try:
                     self._running = await self._start()
                 except (playwright.Error, OSError) as error:
-                    raise CannotStartError(f"{self._program} {_why(error)}.") from error
+                    raise _cannot_start(self._program, error) from error
             return self._running
 
     async def _start(self) -> _Running:
@@ -127,10 +128,11 @@ def _is_root() -> bool:
     return hasattr(os, "geteuid") and os.geteuid() == 0
 
 
-def _why(error: Exception) -> str:
+def _cannot_start(program: str, error: Exception) -> CannotStartError:
     if "sandboxing failed" in str(error):
-        return "cannot start its sandbox on this system, and is not run without one"
-    return "does not start: " + str(error).partition("\n")[0].removeprefix("BrowserType.launch: ")
+        return CannotStartError(Message("browser_has_no_sandbox", program=program))
+    cause = str(error).partition("\n")[0].removeprefix("BrowserType.launch: ")
+    return CannotStartError(Message("browser_does_not_start", program=program, cause=cause))
 
 
 async def _cap_memory(session: playwright.CDPSession) -> None:

@@ -12,6 +12,7 @@ from chuisou.crawler.fetch.results import Problem, Redirect, Result, interpret_e
 from chuisou.crawler.outcomes import MOST_REDIRECTS
 from chuisou.crawler.rendering.politeness import PoliteClient
 from chuisou.extract import Response
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import Status, Verdict
 from chuisou.urls import belongs_to, host_of, hostname_of, origin_of, split_domain, without_route
@@ -116,12 +117,12 @@ class Network:
     def _refusal(self, request: Subrequest, traffic: Traffic) -> Problem | None:
         url = request.url
         if request.method not in ("GET", "HEAD", "POST"):
-            return _refused(f"{request.method} is never sent")
+            return _refused(english("method_is_never_sent", method=request.method))
         if self._scope.forbids(url):
-            return _refused("it is excluded")
+            return _refused(english("request_is_excluded"))
         is_privileged = hostname_of(host_of(url)) in self._scope.seed_hostnames
         if (is_privileged or self._scope.headers_for(url)) and not _is_own(url, traffic.page):
-            return _refused("only a seed's own pages may use its address or login")
+            return _refused(english("request_is_not_the_seeds_own"))
         return None
 
     async def _answer(self, request: Subrequest, traffic: Traffic) -> Response | Redirect | Problem:
@@ -144,7 +145,7 @@ class Network:
             return interpret_error(FetchError(Reason.TIMED_OUT))
         has_had_its_share = traffic.received > _MOST_BYTES or traffic.seconds > self._timeout
         if has_had_its_share or traffic.requests >= MOST_REQUESTS:
-            return _refused("the page asks for too much")
+            return _refused(english("page_asks_for_too_much"))
         traffic.requests += 1
         result, seconds = await self._client.send(
             request.url, request.headers, request.method, request.body

@@ -15,13 +15,14 @@ from chuisou.crawler.fetch.robots import LARGEST_FILE, Robots
 from chuisou.crawler.health import Health
 from chuisou.crawler.outcomes import MOST_REDIRECTS
 from chuisou.extract import NotReadable
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import QueuedLink
 from chuisou.urls import host_of, origin_of
 
 _UNDELAYED_CONNECTIONS = 4
 _POLL = 0.02
-_PUT_OFF = interpret_error(FetchError(Reason.DOWNLOAD_FAILED, "its host is put off"))
+_PUT_OFF = interpret_error(FetchError(Reason.DOWNLOAD_FAILED, english("its_host_is_put_off")))
 
 
 class Exchange(NamedTuple):

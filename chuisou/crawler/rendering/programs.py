@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from chuisou.errors import InputError
+from chuisou.messages import Message
 from chuisou.settings import Render
 
 VARIABLE = "CHUISOU_BROWSER"
@@ -24,10 +25,6 @@ _WINDOWS_PROGRAMS = (
     "Chromium/Application/chrome.exe",
 )
 _MACOS_APPS = ("Google Chrome", "Microsoft Edge", "Chromium")
-_INSTALL = (
-    'Install the extra `browser` from Chuisou\'s folder: uv tool install ".[browser]", '
-    'or pip install ".[browser]".'
-)
 
 
 class Program(NamedTuple):
@@ -40,18 +37,21 @@ class Program(NamedTuple):
 def choose_program(mode: Render) -> Program:
     """Raises InputError if the mode is `always` and there is none."""
     if mode == "never":
-        return Program(remedy="Crawl with --render auto to run them in a browser.")
+        return Program(remedy=Message("browser_is_switched_off"))
     if find_spec("playwright") is None:
-        program = Program(remedy=_INSTALL)
+        program = Program(remedy=Message("browser_needs_its_extra"))
     elif named := os.environ.get(VARIABLE, "").strip('"'):  # Windows's `set` keeps the quotes.
-        program = Program(shutil.which(named) or "", f"{VARIABLE} is {named}, which is no program.")
+        program = Program(
+            shutil.which(named) or "",
+            Message("named_browser_is_missing", variable=VARIABLE, named=named),
+        )
     else:
         program = Program(
             next(filter(None, map(shutil.which, _candidates())), ""),
-            f"No Chrome, Edge or Chromium was found. Install one, or name it in {VARIABLE}.",
+            Message("no_browser_was_found", variable=VARIABLE),
         )
     if mode == "always" and not program.path:
-        raise InputError(f"--render always needs a browser. {program.remedy}")
+        raise InputError(Message("rendering_needs_a_browser", remedy=program.remedy))
     return program
 
 

@@ -20,6 +20,7 @@ from chuisou.extract.formats import format_of_response
 from chuisou.extract.formats.registry import HTML
 from chuisou.extract.response import RENDERED
 from chuisou.extract.worker_client import WorkerClient
+from chuisou.messages import Message, english
 from chuisou.reasons import Reason
 from chuisou.store import QueuedLink
 
@@ -100,10 +101,11 @@ class Renderer:
     def sum_up(self) -> None:
         self._selection.save()
         if count := self._rendered:
-            self._crawl.stats.notes.append(f"Rendered {count:,} page{'s' * (count > 1)}.")
+            self._crawl.stats.notes.append(Message("rendered_pages", n=count))
         if count := len(self._lacking):
-            need = "pages need" if count > 1 else "page needs"
-            self._crawl.stats.notes.append(f"{count:,} {need} JavaScript. {self._program.remedy}")
+            self._crawl.stats.notes.append(
+                Message("pages_need_javascript", n=count, remedy=self._program.remedy)
+            )
 
     def _earlier_text(self, url: str) -> str | None:
         with self._crawl.batch.look() as transaction:
@@ -145,7 +147,9 @@ class Renderer:
                 except CannotStartError as error:
                     if self._is_always:
                         raise
-                    self._program = Program(remedy=f"{error} {VARIABLE} can name another browser.")
+                    self._program = Program(
+                        remedy=Message("name_another_browser", error=error, variable=VARIABLE)
+                    )
                     return self._without_browser(page)
 
     async def _render(self, page: _Served) -> Result:
@@ -156,7 +160,7 @@ class Renderer:
         is_empty = _is_shell(document) or not document.text
         if forwards_to and is_empty:
             return Redirect(page.response, forwards_to, is_permanent=False)
-        lack = f"its scripts did not get {traffic.failures[0]}" if traffic.failures else ""
+        lack = english("scripts_did_not_get", why=traffic.failures[0]) if traffic.failures else ""
         if traffic.may_gain_later and len(document.text) < len(page.earlier_text or ""):
             return interpret_error(FetchError(Reason.DOWNLOAD_FAILED, lack))
         if is_cut_short := traffic.may_gain_later and len(document.text) < _THIN_TEXT:
@@ -197,5 +201,5 @@ def _is_shell(document: Document) -> bool:
 
 
 def _as_served(page: _Served, error: FetchError | NotReadable) -> Success:
-    warning = f"it is read without its scripts: {error.detail or error.reason}"
+    warning = english("read_without_scripts", why=error.detail or error.reason)
     return Success(page.response, replace(page.document, warnings=(warning,)))

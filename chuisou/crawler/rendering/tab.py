@@ -17,6 +17,7 @@ from chuisou.crawler.fetch.messages import FetchError
 from chuisou.crawler.rendering.network import Network, Subrequest, Traffic
 from chuisou.extract import LARGEST_PAGE, Link, Response
 from chuisou.extract.encoding import decode_page
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.urls import absolute, without_route
 
@@ -184,7 +185,7 @@ class Tab:
         )
         answer = await self._session.send("Runtime.evaluate", {"expression": expression})
         if not isinstance(text := answer["result"].get("value"), str):
-            raise FetchError(Reason.TOO_LARGE, f"its scripts make over {longest >> 20} MiB of it")
+            raise FetchError(Reason.TOO_LARGE, english("scripts_make_too_much", mib=longest >> 20))
         return msgspec.json.decode(text, type=kind)
 
     async def _limited(self, work: Coroutine[Any, Any, T]) -> T:
@@ -194,7 +195,7 @@ class Tab:
                 if self._crashed.is_set():  # Some calls would then wait for ever.
                     raise crash()
                 if self._seconds_left <= 0:
-                    detail = f"its scripts are still running after {self._seconds:g} seconds"
+                    detail = english("scripts_are_still_running", seconds=self._seconds)
                     raise FetchError(Reason.TIMED_OUT, detail)
                 await asyncio.wait([task], timeout=5 * _POLL)
                 # By turns, and not by the clock, so that our own busy spells are not the page's.
@@ -260,7 +261,7 @@ class Tab:
 
 
 def crash() -> FetchError:
-    return FetchError(Reason.UNREADABLE_PAGE, "it crashes its tab, or takes too much memory")
+    return FetchError(Reason.UNREADABLE_PAGE, english("page_crashes_its_tab"))
 
 
 def _headers(response: Response) -> dict[str, str]:

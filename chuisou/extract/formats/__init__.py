@@ -18,6 +18,7 @@ from chuisou.extract.formats.registry import (
 )
 from chuisou.extract.forwarding import refresh_target
 from chuisou.extract.response import NO_STATUS, RENDERED, Response
+from chuisou.messages import english
 from chuisou.reasons import Reason, http_reason
 from chuisou.urls import canonical, has_route, redirect_target, without_route
 
@@ -56,8 +57,8 @@ def extract(
     except NotReadable:
         raise
     except Exception as error:  # Whatever a parser makes of one page, the run goes on.
-        detail = f"it is damaged, or of a form that is not understood: {one_line(str(error), 200)}"
-        raise NotReadable(Reason.UNREADABLE_PAGE, detail.removesuffix(": ")) from error
+        parts = english("page_is_not_understood"), one_line(str(error), 200)
+        raise NotReadable(Reason.UNREADABLE_PAGE, ": ".join(filter(None, parts))) from error
 
 
 def format_of_response(response: Response) -> Format | None:
@@ -87,5 +88,5 @@ def _extract(body: bytes, url: str, content_type: str, directives: set[str], nam
 
 def _unread_kind(content_type: str, name: str) -> str:
     if (named := format_of_file(name)) and named.is_download:
-        return "it is in another format than its name says; open it and save it again"
-    return media_type_of(content_type) or "unknown type"
+        return english("format_belies_name")
+    return media_type_of(content_type) or english("type_is_unknown")

@@ -17,6 +17,7 @@ from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_li
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
 from chuisou.extract.tidying import tidy
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 LONGEST_HEADING = 80
@@ -26,7 +27,7 @@ LONGEST_HEADING = 80
 def assemble(title: str, blocks: Iterable[Block], url: str) -> Document:
     text = text_of(blocks := tuple(blocks))
     if len(text) > LARGEST_PAGE:
-        raise NotReadable(Reason.TOO_LARGE, f"a text may have {LARGEST_PAGE:,} characters")
+        raise NotReadable(Reason.TOO_LARGE, english("text_is_too_long", most=LARGEST_PAGE))
     return Document(
         one_line(title),
         text,

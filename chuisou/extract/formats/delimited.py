@@ -13,6 +13,7 @@ from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats.sheets import Sheet, document_of, filled
 from chuisou.extract.tidying import tidy
 from chuisou.files import as_text
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _SEPARATORS = "\t;,|"  # Of two that fit equally, the first is less likely to be part of a value.
@@ -64,8 +65,5 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
                 break
             start = reader.line_num + 1
             yield row
-    detail = (
-        f"line {start:,} has a quotation mark that is never closed, "
-        f"or a value of over {csv.field_size_limit():,} characters"
-    )
+    detail = english("csv_quote_is_never_closed", line=start, most=csv.field_size_limit())
     raise NotReadable(Reason.UNREADABLE_FILE, detail)

@@ -10,6 +10,7 @@ from chuisou.extract.entry import Entry, Origin, Read
 from chuisou.extract.formats import reader_of
 from chuisou.extract.formats.registry import Format
 from chuisou.extract.response import NO_STATUS, Response
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 LARGEST_ILLUSTRATED = 128 << 20
@@ -34,7 +35,7 @@ def _single_page(file: io.FileIO, origin: Origin, kind: Format | None, read: Rea
     largest = LARGEST_ILLUSTRATED if kind and kind.holds_pictures else LARGEST_PAGE
     body = io.BufferedReader(file).read(largest + 1)
     if len(body) > largest and kind:
-        raise NotReadable(Reason.TOO_LARGE, f"the limit is {largest >> 20} MiB")
+        raise NotReadable(Reason.TOO_LARGE, english("size_limit", mib=largest >> 20))
     headers = {"content-type": [kind.media_types[0]]} if kind else {}
     response = Response(origin.url, origin.time, NO_STATUS, headers, body, origin.url)
     document = read(response)

@@ -13,6 +13,7 @@ from chuisou.extract.imprint import text_imprint
 from chuisou.extract.record_dates import record_date
 from chuisou.extract.response import NO_STATUS, Response
 from chuisou.files import as_text, encoding_of_records
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.urls import LONGEST_URL, page_name
 
@@ -30,13 +31,16 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
 def entries(file: io.FileIO, origin: Origin, _: Read) -> Iterator[Entry]:
     with as_text(file, encoding_of_records) as lines:
         for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
-            place, fragment = f"{origin.name}, line {number}", f"#line={number}"
+            place, fragment = (
+                english("line_of_file", path=origin.name, number=number),
+                f"#line={number}",
+            )
             if len(line) == LARGEST_PAGE:
                 while lines.readline(LARGEST_PAGE)[-1:] not in ("\n", ""):
                     pass
                 yield Entry(origin.url + fragment, NotReadable.too_large(), place)
             elif number == 1 and (line.strip() in ("[", "{") or line.startswith("[{")):
-                detail = "it holds one JSON value, where each line must be an object of its own"
+                detail = english("json_is_one_value")
                 raise NotReadable(Reason.NOT_JSON_LINES, detail)
             elif line := line.strip("\ufeff \t\n"):
                 yield _entry(line, origin, place, fragment)
@@ -59,22 +63,22 @@ def _fields(line: str) -> dict[str, Any]:
         record = _decode_json(line)
     except (ValueError, RecursionError) as error:
         detail = (
-            f"{error.msg.removesuffix(' at')} at column {error.colno}"
+            english("json_error_at_column", cause=error.msg.removesuffix(" at"), column=error.colno)
             if isinstance(error, json.JSONDecodeError)
             else str(error)
         )
         raise NotReadable(Reason.BROKEN_JSON, detail) from error
     if not isinstance(record, dict):
-        raise NotReadable(Reason.BAD_RECORD, "not a JSON object")
+        raise NotReadable(Reason.BAD_RECORD, english("record_is_no_object"))
     return {key.strip().lower(): value for key, value in record.items() if value is not None}
 
 
 def _name(fields: dict[str, Any]) -> str:
     given = fields.get("url") or fields.get("id")
     if type(given) not in (str, int) or not (name := one_line(str(given), LONGEST_URL + 1)):
-        raise NotReadable(Reason.BAD_RECORD, 'it needs an "id" or a "url"')
+        raise NotReadable(Reason.BAD_RECORD, english("record_needs_an_id"))
     if len(name.encode()) > LONGEST_URL:  # PostgreSQL indexes no value over about 2,700 bytes.
-        detail = f"an id or url may have {LONGEST_URL:,} bytes of UTF-8"
+        detail = english("record_id_is_too_long", most=LONGEST_URL)
         raise NotReadable(Reason.BAD_RECORD, detail)
     return page_name(name)
 
@@ -82,7 +86,7 @@ def _name(fields: dict[str, Any]) -> str:
 def _document(fields: dict[str, Any], url: str) -> Document:
     text, title = fields.get("text"), fields.get("title")
     if not isinstance(text, str) or isinstance(title, dict | list):
-        detail = 'it needs a "text", and that and any "title" must be strings'
+        detail = english("record_needs_a_text")
         raise NotReadable(Reason.BAD_RECORD, detail)
     date = record_date(fields.get("date"))
     return Document(

@@ -8,6 +8,7 @@ from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats import reader_of
 from chuisou.extract.formats.assembly import combine
 from chuisou.extract.formats.registry import HTML
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _FRAMESET = re.compile(rb"<frameset\b", re.IGNORECASE)
@@ -25,7 +26,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     message = message_from_bytes(b"\n".join(lines))
     pages = [part for part in message.walk() if part.get_content_type() in HTML.media_types]
     if not pages:
-        raise NotReadable(Reason.UNREADABLE_FILE, "it has no HTML part, as MHTML must")
+        raise NotReadable(Reason.UNREADABLE_FILE, english("mhtml_has_no_html"))
     start = message.get_param("start")
     root = next((page for page in pages if start and page["content-id"] == start), pages[0])
     frames = [page for page in pages if page is not root]

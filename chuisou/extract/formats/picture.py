@@ -6,6 +6,7 @@ from contextlib import suppress
 from chuisou.extract.document import Document, NotReadable, one_line
 from chuisou.extract.file_names import name_in, stem_of
 from chuisou.extract.formats.registry import TIFF, picture_type
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_FRAMES = 1000
@@ -32,5 +33,7 @@ def _tiff_pages(body: bytes) -> int:
             link = start + 2 + _ENTRY_BYTES * struct.unpack_from(f"{order}H", body, start)[0]
             seen.add(start)
             if len(seen) > MOST_FRAMES:
-                raise NotReadable(Reason.TOO_LARGE, f"a TIFF may have {MOST_FRAMES:,} pages")
+                raise NotReadable(
+                    Reason.TOO_LARGE, english("tiff_has_too_many_pages", most=MOST_FRAMES)
+                )
     return max(len(seen), 1)

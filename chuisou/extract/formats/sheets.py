@@ -8,6 +8,7 @@ from chuisou.extract.blocks import Block, Cell, Location, Paragraph, Table
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats.assembly import LONGEST_HEADING, assemble
 from chuisou.extract.tidying import tidy
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_CELLS = 3_000_000
@@ -30,7 +31,7 @@ class Sheet(NamedTuple):
 def filled(cells: Iterable[Cell]) -> list[Cell]:
     found = list(islice((cell for cell in cells if cell.text), MOST_CELLS + 1))
     if len(found) > MOST_CELLS:
-        raise NotReadable(Reason.TOO_LARGE, f"a sheet may have {MOST_CELLS:,} values")
+        raise NotReadable(Reason.TOO_LARGE, english("sheet_has_too_many_values", most=MOST_CELLS))
     return found
 
 

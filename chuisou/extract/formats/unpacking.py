@@ -8,6 +8,7 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from chuisou.extract.document import NotReadable
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_MEMBERS = 20_000
@@ -30,21 +31,23 @@ class Allowance:
         self._bytes -= sum(member.file_size for member in members)
         self._members -= len(members)
         if self._members < 0:
-            raise NotReadable(Reason.TOO_LARGE, f"a zip file may hold {MOST_MEMBERS:,} files")
+            raise NotReadable(
+                Reason.TOO_LARGE, english("zip_has_too_many_files", most=MOST_MEMBERS)
+            )
         if self._bytes < 0:
-            detail = f"it unpacks to over {HIGHEST_RATIO} times its size, as a zip bomb does"
+            detail = english("zip_unpacks_too_far", ratio=HIGHEST_RATIO)
             raise NotReadable(Reason.TOO_LARGE, detail)
 
 
 def needs_password() -> NotReadable:
-    return NotReadable(Reason.PASSWORD, "open it with its password, and save a copy without")
+    return NotReadable(Reason.PASSWORD, english("save_without_password"))
 
 
 def open_zip(file: IO[bytes], allowance: Allowance | None = None) -> ZipFile:
     try:
         archive = ZipFile(file)
     except (BadZipFile, NotImplementedError, ValueError) as error:
-        detail = "its list of contents is damaged or missing, as after a download that broke off"
+        detail = english("zip_contents_are_damaged")
         raise NotReadable(Reason.BROKEN_ARCHIVE, detail) from error
     (allowance or Allowance(file)).spend(archive.infolist())
     return archive
@@ -55,10 +58,10 @@ def open_member(archive: ZipFile, member: ZipInfo) -> Iterator[IO[bytes]]:
     if member.flag_bits & _ENCRYPTED:
         raise needs_password()
     if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # Only these are read in pieces.
-        detail = f"zip method {member.compress_type} is not read; unpack it first"
+        detail = english("zip_method_is_not_read", method=member.compress_type)
         raise NotReadable(Reason.UNREADABLE_FILE, detail)
     try:
         with archive.open(member) as stream:
             yield stream
     except (BadZipFile, EOFError, NotImplementedError, ValueError, zlib.error) as error:
-        raise NotReadable(Reason.BROKEN_ARCHIVE, "its packed data is damaged") from error
+        raise NotReadable(Reason.BROKEN_ARCHIVE, english("zip_data_is_damaged")) from error

@@ -23,6 +23,7 @@ from chuisou.extract.codings import LARGEST_ENCODED, decoded_body
 from chuisou.extract.document import NotReadable, one_line
 from chuisou.extract.entry import Entry, Origin, Read
 from chuisou.extract.response import NO_STATUS, Response, headers_of
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.urls import LONGEST_URL, page_name
 
@@ -45,7 +46,9 @@ class _Reader(DecompressingBufferedReader):  # type: ignore[misc]
         line = bytes(super().readline(self._room if length is None else min(length, self._room)))
         self._room -= len(line)
         if not self._room:
-            raise ArchiveLoadFailed(f"a record has over {_LARGEST_HEADERS >> 20} MiB of headers")
+            raise ArchiveLoadFailed(
+                english("warc_headers_are_too_large", mib=_LARGEST_HEADERS >> 20)
+            )
         return line
 
     def reset_room(self) -> None:
@@ -71,7 +74,7 @@ def entries(file: FileIO, origin: Origin, read: Read) -> Iterator[Entry]:
     except (ArchiveLoadFailed, AttributeError, EOFError, zlib.error) as error:
         raise NotReadable(Reason.BROKEN_ARCHIVE, one_line(str(error), 200)) from error
     if read_up_to < size:  # warcio takes most cuts for the end of the file.
-        raise NotReadable(Reason.BROKEN_ARCHIVE, f"it breaks off after byte {read_up_to:,}")
+        raise NotReadable(Reason.BROKEN_ARCHIVE, english("warc_breaks_off", byte=read_up_to))
 
 
 def _is_cut_short(record: ArcWarcRecord) -> bool:
@@ -109,7 +112,7 @@ def _time(record: ArcWarcRecord) -> float | None:
 def _entry(
     record: ArcWarcRecord, response: Response, origin: Origin, number: int, read: Read
 ) -> Entry:
-    place, fragment = f"{origin.name}, page {number}", f"#page={number}"
+    place, fragment = english("page_of_file", path=origin.name, number=number), f"#page={number}"
     try:
         response = response._replace(body=decoded_body(response.body, response.headers))
     except NotReadable as problem:

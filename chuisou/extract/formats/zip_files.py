@@ -19,13 +19,14 @@ from chuisou.extract.formats.registry import ZIP, format_of_file
 from chuisou.extract.formats.unpacking import Allowance, open_member, open_zip
 from chuisou.extract.side_files import is_hidden, is_page_folder, refuse_lock_file, skipped_folder
 from chuisou.files import as_text
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.urls import LONGEST_URL
 
 DEEPEST_NESTING = 3
 
 _NAME_IS_UTF8 = 0x800
-_UNREAD_SCAN = "pictures and scans in a zip file are read only if it is added"
+_UNREAD_SCAN = english("scans_in_zip_need_adding")
 
 _Member: TypeAlias = tuple[PurePosixPath, io.FileIO | NotReadable]
 
@@ -43,7 +44,10 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
         else:
             parts.append((str(path), document))
     if parts:
-        left_out = (f"{path} is left out: {problem.reason}" for path, problem in problems)
+        left_out = (
+            english("zip_member_is_left_out", path=path, why=problem.reason)
+            for path, problem in problems
+        )
         return replace(combine(parts, url), warnings=tuple(left_out))
     path, problem = max(problems, key=lambda each: each[1].broken)
     detail = ": ".join(filter(None, [str(path), problem.detail]))
@@ -71,10 +75,10 @@ def _members(
 ) -> Iterator[_Member]:
     """A zip file inside counts as a folder. Each member's file is gone when the next comes."""
     if depth > DEEPEST_NESTING:
-        raise NotReadable(Reason.TOO_DEEP, f"over {DEEPEST_NESTING} levels of zip files")
+        raise NotReadable(Reason.TOO_DEEP, english("zip_is_too_deep", most=DEEPEST_NESTING))
     with open_zip(file, allowance) as archive:
         if not (files := _files(archive, folder)):
-            raise NotReadable(Reason.NO_TEXT, "it holds no files", broken=False)
+            raise NotReadable(Reason.NO_TEXT, english("zip_is_empty"), broken=False)
         paths, page_folders = {path for path, _ in files}, set()
         for path, member in files:
             if parents := [it for it in path.parents if is_page_folder(it, paths.__contains__)]:

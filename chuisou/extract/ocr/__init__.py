@@ -9,7 +9,6 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 COMMAND = (sys.executable, "-P", "-m", f"{__name__}.worker")
-INSTALL = "`uv tool install '.[ocr]'` or `pip install '.[ocr]'`, in Chuisou's folder"
 
 
 def is_installed() -> bool:

@@ -15,6 +15,7 @@ from chuisou.extract.formats.pdf.artwork import Artwork
 from chuisou.extract.formats.pdf.scans import unread_of
 from chuisou.extract.formats.pdf.text_layer import read_words
 from chuisou.extract.ocr.pixels import Pixels
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_PIXELS = 80_000_000
@@ -33,7 +34,7 @@ def picture_pixels(body: bytes, frame: int) -> Pixels:
     """The size is checked before anything is unpacked."""
     too_large = NotReadable(
         Reason.TOO_LARGE,
-        f"a picture may have {MOST_PIXELS // 10**6} million pixels, and {LONGEST_SIDE:,} on a side",
+        english("picture_has_too_many_pixels", millions=MOST_PIXELS // 10**6, side=LONGEST_SIDE),
     )
     try:
         with (
@@ -48,7 +49,7 @@ def picture_pixels(body: bytes, frame: int) -> Pixels:
     except Image.DecompressionBombError as error:
         raise too_large from error
     except (OSError, EOFError, SyntaxError, ValueError) as error:
-        raise NotReadable(Reason.UNREADABLE_PICTURE, "it is damaged or cut short") from error
+        raise NotReadable(Reason.UNREADABLE_PICTURE, english("picture_is_damaged")) from error
 
 
 def _in_bytes(image: Image.Image) -> Image.Image:

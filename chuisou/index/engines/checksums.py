@@ -14,6 +14,7 @@ import msgspec
 from xxhash import xxh3_64
 
 from chuisou.files import replace_file
+from chuisou.messages import english
 
 _FILE = "checksums.json"
 
@@ -29,7 +30,7 @@ def verify(folder: Path) -> _Checksums:
     found = _checksums(folder, list(known), known)
     for name, (_, _, digest) in found.items():
         if digest != known[name][2]:
-            raise ValueError(f"{name} has changed since it was written")
+            raise ValueError(english("index_file_has_changed", name=name))
     if not found.items() <= known.items():  # As in a copy, which need be hashed only once.
         with suppress(OSError):
             replace_file(folder / _FILE, msgspec.json.encode(found))

@@ -13,6 +13,7 @@ from chuisou.extract.sources import read_files
 from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pictures.shown import link_all, update_texts
 from chuisou.ingest.pictures.transcriber import Transcriber
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import Store
 from chuisou.store.pages import ON_TOPIC
@@ -49,7 +50,7 @@ class PictureFiles:
         if isinstance(document, NotReadable):
             if document.reason != Reason.NOT_A_PAGE or format_of_file(entry.url) is not PICTURE:
                 return entry
-            detail = "it is not in JPEG, PNG, GIF, WebP, BMP or TIFF; open it and save it again"
+            detail = english("picture_format_is_unknown")
             return _refused(entry, Reason.UNREADABLE_PICTURE, detail, broken=is_named)
         if response is None or not (document.scans or document.illustrated):
             return entry
@@ -61,21 +62,25 @@ class PictureFiles:
             problems = self._transcriber.read_now(response.body, frames, is_screened=is_screened)
             if problems and len(problems) == len(frames) and not document.text:
                 return _refused(entry, problems[0].reason, problems[0].detail, broken=True)
-            left_out = (f"a scanned page is left out: {each.reason}" for each in problems)
+            left_out = (english("scanned_page_is_left_out", why=each.reason) for each in problems)
             document = replace(document, warnings=(*document.warnings, *left_out))
         with self._store.writing() as transaction:
             read = with_scans(transaction, response, document)
         if is_screened and isinstance(read, Document) and not read.text:
-            detail = "it looks like a photograph, logo or banner; name it to have it read"
+            detail = english("picture_looks_textless")
             return _refused(entry, Reason.NO_TEXT, detail)
         return entry._replace(document=read)
 
     def _refusal(self, url: str) -> tuple[Reason, str] | None:
         if not self._transcriber.setting:
-            return Reason.NOT_A_PAGE, "a picture, which is read if it is named, or with --ocr"
+            return Reason.NOT_A_PAGE, english("picture_needs_naming")
         if not self._transcriber.is_on:
             return Reason.NEEDS_OCR, ""
-        return (Reason.NOT_A_PAGE, "part of a page that shows it") if url in self._shown else None
+        return (
+            (Reason.NOT_A_PAGE, english("picture_is_part_of_a_page"))
+            if url in self._shown
+            else None
+        )
 
     def _take_shown(self) -> None:
         """A page may name any path, so only those within the named folders are opened."""

@@ -16,6 +16,7 @@ from chuisou.ingest.pictures.scans import update_scans
 from chuisou.ingest.pictures.shown import update_texts
 from chuisou.ingest.pipeline import Pipeline, verdict_on
 from chuisou.ingest.stats import LISTED_FAILURES, RunStats
+from chuisou.messages import Message
 from chuisou.store import Store, Transaction
 from chuisou.store.pages import ON_TOPIC
 from chuisou.store.pictures import Picture, Stage
@@ -90,21 +91,20 @@ class Transcriber:
         stats, deadline = self._stats, math.inf if seconds is None else time.monotonic() + seconds
         if not self.is_on:
             if self.setting is not False and (count := self._pages_in_need()):
-                stats.notes.append(
-                    f"{_counted(count, 'page')} needed OCR, for text in pictures or scans. Install "
-                    f"the extra `ocr` with {ocr.INSTALL}, and run this again."
-                )
+                stats.notes.append(Message("pages_needed_ocr", n=count))
             return
         if self.setting:
             with self._store.writing() as transaction:
                 transaction.pictures.want_optional(ON_TOPIC)
         self._read_stored(lambda: time.monotonic() > deadline)
-        if self._read or stats.pictures_passed_over:
-            read = _counted(self._read, "picture")
-            passed = f", and passed over {stats.pictures_passed_over:,} with little or no text"
-            stats.notes.append(f"Read {read}{passed * bool(stats.pictures_passed_over)}.")
+        if passed := stats.pictures_passed_over:
+            stats.notes.append(
+                Message("read_and_passed_over_pictures", n=self._read, passed=passed)
+            )
+        elif self._read:
+            stats.notes.append(Message("read_pictures", n=self._read))
         if left := stats.pictures_left + stats.pictures_to_fetch:
-            stats.notes.append(f"The next run goes on with {_counted(left, 'more picture')}.")
+            stats.notes.append(Message("pictures_wait_for_next_run", n=left))
 
     def give_texts(self, transaction: Transaction) -> None:
         """Give the pages what has been read since the last time, in this run or a killed one."""
@@ -119,9 +119,9 @@ class Transcriber:
     def note_failure(self, place: str, why: str) -> None:
         self._failures += 1
         if self._failures <= LISTED_FAILURES:
-            self._stats.notes.append(f"The picture {place} is not read: {why}.")
+            self._stats.notes.append(Message("picture_is_not_read", place=place, why=why))
         elif self._failures == LISTED_FAILURES + 1:
-            self._stats.notes.append("There are more such pictures.")
+            self._stats.notes.append(Message("more_such_pictures"))
 
     def close(self) -> None:
         self._worker.close()
@@ -194,7 +194,3 @@ def _is_due(picture: Picture | None, *, is_screened: bool) -> bool:
     if picture and picture.stage == Stage.PASSED_OVER:
         return not is_screened
     return not (picture and picture.transcript)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 from chuisou.errors import InputError
 from chuisou.extract.dates import DAY
+from chuisou.messages import Message
 
 Since: TypeAlias = str | date | None
 
@@ -23,10 +24,7 @@ def read_since(since: str | date) -> datetime:
         # Windows knows no local time before 1970.
         return (moment if moment.year > 1970 else datetime(1971, 1, 1)).astimezone()
     except (ValueError, OverflowError, OSError):
-        raise InputError(
-            f"{since} is no date. Write it like 2026-03-01 or 2026-03-01T08:00, or 7d for the last "
-            "seven days."
-        ) from None
+        raise InputError(Message("since_is_no_date", since=since)) from None
 
 
 def _read(typed: str) -> datetime:

@@ -11,6 +11,7 @@ from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
 from chuisou.index.copies.snapshot import leads_of
 from chuisou.index.engine import AllOf, Condition, Keys, Ranking, Snapshot, all_of
+from chuisou.messages import Message
 from chuisou.products.units import NO_UNIT
 from chuisou.search.products.spec_index import Ids, SpecIndex, is_among
 from chuisou.search.products.words import Test, text_test, value_test, word_test
@@ -157,7 +158,7 @@ class ProductFinder:
         """By the end of its range that comes first. Those without the attribute come last."""
         name, is_descending = sort.lstrip("-－"), sort[0] in "-－"
         if not self.specs.is_stated(name):
-            raise InputError(f"Cannot sort by {name}: no product has a number under such a name.")
+            raise InputError(Message("cannot_sort_by_attribute", name=name))
         ids, low, high = self.specs.values(name, self.specs.commonest_unit(name))
         nearer, further = (-high, -low) if is_descending else (low, high)
         numbers = np.where(np.isinf(nearer), further, nearer).astype(np.float32)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Condition, Snapshot
+from chuisou.messages import Message
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.products.comparison import Comparison, plain_number
 from chuisou.search.products.filters import PRODUCTS_SAMPLED, filters_of
@@ -73,7 +74,7 @@ def look_up(transaction: Transaction, products: Sequence[int | ProductHit]) -> l
     ids = [each for each in products if isinstance(each, int)]
     found = {hit.id: hit for hit in _hits(transaction, [it for it in ids if 0 < it <= _LARGEST_ID])}
     if missing := [key for key in ids if key not in found]:
-        raise InputError(f"There is no product {missing[0]}. Its page may have changed or gone.")
+        raise InputError(Message("product_id_is_unknown", id=missing[0]))
     return [found[each] if isinstance(each, int) else each for each in products]
 
 

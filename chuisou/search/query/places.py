@@ -10,6 +10,7 @@ from chuisou.contacts.records import Place
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, own_site
 from chuisou.index.engine import NOTHING, Condition, Keys, Phrase, Snapshot, all_of, any_of
+from chuisou.messages import Message
 from chuisou.search.query.planner import Query, plan
 from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.syntax import Part, parse
@@ -109,10 +110,7 @@ class PlaceFilter:
         if part.text.startswith(PLACE_FIELD):
             place, end = place_at(part.text, len(PLACE_FIELD))
             if not place.province or end < len(part.text):
-                raise InputError(
-                    f"{part.text} names no known province or city. Write it like place:江苏 or "
-                    "place:山西大同."
-                )
+                raise InputError(Message("place_is_unknown", text=part.text))
             return place, ""
         return (
             None

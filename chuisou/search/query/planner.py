@@ -7,6 +7,7 @@ from itertools import takewhile
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of
 from chuisou.index.engine import NOTHING, Condition, Field, Phrase, Snapshot, all_of, any_of
+from chuisou.messages import Message
 from chuisou.search.query.needs import Need, Needs
 from chuisou.search.query.ranking import Marks, Ranker
 from chuisou.search.query.spellings import other_codes, split_quantities
@@ -138,8 +139,5 @@ class _Planner:
         atoms = tuple(atoms_of(part.text))
         condition = self.needs.holding(atoms, part.field or "text") if atoms else None
         if condition == NOTHING:
-            raise InputError(
-                f"Cannot leave out {part.text}: this index holds domain terms and model numbers "
-                "only. `chuisou reindex --all-words` indexes everything."
-            )
+            raise InputError(Message("cannot_leave_out_word", text=part.text))
         return condition

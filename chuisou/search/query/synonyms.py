@@ -10,6 +10,7 @@ from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.glossary import glossary, name_key, read_glossary
 from chuisou.files import line_error, numbered_lines
 from chuisou.index.analysis import atoms_of
+from chuisou.messages import Message
 from chuisou.search.query.brands import brand_names
 
 Atoms: TypeAlias = tuple[str, ...]
@@ -30,13 +31,15 @@ _DROPPED = re.compile(r"-\D")  # -20℃ is a name.
 def _names_on(raw: str, path: Path, number: int) -> list[str]:
     line = fold(re.sub(r"\s+#\s.*", "", raw))
     if "=>" in line:
-        raise line_error(path, number, "synonyms work both ways; write commas for =>")
+        raise line_error(path, number, Message("synonyms_have_no_direction"))
     cells = (_SEPARATOR if _SEPARATOR.search(line) else _LOOSE_SEPARATOR).split(line)
     names = [cell.strip(' "') for cell in cells if name_key(cell)]
     if not all(any(each.isalpha() or each.isdecimal() for each in name) for name in names):
-        raise line_error(path, number, "a name needs a character, a letter or a digit")
+        raise line_error(path, number, Message("synonym_is_empty"))
     if len(names) > _MOST_NAMES or any(len(name) > _LONGEST_NAME for name in names):
-        problem = f"a line may have {_MOST_NAMES} names of {_LONGEST_NAME} characters"
+        problem = Message(
+            "synonym_line_is_too_long", most_names=_MOST_NAMES, longest_name=_LONGEST_NAME
+        )
         raise line_error(path, number, problem)
     return names
 
@@ -116,7 +119,7 @@ def read_synonyms(path: Path) -> Synonyms:
         if all(map(_DROPPED.match, names)):
             dropped += names
         elif len(names) == 1:
-            raise line_error(path, number, "write two names or more, with commas between")
+            raise line_error(path, number, Message("synonym_stands_alone"))
         else:
             groups.append(names)
     return Synonyms(groups, dropped, built_in=any(numbered_lines(path, comments=False)))

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from chuisou.dictionaries.characters import fold
 from chuisou.errors import InputError
+from chuisou.messages import Message
 from chuisou.urls import typed_site
 
 LONGEST_QUERY = 1000
@@ -42,7 +43,7 @@ class Parsed(NamedTuple):
 def parse(query: str, *, is_whole: bool = True) -> Parsed:
     """Not `is_whole` if its conditions have been taken out."""
     if len(query) > LONGEST_QUERY:
-        raise InputError(f"A query may have {LONGEST_QUERY:,} characters; this has {len(query):,}.")
+        raise InputError(Message("query_exceeds_limit", longest=LONGEST_QUERY, length=len(query)))
     found = [
         (bool(match["minus"]) and query[match.start()] in "-－−", _part(match))
         for match in _PART.finditer(fold(query))

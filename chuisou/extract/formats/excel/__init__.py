@@ -18,6 +18,7 @@ from chuisou.extract.formats.registry import ZIP_SIGNATURES
 from chuisou.extract.formats.sheets import Sheet, document_of, filled
 from chuisou.extract.formats.unpacking import needs_password
 from chuisou.extract.tidying import tidy
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_PLACES = 20_000_000
@@ -45,15 +46,12 @@ def sheets(body: bytes) -> Iterator[Sheet]:
     except CalamineError as error:
         if "limit exceeded" in str(error):
             raise _too_wide(name) from error
-        detail = f"it is damaged, or no Excel workbook ({one_line(str(error), 200)})"
+        detail = english("not_an_excel_workbook", cause=one_line(str(error), 200))
         raise NotReadable(Reason.UNREADABLE_FILE, detail) from error
 
 
 def _too_wide(name: str) -> NotReadable:
-    detail = (
-        f"the sheet {one_line(name)} spreads over more than {MOST_PLACES:,} cells; "
-        "Ctrl+End in Excel leads to any stray one"
-    )
+    detail = english("sheet_spreads_too_far", sheet=one_line(name), most=MOST_PLACES)
     return NotReadable(Reason.TOO_LARGE, detail)
 
 

@@ -21,6 +21,7 @@ from chuisou.extract.formats.html.main_text import DATA, MainText, main_text
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.headings import own_heading
 from chuisou.extract.imprint import html_imprint
+from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.urls import host_of, site_of
 
@@ -134,4 +135,4 @@ def _check_nesting(markup: str) -> None:
         unclosed[name] += change
         depth += change
         if depth > DEEPEST_NESTING:
-            raise NotReadable(Reason.TOO_DEEP, f"over {DEEPEST_NESTING:,} levels of HTML")
+            raise NotReadable(Reason.TOO_DEEP, english("html_is_too_deep", most=DEEPEST_NESTING))

@@ -21,6 +21,7 @@ from chuisou.extract.geometry.lines import attach_scripts, phrases_of
 from chuisou.extract.geometry.paragraphs import paragraphs
 from chuisou.extract.geometry.regions import regions_of
 from chuisou.extract.geometry.words import Frame, Region, Word, body_size
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 MOST_PAGES = 5000
@@ -41,7 +42,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     declared, heading, blocks, unread = read_blocks(body)
     scans = tuple(number for number, parts in unread.items() if parts.is_scan)
     if not (blocks or scans):
-        raise NotReadable(Reason.NO_TEXT, "the PDF has no text layer, and is no scan", broken=False)
+        raise NotReadable(Reason.NO_TEXT, english("pdf_has_no_text_layer"), broken=False)
     document = assemble(choose_title(declared, heading, url), blocks, url)
     return replace(
         document,
@@ -58,7 +59,9 @@ def read_blocks(body: bytes) -> Contents:
     try:
         with closing(pypdfium2.PdfDocument(body)) as document:
             if len(document) > MOST_PAGES:
-                raise NotReadable(Reason.TOO_LARGE, f"a PDF may have {MOST_PAGES:,} pages")
+                raise NotReadable(
+                    Reason.TOO_LARGE, english("pdf_has_too_many_pages", most=MOST_PAGES)
+                )
             with suppress(UnicodeDecodeError):
                 declared = document.get_metadata_value("Title")
             for number, page in enumerate(document, 1):

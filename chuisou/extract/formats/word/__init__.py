@@ -17,6 +17,7 @@ from chuisou.extract.formats.word.doc import Node, tree_of
 from chuisou.extract.formats.word.docx import simplified
 from chuisou.extract.symbol_font import from_symbol_font
 from chuisou.extract.tidying import tidy
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _OPENING_LINES = 3
@@ -45,10 +46,10 @@ def _tree(body: bytes) -> Node:
     except office_oxide.OfficeOxideError as error:
         if "encrypted" in str(error).lower():
             raise needs_password() from error
-        detail = f"it is damaged, or no Word document ({one_line(str(error), 200)})"
+        detail = english("not_a_word_document", cause=one_line(str(error), 200))
         raise NotReadable(Reason.UNREADABLE_FILE, detail) from error
     if tree["metadata"].get("text_truncated"):
-        raise NotReadable(Reason.UNREADABLE_FILE, "its text breaks off; save it again as .docx")
+        raise NotReadable(Reason.UNREADABLE_FILE, english("word_text_breaks_off"))
     return tree
 
 

@@ -10,6 +10,7 @@ from chuisou.extract.document import NotReadable, one_line
 from chuisou.extract.formats.runs import join_runs
 from chuisou.extract.formats.unpacking import open_member, open_zip
 from chuisou.extract.symbol_font import from_symbol_font
+from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _TEXT_PART = re.compile(r"word/(?:document|header|footer|footnotes|endnotes)\d*\.xml")
@@ -30,7 +31,7 @@ def _rewritten(markup: bytes) -> bytes:
     try:
         root = etree.fromstring(markup, etree.XMLParser(resolve_entities=False, huge_tree=True))
     except etree.XMLSyntaxError as error:
-        detail = f"it is damaged ({one_line(error.msg, 200)})"
+        detail = english("docx_is_damaged", cause=one_line(error.msg, 200))
         raise NotReadable(Reason.UNREADABLE_FILE, detail) from error
     w = root.tag[: root.tag.find("}") + 1]
     for gap in root.findall(f".//{w}trPr/{w}gridBefore"):  # A row that starts further right.

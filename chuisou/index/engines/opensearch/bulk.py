@@ -8,6 +8,7 @@ import msgspec
 from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.index.engine import Change
 from chuisou.index.engines.opensearch.server import Backoff, Server, TooLargeError
+from chuisou.messages import Message, english
 
 _MOST_BYTES = 5_000_000
 _MOST_ITEMS = 2_000
@@ -77,9 +78,14 @@ class BulkWriter:
     def _leave_out(self, item: _Item, error: TooLargeError) -> None:
         """Any earlier text of the page goes too. A server that refuses even that takes nothing."""
         if (removal := _item(item.key)) == item:
-            raise WorkspaceError(f"Cannot index page {item.key}: {error}") from None
+            raise WorkspaceError(Message("cannot_index_page", page=item.key, error=error)) from None
         self._send([removal])
-        self._on_left_out(item.key, f"it has {len(item.lines) / 1e6:.3g} MB of terms. {error}")
+        self._on_left_out(
+            item.key,
+            english(
+                "page_has_too_many_terms", megabytes=len(item.lines) / 1000000.0, why=str(error)
+            ),
+        )
 
     def _attempt(self, items: list[_Item]) -> dict[_Item, UnavailableError]:
         """Gives the items that are worth sending again."""
@@ -92,7 +98,7 @@ class BulkWriter:
                 continue
             error = self._server.explain(outcome["status"], outcome["error"])
             if not isinstance(error, UnavailableError):
-                raise WorkspaceError(f"Cannot index page {item.key}: {error}")
+                raise WorkspaceError(Message("cannot_index_page", page=item.key, error=error))
             failed[item] = error
         return failed
 

@@ -10,14 +10,13 @@ from urllib.parse import unquote, urlsplit
 import certifi
 
 from chuisou.errors import UnavailableError, WorkspaceError
+from chuisou.messages import Message, system_cause
 
 try:
     import opensearchpy
     import urllib3
 except ModuleNotFoundError:
-    raise WorkspaceError(
-        "The engine \"opensearch\" needs the extra `opensearch`: pip install '.[opensearch]'."
-    ) from None
+    raise WorkspaceError(Message("opensearch_needs_its_extra")) from None
 
 PASSWORD_VARIABLE = "CHUISOU_OPENSEARCH_PASSWORD"
 
@@ -57,7 +56,9 @@ class Connection:
             address, is_secure = urlsplit(self.name), scheme == "https"
             port = address.port or (443 if is_secure else 80)
         except ValueError as error:
-            raise WorkspaceError(f"{self.name} is no address for OpenSearch: {error}.") from None
+            raise WorkspaceError(
+                Message("opensearch_address_is_invalid", server=self.name, error=str(error))
+            ) from None
         self._client = _Quiet(
             host=address.hostname or "",
             port=port,
@@ -91,17 +92,20 @@ class Connection:
             error = inner
         if isinstance(error, ssl.SSLCertVerificationError):
             return WorkspaceError(
-                f"Cannot trust the certificate of {self.name}: {error.verify_message.rstrip('.')}. "
-                "Use a host name that it was issued for, and set `opensearch_certificates` to the "
-                "PEM file of the authority that signed it."
+                Message(
+                    "opensearch_is_not_trusted",
+                    server=self.name,
+                    why=error.verify_message.rstrip("."),
+                )
             )
         if type(error) is ssl.SSLError:  # Its subclasses are for connections that broke.
             return WorkspaceError(
-                f"Cannot agree on TLS with {self.name}: {error.reason}. "
-                "If the server does not use TLS, write its address with http://."
+                Message("opensearch_tls_failed", server=self.name, cause=error.reason)
             )
         cause = self.without_secrets(getattr(error, "strerror", None) or str(error))
-        return UnavailableError(f"OpenSearch at {self.name} does not answer: {cause.rstrip('.')}.")
+        return UnavailableError(
+            Message("opensearch_does_not_answer", server=self.name, why=cause.rstrip("."))
+        )
 
 
 def _trusting(certificates: Path | None) -> ssl.SSLContext:
@@ -109,8 +113,7 @@ def _trusting(certificates: Path | None) -> ssl.SSLContext:
         context = ssl.create_default_context(cafile=certificates)
     except OSError as error:
         raise WorkspaceError(
-            f"Cannot read the certificates in {certificates}: {error.strerror}. "
-            "`opensearch_certificates` must name a PEM file."
+            Message("cannot_read_certificates", path=certificates, why=system_cause(error))
         ) from None
     if certificates is None:  # On macOS, Python may know none of the system's.
         context.load_verify_locations(certifi.where())

@@ -9,6 +9,7 @@ from chuisou.index.engine import FIELDS, K1, POSITIONAL_FIELDS, B, Change, Loade
 from chuisou.index.engines.opensearch.bulk import BulkWriter
 from chuisou.index.engines.opensearch.server import RefusedError, Server
 from chuisou.index.engines.opensearch.snapshot import RESULT_WINDOW, OpenSearchSnapshot
+from chuisou.messages import Message
 
 _LONGEST_TERM = 10_000  # UTF-16 units. The default cuts at 255, and Lucene refuses 32,767 bytes.
 _SHORTEST_PATIENCE, _LONGEST_PATIENCE = 5.0, 600.0
@@ -75,7 +76,7 @@ class OpenSearchEngine:
             answer = self._server.ask("POST", f"/{self._alias}/_refresh", patience=self._patience())
             if answer["_shards"]["failed"] or not answer["_shards"]["successful"]:
                 raise UnavailableError(
-                    f"OpenSearch at {self._server.name} could not refresh all its shards."
+                    Message("opensearch_could_not_refresh", server=self._server.name)
                 )
 
     def revision(self) -> int | None:

@@ -11,6 +11,7 @@ import msgspec
 
 from chuisou.errors import ChuisouError, InputError, UnavailableError, WorkspaceError
 from chuisou.index.engines.opensearch.connection import PASSWORD_VARIABLE, Connection, Response
+from chuisou.messages import Message, english
 from chuisou.retry_after import seconds_to_wait
 
 Json: TypeAlias = dict[str, Any]
@@ -69,7 +70,7 @@ class Server:
         """`timeout` is for one answer, and `patience` for trying again, which must do no harm."""
         content = msgspec.json.encode(body) if isinstance(body, dict) else body
         backoff = Backoff(patience)
-        error = UnavailableError(f"OpenSearch at {self.name} has asked for a pause.")
+        error = UnavailableError(Message("opensearch_asks_for_a_pause", server=self.name))
         if (rest := self._resting_until - time.monotonic()) > 0:
             backoff.wait_or_raise(error, rest)
         while True:
@@ -86,25 +87,23 @@ class Server:
         reason = self._connection.without_secrets(": ".join(filter(None, [kind, *reasons])))
         detail = f"{status} {' '.join(reason.split())[:_LONGEST_REASON]}".rstrip(" .;")
         if any(sign in said for sign in _TOO_MANY_CLAUSES):
-            return InputError(
-                "This query has too many parts for OpenSearch. Shorten it, or raise the server's "
-                "indices.query.bool.max_clause_count."
-            )
-        refusal = f"OpenSearch at {self.name} refused a request ({detail})."
+            return InputError(Message("opensearch_has_too_many_clauses"))
+        refusal = english("opensearch_refused", server=self.name, detail=detail)
         if status == 413:
-            return TooLargeError(
-                f"{refusal} Raise its http.max_content_length, or the limit of the proxy in front "
-                "of it."
-            )
+            return TooLargeError(Message("opensearch_request_is_too_long", why=refusal))
         # This has the status of a busy server, but an idle one would refuse it too.
         if (memory := _MEMORY_WANTED.search(said)) and int(memory[1]) > int(memory[2]):
-            return TooLargeError(
-                f"{refusal} Give it a larger heap, or raise its indexing_pressure.memory.limit."
-            )
+            return TooLargeError(Message("opensearch_lacks_memory", why=refusal))
         if status == 429 or (status >= 500 and status != 501):
-            remedy = " Free some of its disk." if "flood-stage" in said else ""
-            return UnavailableError(f"OpenSearch at {self.name} cannot serve ({detail}).{remedy}")
-        return RefusedError(f"{refusal} {_remedy(status, kind)}".rstrip(), kind)
+            remedy = Message("opensearch_free_its_disk") if "flood-stage" in said else ""
+            return UnavailableError(
+                Message("opensearch_cannot_serve", server=self.name, detail=detail, remedy=remedy)
+            )
+        if remedy := _remedy(status, kind):
+            return RefusedError(
+                Message("opensearch_refusal_with_remedy", why=refusal, remedy=remedy), kind
+            )
+        return RefusedError(Message("cause_alone", why=refusal), kind)
 
     def _answer(self, response: Response) -> Json:
         try:
@@ -112,7 +111,7 @@ class Server:
         except msgspec.DecodeError:
             if response.status < 300:
                 raise WorkspaceError(
-                    f"{self.name} is not OpenSearch. Check the setting `opensearch`."
+                    Message("server_is_not_opensearch", server=self.name)
                 ) from None
             answer = {}
         if response.status < 300 or answer.get("found") is False:  # No such document is no fault.
@@ -133,18 +132,15 @@ def _causes(error: Json) -> Iterator[Json]:
 
 def _remedy(status: int, kind: str) -> str:
     if kind.endswith("block_exception"):  # These have the status of a missing permission.
-        return "Lift the block, and free some of its disk if that was the cause."
+        return Message("opensearch_lift_the_block")
     if kind == "index_not_found_exception":
-        return "The pages are safe in the store, and the next command indexes them again."
+        return Message("opensearch_index_will_return")
     if kind == "index_closed_exception":
-        return "Open the index, or build another with `chuisou reindex`."
+        return Message("opensearch_open_the_index")
     if status == 401:
-        return (
-            "Name the user in the setting `opensearch`, as in https://user@host:9200, and put the "
-            f"password in {PASSWORD_VARIABLE}."
-        )
+        return Message("opensearch_name_the_user", variable=PASSWORD_VARIABLE)
     if status == 403:
-        return "Give its user indices_all on chuisou-*, and cluster_composite_ops."
+        return Message("opensearch_grant_permissions")
     if status < 400:
-        return "Redirects are not followed: set `opensearch` to the server's own address."
-    return "" if kind else "Check the setting `opensearch`."
+        return Message("opensearch_follow_no_redirect")
+    return "" if kind else Message("opensearch_check_the_setting")

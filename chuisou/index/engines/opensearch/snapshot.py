@@ -14,6 +14,7 @@ from chuisou.errors import UnavailableError, WorkspaceError
 from chuisou.index.engine import Condition, Match, Matches, Order, Ranking
 from chuisou.index.engines.opensearch.queries import ranked
 from chuisou.index.engines.opensearch.server import Json, Server
+from chuisou.messages import Message
 
 RESULT_WINDOW = 10_000
 
@@ -106,9 +107,13 @@ class OpenSearchSnapshot:
         answer = self._server.ask("POST", path, request)
         shards = answer["_shards"]
         if answer["timed_out"] or shards["successful"] < shards["total"]:
-            cause = "it ran out of time" if answer["timed_out"] else "some shards failed"
+            cause = (
+                Message("opensearch_ran_out_of_time")
+                if answer["timed_out"]
+                else Message("opensearch_shards_failed")
+            )
             raise UnavailableError(
-                f"OpenSearch at {self._server.name} did not finish the search: {cause}."
+                Message("opensearch_did_not_finish", server=self._server.name, cause=cause)
             )
         return answer
 

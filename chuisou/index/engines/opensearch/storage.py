@@ -19,6 +19,7 @@ from chuisou.index.engines.opensearch.server import Server
 from chuisou.index.left_out import note_left_out
 from chuisou.index.manager import Manifest
 from chuisou.index.storage import MANIFEST
+from chuisou.messages import Message
 from chuisou.store import Store, Transaction
 from chuisou.store.schema import metadata
 
@@ -101,7 +102,7 @@ class OpenSearchStorage:
     def _publish(self, new: Manifest) -> None:
         build, expected = new.build.hex, getattr(self._holder, "manifest", None)
         if expected and expected.build == new.build and not self.has(build):
-            raise UnavailableError(f"The index in {self.name} was replaced while being written.")
+            raise UnavailableError(Message("index_was_replaced", place=self.name))
         self._engine(build).record_revision(new.revision)
         with self._store.writing() as transaction:
             current = _manifest(transaction)
@@ -118,7 +119,7 @@ class OpenSearchStorage:
                     _set_manifest(transaction, new)
                 is_published = False
         if not is_published:
-            raise UnavailableError(f"Another process has taken over the index in {self.name}.")
+            raise UnavailableError(Message("index_was_taken_over", place=self.name))
         self._holder.manifest = new
 
     def _discard_unpublished(self) -> None:

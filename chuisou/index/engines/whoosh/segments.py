@@ -30,6 +30,7 @@ from chuisou.index.engines.whoosh.files import (
 )
 from chuisou.index.engines.whoosh.postings import ReadBlock
 from chuisou.index.engines.whoosh.unpickling import load_data
+from chuisou.messages import english
 
 with warnings.catch_warnings():
     warnings.simplefilter("ignore")  # Python finds fault with its syntax when first compiling it.
@@ -71,7 +72,7 @@ class IndexFolder(FileStorage):  # type: ignore[misc]
         """Whoosh's table of contents."""
         name, ours = _table_of_contents(generation, [])
         if not Path(self.folder, name).read_bytes().startswith(ours[:_TOC_HEADER_BYTES]):
-            raise ValueError(f"{name} is not a table of contents that Chuisou wrote")
+            raise ValueError(english("index_contents_are_foreign", name=name))
         return TOC.read(self, INDEX_NAME, generation, _schema())
 
 

@@ -3,6 +3,8 @@
 import pickle
 from typing import IO, Any
 
+from chuisou.messages import english
+
 _DATA_TYPES = {
     ("array", "array"),
     ("array", "_array_reconstructor"),
@@ -14,7 +16,7 @@ _DATA_TYPES = {
 class DataUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         if (module, name) not in _DATA_TYPES:
-            raise pickle.UnpicklingError(f"it holds code, {module}.{name}, which was not run")
+            raise pickle.UnpicklingError(english("index_file_holds_code", module=module, name=name))
         return super().find_class(module, name)
 
 
