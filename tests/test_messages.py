@@ -113,7 +113,7 @@ def test_every_stored_text_is_recognised_whatever_fills_its_gaps():
     for key, pair in section("reasons").items():
         for value in ("1,024", "https://a.example/报价 (1).pdf?a={b}"):
             english, chinese = (
-                GAP.sub(rf"\1{value}", re.sub(r"{\w+:d}", "7", side)) for side in pair
+                GAP.sub(rf"\g<1>{value}", re.sub(r"{\w+:d}", "7", side)) for side in pair
             )
             assert CHINESE.reason(english) == chinese, key
             assert CHINESE.reason(f"too large: {english}") == f"文件过大：{chinese}", key
