@@ -25,18 +25,26 @@ TextsOf: TypeAlias = Callable[[Sequence[int]], Iterable[str]]
 
 @dataclass(frozen=True, slots=True)
 class Sourced:
+    """A fact about a firm, and where to check it."""
+
     value: str
+    """What is stated."""
     source: str
     """The URL of the page that states it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Contacts:
+    """A firm's own details. Each is null if its pages do not state it."""
+
     company: Sourced | None = None
+    """Its registered name."""
     province: Sourced | None = None
     """Its short Chinese name, such as 浙江 or 内蒙古."""
     phone: Sourced | None = None
+    """Its main telephone number."""
     email: Sourced | None = None
+    """Its main e-mail address."""
     city: Sourced | None = None
     """The prefecture's short name, such as 宁波."""
 

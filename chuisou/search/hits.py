@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from chuisou.index.analysis import Analyser, day_of
+from chuisou.index.analysis import Analyser
 from chuisou.index.copies.snapshot import count_copies
-from chuisou.index.engine import Match, Order, Snapshot
+from chuisou.index.engine import Keys, Match, Order, Snapshot, all_of, any_of
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.search.query.planner import Query
 from chuisou.search.results import Hit
@@ -29,9 +29,9 @@ class HitReader:
     ) -> dict[int, Hit]:
         """By key, in order. The index trails a running command, so some may have no hit."""
         values, partial_keys, hits = dict([*full, *partly]), dict(partly), {}
+        scores = values if self._order == "relevance" else self._scores(list(values))
         for page in self._pages.listings(sorted(values), with_text=snippets):  # As stored.
-            key, url = page.key, page.url
-            value = day_of(values[key]) if self._order == "date" else values[key]
+            key, url, value = page.key, page.url, scores.get(page.key, 0.0)
             hit = hits[key] = Hit(
                 url=url,
                 title=page.heading,
@@ -57,8 +57,14 @@ class HitReader:
                 self._add_snippet(hit, page)
         return {key: hits[key] for key in values if key in hits}
 
+    def _scores(self, keys: list[int]) -> dict[int, float]:
+        """Of matches that were ordered by something else."""
+        query = self._query
+        these = all_of([any_of([query.full, query.near]), Keys(tuple(keys))])
+        return dict(self._snapshot.best(these, query.ranking, "relevance", len(keys)).best)
+
     @cached_property
-    def _highlighter(self) -> Highlighter:
+    def highlighter(self) -> Highlighter:
         return Highlighter(self._query.marks)
 
     @cached_property
@@ -66,8 +72,8 @@ class HitReader:
         return Scanner(self._analyser)
 
     def _add_snippet(self, hit: Hit, page: Listing) -> None:
-        hit.title_highlights = self._highlighter.highlights(hit.title)
-        hit.snippet, hit.snippet_highlights, place = self._highlighter.snippet(
+        hit.title_highlights = self.highlighter.highlights(hit.title)
+        hit.snippet, hit.snippet_highlights, place = self.highlighter.snippet(
             page.text, page.headline or page.title, or_characters=not hit.title_highlights
         )
         if page.locations:

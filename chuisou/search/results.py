@@ -29,29 +29,33 @@ class Hit:
     title: str
     """The page's own heading, without its site's name and keywords."""
     snippet: str
+    """About 100 characters of its text, where the query's words are thickest."""
     score: float
-    """Never rises down the list: 1 or more for a full match, less for a partial one."""
+    """Its relevance, in any order: 1 or more for a full match, less for a partial one."""
     match: Literal["full", "partial"]
+    """`partial` if it lacks some of the query's words."""
     copies: int
+    """How many other pages have the same text."""
     site: str
-    """Empty for a file or a record with a bare id."""
+    """Its host without www. Empty for a file or a record with a bare id."""
     date: str
     """The one that the page states, as YYYY-MM-DD, or else empty."""
     cosine: float
+    """How near it is to the topic, up to 1."""
     kind: str
     """Of a web page: `product`, `list`, `news`, `about`, or empty if it is not clear."""
     page: int
     """The page of a PDF that the snippet is from, counting from 1. Otherwise 0."""
     sheet: str
-    """Likewise the sheet of a workbook."""
+    """The sheet of a workbook that the snippet is from, or empty."""
     file: str
-    """Likewise the file in a crawled zip."""
+    """The file in a crawled zip that the snippet is from, or empty."""
     missing: list[str]
     """Of a partial match: the query's words that it lacks."""
     title_highlights: list[Span]
     """Each match's start and end, in Unicode code points (not UTF-16 units)."""
     snippet_highlights: list[Span]
-    """As for the title."""
+    """The same for the snippet."""
 
     def as_record(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _HIT_FIELDS}
@@ -65,9 +69,13 @@ class DroppedPage:
     """A page that matches, but whose cosine is below r."""
 
     url: str
+    """Its address, or a record's id."""
     title: str
+    """Its heading."""
     site: str
+    """The name to give to `--keep-site`."""
     cosine: float
+    """The highest r that would keep it."""
 
 
 @dataclass(slots=True)
@@ -75,6 +83,7 @@ class Dropped:
     """Off-topic matches. `reindex` keeps them with their site in `keep_sites`, or a lower r."""
 
     total: int
+    """How many match."""
     may_be_more: bool
     """The look was cut short, so `total` is the least that there are."""
     pages: list[DroppedPage]
@@ -86,15 +95,17 @@ class Results:
     """One page of hits, with the totals of the whole search."""
 
     total: int
-    """Partial matches included, unless `exact`."""
+    """How many match, partial matches included unless `exact`."""
     full_matches: int
-    """With one hit for each site, this and `total` count sites."""
+    """How many match in full. With one hit for each site, this and `total` count sites."""
     hits: list[Hit]
+    """The full matches, and then the partial ones."""
     sites: dict[str, int] = field(default_factory=dict)
     """If asked for: the full matches of each, or failing any, the partial ones. Most first."""
     suggestion: str | None = None
     """What the query may have meant."""
     understood: Understanding = field(default_factory=Understanding)
+    """How the query was read."""
     places: dict[str, int] = field(default_factory=dict)
     """With `sites`: the same matches by their firm's province, or within one, by its city."""
     dropped: Dropped | None = None
@@ -116,9 +127,11 @@ class Supplier:
     site: str
     """The first of its `sites` that has a match."""
     pages: int
-    """Its full matches."""
+    """How many of its pages match."""
     contacts: Contacts
+    """The details that it publishes, each with its page."""
     hits: list[Hit]
+    """Its best matches, up to three."""
     sites: list[str] = field(default_factory=list)
     """Its own, and then the marketplaces that it sells on."""
     makes: list[str] = field(default_factory=list)
@@ -144,11 +157,15 @@ class Suppliers:
     """One page of suppliers, in the order of their best hits."""
 
     total: int
+    """How many firms match."""
     suppliers: list[Supplier]
+    """The firms on this page of the list."""
     siteless_pages: int
     """Matches that are files or bare records, and so belong to no supplier."""
     suggestion: str | None = None
+    """What the query may have meant."""
     understood: Understanding = field(default_factory=Understanding)
+    """How the query was read."""
     places: dict[str, int] = field(default_factory=dict)
     """How many of the total are in each province, or if all are in one, in each of its cities."""
     dropped: Dropped | None = None

@@ -30,7 +30,9 @@ class LineChange:
     """One side is empty if the line came or went. A table's row has tabs between its cells."""
 
     before: str
+    """The line as it was."""
     after: str
+    """The line as it is."""
 
 
 @dataclass(slots=True)
@@ -38,8 +40,11 @@ class ValueChange:
     """One side is empty if the product has gained or lost this specification."""
 
     name: str
+    """The attribute."""
     before: str
+    """The value as it was printed."""
     after: str
+    """The value as it is printed now."""
 
 
 @dataclass(slots=True)
@@ -47,9 +52,13 @@ class ProductChange:
     """A model that came, went, or has other values."""
 
     name: str
+    """What the page calls it."""
     model: str
+    """Its model number as printed, or empty."""
     kind: Kind
+    """What happened to the product."""
     values: list[ValueChange] = field(default_factory=list)
+    """The specifications that differ."""
 
     @property
     def label(self) -> str:
@@ -61,10 +70,13 @@ class Details:
     """What differs."""
 
     lines: list[LineChange] = field(default_factory=list)
+    """The lines of text that came, went or changed."""
     products: list[ProductChange] = field(default_factory=list)
+    """The products that came, went or changed."""
     note: Note = ""
     """It is back, has `moved` from `other_url`, is a `copy` of that, or has left the topic."""
     other_url: str = ""
+    """The page that `note` speaks of, or empty."""
     reason: str = ""
     """Why it is gone."""
 

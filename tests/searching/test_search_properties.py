@@ -122,7 +122,8 @@ def test_pages_of_hits_join_up_to_the_whole_list(market, examples, order):
         value = {"relevance": "score", "topic": "cosine", "date": "date"}[order]
         places = [(hit.match == "full", getattr(hit, value)) for hit in whole.hits]
         assert places == sorted(places, reverse=True)
-        assert [hit.score for hit in whole.hits] == sorted(h.score for h in whole.hits)[::-1]
+        relevance = {hit.url: hit.score for hit in workspace.search(query, 1000).hits}
+        assert {hit.url: hit.score for hit in whole.hits} == pytest.approx(relevance, rel=1e-5)
         boundaries += 0 < whole.full_matches < whole.total
     assert boundaries
 

@@ -99,3 +99,20 @@ def test_completions_come_from_the_pages(shop, typed, finished):
 def test_the_commonest_completion_comes_first(shop):
     assert shop.complete("轴", 1) == ["轴承"]
     assert shop.complete("轴", 0) == []
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("數控车", "数控车床"),
+        ("不鏽鋼 軸", "不锈钢 轴承"),
+        ("數控chechuang", "数控车床"),
+        ("site:軸承.cn 數控銑", "site:軸承.cn 数控铣床"),
+    ],
+)
+def test_a_completion_is_in_one_script(shop, typed, offered):
+    assert offered in shop.complete(typed)
+
+
+def test_a_suggestion_is_in_one_script(shop):
+    assert shop.search("不鏽鋼 zhoucheng").suggestion == "不锈钢 轴承"

@@ -70,3 +70,10 @@ def test_small_numbers_are_offered_as_a_query_writes_them():
     table = compared(*([("精度", number, "mm")] for number in (0.00005, 10)))
     (offered,) = filters_of(table, 2, lambda _: 1)
     assert [it.condition for it in offered.choices] == ["精度=0.00005mm", "精度=10mm"]
+
+
+def test_attributes_beyond_the_last_column_share_one():
+    names = [f"项目{chr(0x4E50 + at)}{chr(0x5200 + at)}" for at in range(503)]
+    header, (row,) = compared([(name, "有", "") for name in names]).as_table()
+    assert len(header) < 520
+    assert row[header.index("其他参数")] == "; ".join(f"{name}: 有" for name in names[500:])

@@ -19,11 +19,15 @@ class Change:
     """What one run found of one page."""
 
     url: str
+    """The page's address, or a record's id."""
     title: str
+    """The page's heading."""
     kind: Kind
+    """What happened to the page."""
     time: datetime
     """When the run found it."""
     details: Details
+    """What differs."""
     id: str
     """A UUID that it keeps."""
 
@@ -51,7 +55,9 @@ class LatestRun:
     """The latest `crawl`, `refresh` or `add`."""
 
     command: str
+    """`crawl`, `refresh` or `add`."""
     started: datetime
+    """When it began."""
     is_finished: bool
     """Otherwise it is under way or was interrupted, and more changes may come."""
     uncompared: int
@@ -65,13 +71,19 @@ class Changes:
     changes: list[Change]
     """The latest run's first. Within a run, the changed pages, then the gone and the added."""
     total: int
+    """How many changes match."""
     added: int
+    """How many of those are new pages."""
     changed: int
+    """How many are pages with another text."""
     gone: int
+    """How many are pages that were withdrawn."""
     since: datetime | None
-    """Null for those of the latest run."""
+    """The start of the period. Null for the changes of the latest run."""
     run: LatestRun | None
+    """Null if no run has been recorded."""
     understood: Understanding
+    """How the query was read."""
 
     def as_record(self) -> dict[str, Any]:
         return to_builtins(self)  # type: ignore[no-any-return]

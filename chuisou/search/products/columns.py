@@ -14,6 +14,7 @@ from chuisou.search.products.results import ProductHit, Specification
 Range: TypeAlias = tuple[float | None, float | None]
 
 _MOST_COLUMNS = 500
+_OTHER_ATTRIBUTES = "其他参数"
 _SHORTEST_SPECIFIC_HEAD = 4
 _ONLY_FIGURES = re.compile(r"[\d\s./~()（）\[\]-]+")
 _NUMBER_AND_REST = re.compile(r"\d+(?:\.\d+)? ?(.*)")
@@ -53,9 +54,11 @@ class Column:
     """One attribute, under the most general of its names and the commonest of its units."""
 
     name: str
+    """The attribute."""
     unit: str
+    """The standard symbol, or empty."""
     differs: bool
-    """Among the products that state it. 2 t does not differ from 2000 kg."""
+    """Whether the products that state it disagree. 2 t does not differ from 2000 kg."""
     values: list[Value]
     """One for each product."""
 
@@ -94,13 +97,25 @@ def columns_of(products: Sequence[ProductHit], attributes: Attributes) -> list[C
                 found[key] = _Named(attribute, dimension, Counter(), {})
             found[key].labels[label] += at not in found[key].specs
             found[key].specs.setdefault(at, []).append(spec)
-    commonest = sorted(found.values(), key=lambda it: -len(it.specs))[:_MOST_COLUMNS]
+    by_use = sorted(found.values(), key=lambda it: -len(it.specs))
     places = {id(named): place for place, named in enumerate(found.values())}
     merged = sorted(
-        _merged(commonest),
+        _merged(by_use[:_MOST_COLUMNS]),
         key=lambda each: (-sum(len(it.specs) for it in each), min(places[id(it)] for it in each)),
     )
-    return [_column(each, len(products), attributes) for each in merged]
+    columns = [_column(each, len(products), attributes) for each in merged]
+    rarest = by_use[_MOST_COLUMNS:]
+    return [*columns, _shared_column(rarest, len(products))] if rarest else columns
+
+
+def _shared_column(names: Sequence[_Named], products: int) -> Column:
+    """One for all the attributes that get none of their own."""
+    texts: list[dict[str, None]] = [{} for _ in range(products)]
+    for named in names:
+        for at, specs in named.specs.items():
+            texts[at] |= dict.fromkeys(f"{spec.name}: {spec.shown}" for spec in specs)
+    values = [Value("; ".join(each)) for each in texts]
+    return Column(_OTHER_ATTRIBUTES, "", len({it for it in values if it.text}) > 1, values)
 
 
 def _labels(product: ProductHit, attributes: Attributes) -> dict[str, str]:

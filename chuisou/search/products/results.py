@@ -15,11 +15,13 @@ class Specification:
     """A size, or a choice of values, is several of these under one name."""
 
     name: str
+    """The attribute, as printed."""
     text: str
     """The whole value, as printed."""
     min: float | None
+    """The least number, not converted. Null for an open end or a text value."""
     max: float | None
-    """As printed, and not converted. An open end is null, and both are for a text value."""
+    """The greatest number, likewise."""
     unit: str
     """The standard symbol, such as kW or m3/h, or empty."""
     picture: int = 0
@@ -42,18 +44,23 @@ class ProductHit:
     """One product, and where it is described."""
 
     url: str
+    """The page or file that describes it."""
     site: str
+    """That page's host without www. Empty for a file."""
     name: str
+    """What the page calls it."""
     model: str
-    """As printed, or empty."""
+    """Its model number as printed, or empty."""
     specs: list[Specification]
+    """Its values, in the order of the page."""
     id: int
     """For comparing. It holds while the page is unchanged."""
     page: int
     """The page of a PDF, counting from 1. Otherwise 0."""
     sheet: str
+    """The sheet of a workbook, or empty."""
     file: str
-    """The file in a crawled zip."""
+    """The file in a crawled zip, or empty."""
     match: Literal["product", "page"] = "product"
     """`page` if a word of the query is on its page, but not in its name, model or values."""
 
@@ -85,6 +92,7 @@ class Choice:
     """One way to narrow the results."""
 
     text: str
+    """The value or range, for showing."""
     condition: str
     """What to add to the query."""
     products: int
@@ -96,7 +104,9 @@ class Filter:
     """An attribute in which the results differ."""
 
     name: str
+    """The attribute."""
     choices: list[Choice]
+    """Its commonest values, or ranges of them."""
 
 
 @dataclass(slots=True)
@@ -104,10 +114,13 @@ class ProductResults:
     """One page of products, with the total of the whole search."""
 
     total: int
+    """How many products match."""
     products: list[ProductHit]
+    """Those on this page of the list."""
     understood: Understanding
+    """How the query was read."""
     filters: list[Filter] = field(default_factory=list)
-    """If asked for."""
+    """If asked for: ways to narrow the list."""
     suggestion: str | None = None
     """What the query may have meant."""
     dropped: Dropped | None = None

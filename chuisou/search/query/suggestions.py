@@ -22,6 +22,7 @@ _SPARE_COMPLETIONS = 3  # Times as many are looked up, since some are passed ove
 _PINYIN = re.compile(r"(?<![a-z\d_/.#-])[a-z]+(?:[ '][a-z]+)*(?![a-z\d_/.#-])")
 _CHINESE = re.compile("[\u3400-\u9fff]{2,}")
 _OPERATOR = re.compile(r"(?:(?i:(?<![a-z])site)[:：] ?\S*|(?<!\S)(?:OR|AND|NOT))\Z")
+_CHINESE_OUTSIDE_SITES = re.compile(r"(?i:site)[:：] ?\S*|([\u3400-\u9fff]+)")
 _LAST_RUN = re.compile(r"(?:[\u3400-\u9fff]+|[a-z\d][a-z\d_/.×*-]*)\Z")
 _OPEN_DECIMALS = re.compile(r"(?=\.\d*\Z)|\Z")  # The 0 of 10.0 counts while more may follow.
 
@@ -52,10 +53,12 @@ class Suggester:
             found, better = max(((count(each), each) for each in options), default=(0, ""))
             if found and found >= _GAIN * count(run[0]):
                 corrected = corrected[: run.start()] + better + corrected[run.end() :]
-        return corrected if corrected != query and count(corrected) > matches else None
+        is_better = corrected != query and count(corrected) > matches
+        return _simplified(corrected) if is_better else None
 
     def complete(self, typed: str, limit: int) -> list[str]:
         """The text with its last word finished, in ways that some page has."""
+        typed = _simplified(typed)
         ending = typed[-_LONGEST_QUERY:]
         if not (last := _LAST_RUN.search(fold(ending))) or _OPERATOR.search(ending):
             return []
@@ -115,6 +118,11 @@ class Suggester:
         """It is whole words, or some page says it: 打进给 is neither."""
         is_words = all(len(word) > 1 or word == "的" for word in self._analyser.segmenter.cut(run))
         return is_words or self._snapshot.count(Phrase("text", tuple(run))) > 0
+
+
+def _simplified(query: str) -> str:
+    """In the script of the index's words, which are about to join it."""
+    return _CHINESE_OUTSIDE_SITES.sub(lambda run: fold(run[1]) if run[1] else run[0], query)
 
 
 def _in_case_of(typed: str, ending: str) -> str:

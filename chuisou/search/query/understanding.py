@@ -46,8 +46,11 @@ class Understanding:
     """A query as words and conditions."""
 
     words: str = ""
+    """What is searched for as text."""
     conditions: list[Interpretation] = field(default_factory=list)
+    """Its limits on specifications, and its places."""
     terms: list[QueryTerm] = field(default_factory=list)
+    """Its known products, brands and models, and what was set aside."""
 
     @property
     def wrapping(self) -> list[str]:
