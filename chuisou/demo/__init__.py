@@ -6,13 +6,26 @@ reserved.
 
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
 _WEB = Path(__file__).with_name("web")
+
+SITES_FILE = ".demo"
+"""In the demo's workspace. It names the sites, which stop when the demo does."""
+
+
+def note_sites(folder: Path, addresses: Iterable[str]) -> None:
+    (folder / SITES_FILE).write_text(" ".join(addresses), encoding="ascii")
+
+
+def noted_sites(folder: Path) -> list[str]:
+    """Empty unless the workspace is the demo's."""
+    file = folder / SITES_FILE
+    return file.read_text(encoding="ascii", errors="replace").split() if file.exists() else []
 
 
 @contextmanager

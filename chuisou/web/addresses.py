@@ -1,6 +1,6 @@
 """Links between our own pages. They are relative, so a proxy may put the site under any path."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote, urlencode
 
@@ -8,6 +8,12 @@ from chuisou.extract.blocks import Location
 from chuisou.search.products.results import ProductHit
 from chuisou.search.query.places import PLACE_FIELD
 from chuisou.search.query.understanding import Interpretation, Understanding
+from chuisou.urls import host_of, origin_of
+
+
+def is_reachable(url: str, stopped_sites: Collection[str]) -> bool:
+    """Only such an address may become a link: a record's id may be any text."""
+    return bool(host_of(url)) and origin_of(url) not in stopped_sites
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +24,8 @@ class Addresses:
     parameters: Mapping[str, str] = field(default_factory=dict)
     language: str | None = None
     """The one that the visitor chose, which every link passes on."""
+    stopped_sites: Collection[str] = ()
+    """The demo's. Their pages are shown as they were stored."""
 
     @property
     def root(self) -> str:
@@ -28,6 +36,9 @@ class Addresses:
         given = {name: value for name, value in parameters.items() if value is not None}
         query = urlencode(given, safe=":/,", quote_via=quote)
         return f"{self.root}{path}?{query}" if query else self.root + path
+
+    def reaches(self, url: str) -> bool:
+        return is_reachable(url, self.stopped_sites)
 
     def changed(self, **changes: object) -> str:
         """This page with other parameters, and unless they say otherwise, from its start."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from chuisou.search import Results, Suppliers
 from chuisou.search.changes.results import Changes
@@ -16,6 +16,7 @@ _LONGEST_QUICK_LIST = 100
 
 router = APIRouter(
     prefix="/api",
+    dependencies=[Depends(parameters.refuse_repeats)],
     responses=schemas.REFUSALS,
     generate_unique_id_function=lambda route: route.name,
 )
@@ -30,7 +31,7 @@ async def search(request: Request, asked: Asked[parameters.Search]) -> Response:
 
 @router.get("/suppliers", response_model=Suppliers)
 async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Response:
-    """Each site that has a full match, with the contact details that it publishes."""
+    """Each firm that has a full match, with the contact details that it publishes."""
     state = state_of(request)
     return await _listed(state, asked, lambda: as_json(lookups.suppliers(state.workspace, asked)))
 
@@ -90,7 +91,7 @@ async def explain(request: Request, asked: Asked[parameters.OnePage]) -> Respons
 
 
 @router.get("/crawl", response_model=schemas.Crawl)
-async def crawl(request: Request) -> Response:
+async def crawl(request: Request, _: Asked[parameters.Call]) -> Response:
     """How the crawl is going, as of a moment ago."""
     return as_json(records.crawl(await state_of(request).report.value()))
 

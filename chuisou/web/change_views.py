@@ -8,10 +8,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from chuisou.web import lookups, parameters
-from chuisou.web.addresses import Addresses
 from chuisou.web.paging import pager
 from chuisou.web.rendering import render
-from chuisou.web.responses import as_page, languages
+from chuisou.web.responses import as_page, languages, links_of
 from chuisou.web.state import state_of
 
 ATOM = "application/atom+xml"
@@ -30,21 +29,20 @@ def listing(request: Request, asked: parameters.SearchPage) -> Response:
         asked=asked,
         found=found,
         pager=pager(asked.page, found.total, asked.per_page),
-        most=parameters.DEEPEST_RESULT,
     )
 
 
 def feed(request: Request, asked: parameters.Feed) -> Response:
     """It has every run of its period, so a reader that polls seldom misses none."""
-    workspace, (chosen, language) = state_of(request).workspace, languages(request)
+    workspace = state_of(request).workspace
     since = asked.since or parameters.FEED_PERIOD
     runs = workspace.changes_by_run(asked.q, _MOST_OF_A_RUN, since=since)
     times = (change.time for run in runs for change in run.changes)
     name = uuid.uuid5(uuid.NAMESPACE_URL, f"{workspace.folder.resolve().as_uri()} {asked.q}")
     text = render(
         "changes.atom",
-        language,
-        links=Addresses(request.scope["path"], parameters.in_address(asked), chosen),
+        languages(request)[1],
+        links=links_of(request, parameters.in_address(asked)),
         id=name,
         id_of=lambda moment: uuid.uuid5(name, str(moment.timestamp())),
         q=asked.q,

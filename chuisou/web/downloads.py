@@ -1,21 +1,33 @@
 """The lists as CSV and Excel files. Each route's docstring goes into /openapi.json."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from chuisou.search.results import Table
 from chuisou.web import lookups, parameters, schemas
+from chuisou.web.paging import MOST_ROWS
 from chuisou.web.parameters import Asked
+from chuisou.web.refusals import RefusalError
 from chuisou.web.responses import TABLE_FORMATS, as_file
 from chuisou.web.state import state_of
 from chuisou.workspace import Workspace
 
-_Route = TypeVar("_Route", bound=Callable[..., Any])
 
-router = APIRouter(prefix="/api", responses=schemas.REFUSALS)
+class _Counted(Protocol):
+    total: int
+
+
+_Route = TypeVar("_Route", bound=Callable[..., Any])
+_Asked = TypeVar("_Asked", bound=parameters.Paged)
+_Found = TypeVar("_Found", bound=_Counted)
+
+router = APIRouter(
+    prefix="/api", dependencies=[Depends(parameters.refuse_repeats)], responses=schemas.REFUSALS
+)
 
 
 def _in_each_format(route: _Route) -> _Route:
@@ -31,10 +43,10 @@ def _in_each_format(route: _Route) -> _Route:
 
 @_in_each_format
 async def search(request: Request, asked: Asked[parameters.Search]) -> Response:
-    """The table of `chuisou search`. Without `limit` or `page`, the first 5,000 hits."""
+    """The table of `chuisou search`. Without `limit` or `page`, every hit."""
 
     def table(workspace: Workspace) -> tuple[Table, int]:
-        found = lookups.hits(workspace, asked.for_download(request))
+        found = _all_or_part(request, asked, partial(lookups.hits, workspace))
         return found.as_table(), found.total
 
     return await _download(request, asked.q, table)
@@ -42,10 +54,10 @@ async def search(request: Request, asked: Asked[parameters.Search]) -> Response:
 
 @_in_each_format
 async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Response:
-    """The table of `chuisou suppliers`. Without `limit` or `page`, the first 5,000."""
+    """The table of `chuisou suppliers`. Without `limit` or `page`, every firm."""
 
     def table(workspace: Workspace) -> tuple[Table, int]:
-        found = lookups.suppliers(workspace, asked.for_download(request), snippets=False)
+        found = _all_or_part(request, asked, partial(lookups.suppliers, workspace, snippets=False))
         return found.as_table(), found.total
 
     return await _download(request, asked.q, table)
@@ -53,10 +65,10 @@ async def suppliers(request: Request, asked: Asked[parameters.Listing]) -> Respo
 
 @_in_each_format
 async def products(request: Request, asked: Asked[parameters.Products]) -> Response:
-    """The table of `chuisou products`. Without `limit` or `page`, the first 5,000."""
+    """The table of `chuisou products`. Without `limit` or `page`, every product."""
 
     def table(workspace: Workspace) -> tuple[Table, int]:
-        found = lookups.products(workspace, asked.for_download(request))
+        found = _all_or_part(request, asked, partial(lookups.products, workspace))
         return workspace.compare(found.products).as_table(), found.total
 
     return await _download(request, asked.q, table)
@@ -64,10 +76,10 @@ async def products(request: Request, asked: Asked[parameters.Products]) -> Respo
 
 @_in_each_format
 async def changes(request: Request, asked: Asked[parameters.Changes]) -> Response:
-    """The table of `chuisou changes`. Without `limit` or `page`, the first 5,000 changes."""
+    """The table of `chuisou changes`. Without `limit` or `page`, every change."""
 
     def table(workspace: Workspace) -> tuple[Table, int]:
-        found = lookups.changes(workspace, asked.for_download(request))
+        found = _all_or_part(request, asked, partial(lookups.changes, workspace))
         return found.as_table(), found.total
 
     return await _download(request, asked.q, table)
@@ -81,6 +93,16 @@ async def compare(request: Request, asked: Asked[parameters.Compared]) -> Respon
         return lookups.compared(workspace, asked.products).side_by_side(), len(asked.products)
 
     return await _download(request, "", table)
+
+
+def _all_or_part(request: Request, asked: _Asked, find: Callable[[_Asked], _Found]) -> _Found:
+    """A list that is too long to hold in memory is refused, and never cut short unasked."""
+    if request.query_params.keys() & {"limit", "page"}:
+        return find(asked)
+    total = find(asked.model_copy(update={"limit": 0})).total
+    if total > MOST_ROWS:
+        raise RefusalError(400, "too_many_rows", total=total, n=MOST_ROWS)
+    return find(asked.model_copy(update={"limit": MOST_ROWS}))
 
 
 async def _download(

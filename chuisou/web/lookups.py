@@ -10,7 +10,7 @@ from chuisou.search.changes.results import Changes
 from chuisou.search.products.comparison import Comparison
 from chuisou.search.products.results import ProductHit, ProductResults
 from chuisou.store import Page
-from chuisou.urls import absolute
+from chuisou.urls import absolute, canonical
 from chuisou.web import parameters
 from chuisou.web.refusals import RefusalError
 from chuisou.workspace import Workspace
@@ -74,20 +74,25 @@ def still_stored(workspace: Workspace, ids: Sequence[int]) -> list[ProductHit]:
     return found
 
 
-def stored(workspace: Workspace, url: str) -> Stored:
-    if (page := workspace.page(url)) is None:
+def stored(workspace: Workspace, typed: str) -> Stored:
+    if (page := next(filter(None, map(workspace.page, _spellings(typed))), None)) is None:
         raise RefusalError(404, "unknown_page")
-    return Stored(page, workspace.copies(url), workspace.related(url) if page.text else [])
+    similar = workspace.related(page.url) if page.text else []
+    return Stored(page, workspace.copies(page.url), similar)
 
 
 def explained(workspace: Workspace, typed: str) -> Explanation:
-    # Given anything else, `explain` tries it as a path, which would betray the working folder.
-    if workspace.page(typed):
-        return workspace.explain(typed)
-    typed = typed.strip()
-    for url in [typed] if "://" in typed else [f"https://{typed}", f"http://{typed}"]:
-        with suppress(InputError):
-            if absolute(url):
+    for url in _spellings(typed):
+        # Given anything else, `explain` tries it as a path, which would betray the working folder.
+        if workspace.page(url) or absolute(url):
+            with suppress(InputError):
                 return workspace.explain(url)
     workspace.rules()  # If the topic file was at fault and not the address, this says so.
     raise RefusalError(404, "unknown_page")
+
+
+def _spellings(typed: str) -> list[str]:
+    """What a pasted address may stand for, the likeliest first."""
+    name = typed.strip()
+    urls = [name] if "://" in name else [f"https://{name}", f"http://{name}"]
+    return list(dict.fromkeys([typed, name, *map(canonical, filter(None, map(absolute, urls)))]))

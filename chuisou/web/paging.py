@@ -3,7 +3,10 @@
 import math
 from typing import NamedTuple
 
-from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE
+PER_PAGE = 10
+DEEPEST_RESULT = 5000
+MOST_ROWS = 50_000
+"""Of a download."""
 
 _NUMBERS_SHOWN = 5
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self, TypeVar
 
 from fastapi import Query
 from fastapi.exceptions import RequestValidationError
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 from starlette.requests import Request
 
 from chuisou.errors import InputError
@@ -12,10 +12,9 @@ from chuisou.index.engine import Order
 from chuisou.search.changes.since import read_since
 from chuisou.search.query.syntax import LONGEST_QUERY
 from chuisou.urls import LONGEST_URL
+from chuisou.web.paging import DEEPEST_RESULT, PER_PAGE
 from chuisou.web.refusals import RefusalError
 
-DEEPEST_RESULT = 5000
-PER_PAGE = 10
 LAST_PAGE = DEEPEST_RESULT // PER_PAGE
 PRODUCTS_PER_PAGE = CHANGES_PER_PAGE = 20
 MOST_COMPARED = 20
@@ -47,7 +46,7 @@ _Attribute = Annotated[
 _Ids = Annotated[
     str,
     Field(
-        pattern=rf"^([0-9]{{1,16}}(,[0-9]{{1,16}}){{0,{MOST_COMPARED - 1}}})?$",
+        pattern=rf"^([0-9]{{1,19}}(,[0-9]{{1,19}}){{0,{MOST_COMPARED - 1}}})?$",
         description=f"The `id` of up to {MOST_COMPARED} products, with commas between",
     ),
 ]
@@ -56,13 +55,17 @@ _Since = Annotated[
     Field(max_length=40, description="A date, a date and time, or a number of days such as 7d"),
     AfterValidator(_checked_since),
 ]
+_Limit = Annotated[int, Field(ge=0, le=DEEPEST_RESULT, description="How many results to give")]
+_Url = Annotated[
+    str, Field(max_length=LONGEST_URL, description="A hit's `url`, or as the page displays it")
+]
 _Model = TypeVar("_Model", bound=BaseModel)
 
 Asked = Annotated[_Model, Query()]
 """Marks a route's argument that the framework fills from the address."""
 
 
-class Compared(BaseModel):
+class _Ticked(BaseModel):
     ids: _Ids
 
     @property
@@ -70,13 +73,14 @@ class Compared(BaseModel):
         return list(dict.fromkeys(int(each) for each in self.ids.split(",") if each))
 
 
-class SearchPage(Compared):
-    """The address of the search page."""
+class SearchPage(_Ticked):
+    """The address of the search page. Chat programs add parameters of their own, which may stay."""
 
     q: _Query = ""
     view: Literal["pages", "products", "suppliers", "changes"] = "pages"
     sort: _Sort = "relevance"
     site: _Site = None
+    sites: Literal["best", "all"] = "best"
     page: int = Field(1, ge=1, le=LAST_PAGE)
     by: _Attribute = ""
     ids: _Ids = ""
@@ -97,12 +101,34 @@ class ComparisonPage(SearchPage):
     rows: Literal["all", "differences"] = "all"
 
 
-class Paged(BaseModel):
+class PageOfSearch(BaseModel):
+    """The address of a stored text or an explanation."""
+
+    url: _Url
+    q: _Query = ""
+
+
+class Call(BaseModel):
+    """A request to the API. A parameter that it would not obey is refused."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    lang: Literal["en", "zh"] = Field(
+        default="en",
+        description="The language of errors and feeds. Without it, Accept-Language decides",
+    )
+
+
+class Compared(Call, _Ticked):
+    pass
+
+
+class Paged(Call):
     """A query, and which of its results are wanted."""
 
     q: _Query
-    limit: int = Field(PER_PAGE, ge=0, le=DEEPEST_RESULT)
-    page: int = Field(1, ge=1, le=DEEPEST_RESULT, description="Of `limit` results each")
+    limit: _Limit = PER_PAGE
+    page: int = Field(1, ge=1, le=DEEPEST_RESULT, description="Which page of `limit` results")
 
     @property
     def offset(self) -> int:
@@ -114,11 +140,6 @@ class Paged(BaseModel):
             raise RefusalError(400, "too_deep", n=DEEPEST_RESULT)
         return self
 
-    def for_download(self, request: Request) -> Self:
-        """All the results, unless the address asks for a part."""
-        is_part = request.query_params.keys() & {"limit", "page"}
-        return self if is_part else self.model_copy(update={"limit": DEEPEST_RESULT})
-
 
 class Listing(Paged):
     sort: _Sort = "relevance"
@@ -126,18 +147,18 @@ class Listing(Paged):
 
 class Products(Paged):
     q: _Query = ""
-    limit: int = Field(PRODUCTS_PER_PAGE, ge=0, le=DEEPEST_RESULT)
+    limit: _Limit = PRODUCTS_PER_PAGE
     sort: _Attribute = ""
     filters: bool = Field(False, description="Fill in `filters`")
 
 
 class Changes(Paged):
     q: _Query = ""
-    limit: int = Field(CHANGES_PER_PAGE, ge=0, le=DEEPEST_RESULT)
+    limit: _Limit = CHANGES_PER_PAGE
     since: _Since = ""
 
 
-class Feed(BaseModel):
+class Feed(Call):
     q: _Query = ""
     since: _Since = FEED_PERIOD
 
@@ -149,16 +170,20 @@ class Search(Listing):
     count_sites: bool = Field(False, description="Fill in `sites`")
 
 
-class Typed(BaseModel):
+class Typed(Call):
     q: str = Field(max_length=LONGEST_QUERY, description="What has been typed so far")
 
 
-class OnePage(BaseModel):
-    url: str = Field(max_length=LONGEST_URL, description="A hit's `url`")
+class OnePage(Call):
+    url: _Url
 
 
-class PageOfSearch(OnePage):
-    q: _Query = ""
+async def refuse_repeats(request: Request) -> None:
+    """The framework would obey only the last of them."""
+    given = request.query_params
+    for name in given:
+        if len(given.getlist(name)) > 1:
+            raise RefusalError(400, "repeated_parameter", name=name)
 
 
 def in_address(asked: BaseModel) -> dict[str, str]:
@@ -167,8 +192,13 @@ def in_address(asked: BaseModel) -> dict[str, str]:
 
 def refusal_of(request: Request, error: RequestValidationError) -> RefusalError:
     """The framework's finding, in words that can be translated."""
-    problem = error.errors()[0]
+    (query,) = request.scope["route"].dependant.query_params
+    known = query.field_info.annotation.model_json_schema()["properties"]
+    # A misspelt name is also the likeliest cause of a missing one.
+    problem = min(error.errors(), key=lambda it: it["type"] != "extra_forbidden")
     name, bounds = str(problem["loc"][-1]), problem.get("ctx", {})
+    if problem["type"] == "extra_forbidden":
+        return RefusalError(400, "unknown_parameter", name=name, choices=", ".join(sorted(known)))
     if problem["type"] == "missing":
         return RefusalError(400, "missing_parameter", name=name)
     if problem["type"] == "string_too_long":
@@ -176,8 +206,7 @@ def refusal_of(request: Request, error: RequestValidationError) -> RefusalError:
         return RefusalError(400, code, name=name, n=bounds["max_length"])
     if name == "ids":
         return RefusalError(400, "bad_ids", n=MOST_COMPARED)
-    (query,) = request.scope["route"].dependant.query_params
-    allowed = query.field_info.annotation.model_json_schema()["properties"][name]
+    allowed = known[name]
     if "maximum" in allowed:
         least, most = allowed["minimum"], allowed["maximum"]
         return RefusalError(400, "bad_number", name=name, least=least, most=most)

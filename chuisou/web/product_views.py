@@ -8,7 +8,6 @@ from starlette.responses import Response
 from chuisou.web import lookups
 from chuisou.web.paging import pager
 from chuisou.web.parameters import (
-    DEEPEST_RESULT,
     MOST_COMPARED,
     ComparisonPage,
     Products,
@@ -44,7 +43,6 @@ def table(request: Request, asked: SearchPage) -> Response:
         sorted_column=sorting[0] if sorting else None,
         unsortable=unsortable,
         pager=pager(asked.page, found.total, asked.per_page),
-        most=DEEPEST_RESULT,
         most_compared=MOST_COMPARED,
     )
 

@@ -15,8 +15,9 @@ from chuisou.messages import catalogue
 from chuisou.sanitize import plain
 from chuisou.search.changes.excerpts import excerpts
 from chuisou.store.changes import ProductChange, ValueChange
-from chuisou.urls import host_of, readable
+from chuisou.urls import readable
 from chuisou.web.addresses import anchor, query_in, query_without
+from chuisou.web.paging import DEEPEST_RESULT, MOST_ROWS
 from chuisou.workspace.reports import cosine_text
 
 
@@ -72,7 +73,6 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.tests["web"] = lambda url: bool(host_of(url))  # Nothing else may become a link.
     environment.tests["table"] = lambda block: isinstance(block, Table)
     environment.tests["location"] = lambda block: isinstance(block, Location)
     environment.filters.update(
@@ -92,5 +92,9 @@ def _environment() -> Environment:
     )
     # In the address of each static file, so that browsers may keep those for good.
     edition = xxh3_64_hexdigest(b"".join(body for _, body in sorted(static_files().items())))
-    environment.globals = {"edition": edition[:8]}
+    environment.globals = {
+        "edition": edition[:8],
+        "deepest": DEEPEST_RESULT,
+        "most_rows": MOST_ROWS,
+    }
     return environment

@@ -17,6 +17,7 @@ from chuisou.web.addresses import Addresses
 from chuisou.web.language import preferred
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import render
+from chuisou.web.state import state_of
 
 if TYPE_CHECKING:
     from chuisou.search.results import Table
@@ -28,6 +29,12 @@ _LONGEST_FILE_NAME = 40
 TABLE_FORMATS = {"csv": "text/csv", "xlsx": workbook.MEDIA_TYPE}
 
 
+def links_of(request: Request, parameters: Mapping[str, str]) -> Addresses:
+    """`parameters` lead to this same page, in this language or the other."""
+    stopped_sites = state_of(request).stopped_sites.value()
+    return Addresses(request.scope["path"], parameters, languages(request)[0], stopped_sites)
+
+
 def as_page(
     request: Request,
     template: str,
@@ -35,10 +42,11 @@ def as_page(
     status: int = 200,
     **values: object,
 ) -> Response:
-    """`parameters` lead to this same page, in this language or the other."""
-    chosen, language = languages(request)
-    links = Addresses(request.scope["path"], parameters, chosen)
-    page = render(template, language, links=links, **values)
+    links = links_of(request, parameters)
+    return _as_html(render(template, languages(request)[1], links=links, **values), status)
+
+
+def _as_html(page: str, status: int) -> Response:
     return HTMLResponse(page, status, {"vary": "Accept-Language", "cache-control": "no-cache"})
 
 
@@ -62,10 +70,12 @@ def as_file(table: "Table", suffix: str, kind: str, query: str, total: int) -> R
 
 
 def refuse(request: Request, refusal: RefusalError) -> Response:
-    message = catalogue(languages(request)[1])(f"refusal_{refusal.code}", **refusal.values)
-    if request.scope["path"].startswith("/api/"):
+    path, (chosen, language) = request.scope["path"], languages(request)
+    message = catalogue(language)(f"refusal_{refusal.code}", **refusal.values)
+    if path.startswith("/api/"):
         return as_json({"error": refusal.code, "message": message}, refusal.status)
-    return as_page(request, "refusal.html", {}, refusal.status, message=message)
+    page = render("refusal.html", language, links=Addresses(path, {}, chosen), message=message)
+    return _as_html(page, refusal.status)
 
 
 def languages(request: Request) -> tuple[str | None, str]:

@@ -9,6 +9,8 @@ from typing import Generic, TypeVar, cast
 from anyio import CapacityLimiter, to_thread
 from starlette.requests import Request
 
+from chuisou import demo
+from chuisou.files import Watched
 from chuisou.web.crawl_report import crawl_report
 from chuisou.workspace import Workspace
 
@@ -48,6 +50,9 @@ class AppState:
         self.workspace = workspace
         self.overview = CachedResult(workspace.overview)
         self.report = CachedResult(partial(crawl_report, workspace))
+        self.stopped_sites = Watched(
+            workspace.folder / demo.SITES_FILE, lambda file: demo.noted_sites(file.parent)
+        )
         self._quick = CapacityLimiter(_SEARCHES_AT_ONCE)
         self._slow = CapacityLimiter(_SLOW_JOBS_AT_ONCE)
 

@@ -1,7 +1,6 @@
 """The pages that people see."""
 
 from functools import partial
-from itertools import islice
 from pathlib import PurePath
 
 from fastapi import APIRouter, Request, Response
@@ -10,8 +9,8 @@ from chuisou.search import Results, Suppliers
 from chuisou.store import Status
 from chuisou.urls import site_of
 from chuisou.web import change_views, lookups, parameters, product_views
-from chuisou.web.paging import pager
-from chuisou.web.parameters import DEEPEST_RESULT, PER_PAGE, Asked, in_address
+from chuisou.web.paging import PER_PAGE, pager
+from chuisou.web.parameters import Asked, in_address
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import static_files
 from chuisou.web.responses import as_page
@@ -37,13 +36,12 @@ async def search(request: Request, asked: Asked[parameters.SearchPage]) -> Respo
         sites = {site_of(row.host) for row in overview.hosts if row.host and row.kept}
         return show("home.html", kept=overview.count(Status.KEPT), sites=len(sites))
     found = await state.quickly(partial(_find, state.workspace, asked))
+    show = partial(show, found=found, sites_shown=_SITES_SHOWN)
     if not found.total:
         kept = (await state.overview.value()).count(Status.KEPT)
-        return show("nothing.html", found=found, kept=kept)
-    show = partial(show, found=found, pager=pager(asked.page, found.total), most=DEEPEST_RESULT)
-    if isinstance(found, Suppliers):
-        return show("suppliers.html")
-    return show("results.html", sites=list(islice(found.sites.items(), _SITES_SHOWN)))
+        return show("nothing.html", kept=kept)
+    template = "suppliers.html" if isinstance(found, Suppliers) else "results.html"
+    return show(template, pager=pager(asked.page, found.total))
 
 
 @router.get("/compare")
@@ -73,7 +71,7 @@ async def crawl(request: Request) -> Response:
 
 
 @router.get("/explain")
-async def explain(request: Request, asked: Asked[parameters.OnePage]) -> Response:
+async def explain(request: Request, asked: Asked[parameters.PageOfSearch]) -> Response:
     state = state_of(request)
     show = partial(as_page, request, "explain.html", in_address(asked), typed=asked.url)
     try:
@@ -94,6 +92,9 @@ async def static(name: str) -> Response:
 def _find(workspace: Workspace, asked: parameters.SearchPage) -> Results | Suppliers:
     if asked.view == "suppliers":
         return workspace.suppliers(asked.q, PER_PAGE, offset=asked.offset, order=asked.sort)
-    return workspace.search(
+    found = workspace.search(
         asked.q, PER_PAGE, offset=asked.offset, order=asked.sort, site=asked.site, count_sites=True
     )
+    if asked.site is not None:  # The other sites stay on offer.
+        found.sites = workspace.search(asked.q, 0, count_sites=True, suggest=False).sites
+    return found

@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 
 import catalogue
 import pytest
@@ -24,6 +26,17 @@ def server(tmp_path_factory):
 def shop(tmp_path_factory):
     """A server whose pages have tables of products."""
     with serving(catalogue.stock(tmp_path_factory.mktemp("shop"))) as running:
+        yield running
+        assert running.stop() == ""
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """A server of what `chuisou demo` leaves: a real crawl, of sites that have since stopped."""
+    folder = tmp_path_factory.mktemp("demo") / "demo"
+    line = [sys.executable, "-m", "chuisou", "demo", "-w", str(folder)]
+    subprocess.run(line, check=True, capture_output=True)
+    with serving(folder) as running:
         yield running
         assert running.stop() == ""
 

@@ -32,6 +32,16 @@ def test_csv_is_the_command_lines_and_computes_nothing(server, chuisou):
     assert next(csv.DictReader(io.StringIO(answer.text)))["snippet"].startswith("'=1+1")
 
 
+@pytest.mark.parametrize("sort", ["date", "topic"])
+def test_the_score_is_the_relevance_in_any_order(server, sort):
+    def scores(**asked):
+        found = server.json("/api/search", q="回转支承 OR 欢迎转载", limit=99, **asked)["hits"]
+        return {hit["url"]: hit["score"] for hit in found}
+
+    assert {REPRINT, "https://qingyan.example/"} < scores().keys()
+    assert scores(sort=sort) == pytest.approx(scores())
+
+
 def test_highlights_count_code_points(server):
     (hit,) = server.json("/api/search", q="数控铣床", exact="true")["hits"]
     assert hit["snippet"].startswith("𠮷")

@@ -70,6 +70,16 @@ def test_a_hit_leads_to_its_text_copies_and_similar_pages(server, visit):
     expect(tab.locator("#q")).to_have_value("CK6140")
 
 
+def test_nothing_links_to_the_demos_stopped_sites(demo, visit, chuisou):
+    tab = visit(f"{demo.url}/?q=6204-2RS")
+    tab.locator(".hit h3 a").first.click()
+    expect(tab.locator(".stored h1")).to_contain_text("6204-2RS")
+    for view in (tab.url, f"{demo.url}/?q=轴承&view=suppliers", f"{demo.url}/?view=changes"):
+        tab.goto(view)
+        assert set(tab.eval_on_selector_all("a", "all => all.map(it => it.origin)")) == {demo.url}
+    assert "<a " not in chuisou("report", "-o", "-", "-w", demo.folder).stdout
+
+
 def test_suppliers_can_be_sorted_and_show_where_each_detail_is_from(server, visit):
     tab = visit(f"{server.url}/?q=回转支承")
     link(tab, "Suppliers").click()

@@ -7,7 +7,6 @@ import uvicorn
 from showroom import LATHE, Client, write_records
 
 from chuisou import Workspace
-from chuisou.web import schemas
 from chuisou.web.app import create_app
 
 
@@ -38,7 +37,33 @@ from chuisou.web.app import create_app
 )
 def test_the_api_says_what_is_wrong_with_a_request(server, target, status, code):
     answer = server.get(f"/api/{target}")
-    assert (answer.status, schemas.Refusal.model_validate_json(answer.text).error) == (status, code)
+    assert (answer.status, json.loads(answer.text)["error"]) == (status, code)
+
+
+@pytest.mark.parametrize(
+    ("target", "name", "code"),
+    [
+        ("search?q=a&offset=10", "offset", "unknown_parameter"),
+        ("search?q=a&order=date", "order", "unknown_parameter"),
+        ("search?query=a", "query", "unknown_parameter"),
+        ("search.csv?q=a&limt=3", "limt", "unknown_parameter"),
+        ("suppliers?q=a&site=a.example", "site", "unknown_parameter"),
+        ("changes.atom?limit=3", "limit", "unknown_parameter"),
+        ("crawl?since=7d", "since", "unknown_parameter"),
+        ("search?q=a&site=a.example&site=b.example", "site", "repeated_parameter"),
+        ("products.xlsx?q=a&q=b", "q", "repeated_parameter"),
+        ("search?q=a&lang=fr", "lang", "bad_choice"),
+    ],
+)
+def test_a_parameter_that_would_not_be_obeyed_is_named(server, target, name, code):
+    answer = server.get(f"/api/{target}")
+    refusal = json.loads(answer.text)
+    assert (answer.status, refusal["error"]) == (400, code)
+    assert f"“{name}”" in refusal["message"]
+
+
+def test_a_shared_link_may_have_gained_parameters(server):
+    assert server.get("/?q=a&from=groupmessage").status == 200
 
 
 def test_a_page_says_it_in_the_visitors_language(server):
@@ -140,6 +165,13 @@ def test_a_broken_workspace_is_logged_and_not_shown(own, caplog, name, content):
 def test_a_query_that_the_index_cannot_answer_is_the_visitors_fault(own):
     answer = own[0].get("/api/search", q="车床 -今天")
     assert (answer.status, json.loads(answer.text)["error"]) == (400, "bad_query")
+
+
+def test_a_download_is_refused_and_not_cut_short(own, monkeypatch):
+    monkeypatch.setattr("chuisou.web.downloads.MOST_ROWS", 0)
+    answer = own[0].get("/api/search.csv", q="车床")
+    assert (answer.status, json.loads(answer.text)["error"]) == (400, "too_many_rows")
+    assert own[0].get("/api/search.csv", q="车床", limit=1).status == 200
 
 
 def test_a_bug_shows_no_traceback(own, monkeypatch):

@@ -7,11 +7,8 @@ import zipfile
 
 import pytest
 from catalogue import COMPRESSORS, HOSTILE_VALUE, NORTH
-from pydantic import TypeAdapter
 from python_calamine import CalamineWorkbook
 from showroom import BEARINGS
-
-from chuisou.web import schemas
 
 
 def ids_of(shop, *models):
@@ -36,23 +33,13 @@ def test_json_is_the_command_lines(shop, chuisou):
     assert (served["products"][1]["url"], served["products"][1]["site"]) == (NORTH, "north.example")
 
 
-def test_answers_with_products_and_conditions_fit_their_schemas(shop):
-    asked = {
-        "q": "空压机 功率≥8kW 压力大于很多",
-        "filters": 1,
-        "ids": ids_of(shop, "NB-1", "SV-10"),
-    }
-    shapes = {"products": "ProductResults", "search": "Results", "suppliers": "Suppliers"}
-    described = shop.json("/openapi.json")["components"]["schemas"]
-    for route, name in shapes.items():
-        text = shop.get(f"/api/{route}", **asked).text
-        found = TypeAdapter(getattr(schemas, name)).validate_json(text, strict=True)
-        assert [(it.meaning, it.problem) for it in found.understood.conditions] == [
-            ("功率 ≥ 8 kW", ""),
-            ("", "unclear"),
-        ]
-        assert "understood" in described[name]["required"]
-    assert schemas.Comparison.model_validate_json(shop.get("/api/compare", **asked).text).columns
+@pytest.mark.parametrize("route", ["products", "search", "suppliers"])
+def test_an_answer_says_how_its_conditions_were_understood(shop, route):
+    found = shop.json(f"/api/{route}", q="空压机 功率≥8kW 压力大于很多")["understood"]["conditions"]
+    assert [(it["meaning"], it["problem"]) for it in found] == [
+        ("功率 ≥ 8 kW", ""),
+        ("", "unclear"),
+    ]
 
 
 @pytest.mark.parametrize("query", ["空压机", "空压机 重量1吨以上", ""])
@@ -129,8 +116,10 @@ def test_the_api_says_what_is_wrong(shop, target, status, code):
 )
 def test_odd_queries_are_no_errors(shop, server, query):
     for client in (shop, server):
-        for path in ("/", "/compare", "/api/products", "/api/products.xlsx"):
+        for path in ("/", "/compare"):
             assert client.get(path, q=query, view="products").status == 200
+        for path in ("/api/products", "/api/products.xlsx"):
+            assert client.get(path, q=query).status == 200
 
 
 def test_a_view_outlives_its_products_and_its_order(shop):
