@@ -19,7 +19,7 @@ EXACT_WITHIN = 23
 
 _BLOCKS = BITS // 16
 _BLOCK_VALUES = 1 << 16
-_NEIGHBOURS = tuple(sorted({1 << a | 1 << b for a in range(16) for b in range(16)} | {0}))
+_NEIGHBOURS = 1 + 16 * 17 // 2  # The values within two bits of a block.
 _FEWEST_SORTED = 8192  # Up to this many, a scan is as quick as the probes.
 _MOST_IN_NEXT_BLOCKS = 10
 _REMOVED = -1
@@ -68,6 +68,36 @@ def _block(wanted: Ints, block: int) -> int:
     return int(wanted[block >> 1] >> 16 * (block & 1) & 0xFFFF)
 
 
+@step
+def _probe(wanted: Ints, block: int, starts: Ints, rows: Ints) -> Ints:
+    """The rows in a block's neighbouring buckets whose next two blocks are close as well.
+
+    Each loop is a stage with no branch on its data, so that its cache misses overlap.
+    """
+    firsts, ends = new_ints(_NEIGHBOURS), new_ints(_NEIGHBOURS)
+    firsts[0], at = block * _BLOCK_VALUES + _block(wanted, block), 1
+    for a in range(16):
+        for b in range(a + 1):
+            firsts[at] = firsts[0] ^ (1 << a | 1 << b)
+            at += 1
+    total = 0
+    for at in range(_NEIGHBOURS):
+        firsts[at], ends[at] = starts[firsts[at]], starts[firsts[at] + 1]
+        total += ends[at] - firsts[at]
+    found, size = new_ints(max(total, _NEIGHBOURS)), 0
+    for at in range(_NEIGHBOURS):  # Only to fetch the buckets.
+        found[at] = (
+            rows[2 * firsts[at] - 1] ^ rows[firsts[at] + ends[at] - 1] ^ rows[2 * ends[at] - 1]
+        )
+    following = _block(wanted, block + 1) | _block(wanted, block + 2) << 16
+    for at in range(_NEIGHBOURS):
+        bucket = rows[2 * firsts[at] : 2 * ends[at]]
+        for i in range(len(bucket) >> 1):
+            found[size] = bucket[2 * i]
+            size += bit_count(bucket[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS
+    return found[:size]
+
+
 @Kernel
 def _nearest(
     fingerprint: bytes,
@@ -90,12 +120,12 @@ def _nearest(
     if crowd > scan_from // 2:  # Pages on one template fill the same buckets; a scan is quicker.
         scan_from = 0
     for block in range(_BLOCKS if scan_from else 0):
-        own = block * _BLOCK_VALUES + _block(wanted, block)
-        following = _block(wanted, block + 1) | _block(wanted, block + 2) << 16
-        for flipped in _NEIGHBOURS:
-            for i in range(starts[own ^ flipped], starts[(own ^ flipped) + 1]):
-                if bit_count(rows[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS:
-                    _consider(rows[2 * i], prints, wanted, within, best, ranks)
+        found, size = _probe(wanted, block, starts, rows), 0
+        for row in found:
+            found[size] = row
+            size += _distance(simhashes, row, wanted) <= within
+        for row in found[:size]:
+            _consider(row, prints, wanted, within, best, ranks)
     for start in range(scan_from, len(figures), _SCANNED_AT_ONCE):
         end = min(start + _SCANNED_AT_ONCE, len(figures))
         if _any_within(simhashes[start * PARTS : end * PARTS], wanted, within):
