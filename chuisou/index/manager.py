@@ -222,14 +222,17 @@ class Index:
                 with self._store.reading() as transaction:
                     changes = transaction.pages.changes(revision, _PAGES_AT_ONCE, ON_TOPIC)
                     wanted = transaction.pages.get([key for _, key, is_on in changes if is_on])
-                    pages = {it.id: (it, _original(transaction.pages, it)) for it in wanted}
+                    pages = [(it, _original(transaction.pages, it)) for it in wanted]
+                # A stage at a time keeps the dictionary in the processor's caches.
+                documents = {each[0].id: _document(build.analyser, *each) for each in pages}
+                sizes = {page.id: len(page.text) for page, _ in pages}
                 for reached, key, is_on in changes:
                     if key in seen or room <= 0:
                         return
                     seen.add(key)
-                    room -= _CHARACTERS_PER_PAGE + (len(pages[key][0].text) if is_on else 0)
+                    room -= _CHARACTERS_PER_PAGE + sizes.get(key, 0)
                     revision = reached
-                    yield _document(build.analyser, *pages[key]) if is_on else key
+                    yield documents[key] if is_on else key
                 is_synced = len(changes) < _PAGES_AT_ONCE and not linger()
 
         while not is_synced:

@@ -16,7 +16,7 @@ from chuisou import Workspace
 from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
 from chuisou.index.engines import tantivy as tantivy_engine
 from chuisou.index.engines.whoosh import files as whoosh_files
-from chuisou.index.engines.whoosh import segments as whoosh_segments
+from chuisou.index.engines.whoosh import inversion
 from chuisou.index.storage import FolderStorage
 from chuisou.store import Store
 
@@ -136,7 +136,7 @@ def test_an_engine_agrees_with_brute_force_through_any_changes(
     engine, ends, examples, tmp_path, monkeypatch, seed
 ):
     monkeypatch.setattr(whoosh_files, "_BLOCK_POSTINGS", 4)
-    monkeypatch.setattr(whoosh_segments, "_CHARACTERS_AT_ONCE", 7)
+    monkeypatch.setattr(inversion, "_BYTES_PER_SLOT", 1000)
     chance, held, segment_counts = random.Random(seed), {}, []
     for step in range(26):
         removed = list(held) if step == 22 else chance.sample(range(120), 80 if step == 18 else 2)

@@ -12,7 +12,8 @@ import warnings
 import weakref
 from array import array
 from collections import defaultdict
-from itertools import chain, count, takewhile
+from collections.abc import Iterator
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from chuisou.index.engines.whoosh.files import (
     term_summary,
     write_files,
 )
+from chuisou.index.engines.whoosh.inversion import Inverter
 from chuisou.index.engines.whoosh.postings import ReadBlock
 from chuisou.index.engines.whoosh.unpickling import load_data
 from chuisou.messages import english
@@ -50,8 +52,8 @@ ENTRY = np.dtype(
 
 _DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
 _TOC_HEADER_BYTES = 11  # Up to the version. Whoosh reads other versions with a plain unpickler.
+_NO_LENGTHS = (0,) * len(FIELDS)
 _ONE = array("B", [1])  # Weights that are all 1 are not stored.
-_CHARACTERS_AT_ONCE = 1 << 20  # Split whole, a huge page would be millions of strings.
 
 
 class _DataFile(StructFile):  # type: ignore[misc]
@@ -106,64 +108,23 @@ def live_documents(segment: Any) -> NDArray[np.bool_]:
     return live
 
 
-class _Inverter:
-    """Gathers one field's terms document by document, and gives them back term by term."""
-
-    def __init__(self, *, positions: bool) -> None:
-        self._positions = positions
-        self._numbers: defaultdict[str, int] = defaultdict(count().__next__)
-        self._terms = array("i")
-        self.lengths: list[int] = []
-
-    def add(self, text: str) -> None:
-        before, start = len(self._terms), 0
-        while start < len(text):
-            space = text.find(" ", start + _CHARACTERS_AT_ONCE)
-            end = len(text) if space < 0 else space
-            self._terms.extend(map(self._numbers.__getitem__, text[start:end].split()))
-            start = end
-        self.lengths.append(len(self._terms) - before)
-
-    def posting_lists(self) -> PostingLists:
-        names = sorted(self._numbers)
-        ranks = np.argsort(np.fromiter(map(self._numbers.__getitem__, names), np.int32))
-        terms = ranks.astype(np.int32)[np.frombuffer(self._terms, np.int32)]
-        lengths = np.array(self.lengths, np.int32)
-        order = np.argsort(terms, kind="stable").astype(np.int32)
-        terms = terms[order]
-        documents = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)[order]
-        order -= (lengths.cumsum(dtype=np.int32) - lengths)[documents]
-        is_first = np.ones(len(terms) + 1, bool)
-        is_first[1:-1] = (terms[1:] != terms[:-1]) | (documents[1:] != documents[:-1])
-        starts = np.flatnonzero(is_first)
-        return PostingLists(
-            terms=names,
-            bounds=np.searchsorted(terms[starts[:-1]], np.arange(len(names) + 1)),
-            documents=documents[starts[:-1]],
-            counts=np.diff(starts),
-            payload=order if self._positions else order[:0],
-            payload_bounds=starts,
-        )
-
-
 class SegmentWriter:
     """Gathers documents in memory, and writes them as one segment."""
 
     def __init__(self) -> None:
-        self._inverters = {name: _Inverter(positions=name in POSITIONAL_FIELDS) for name in FIELDS}
+        self._inverters = {name: Inverter(positions=name in POSITIONAL_FIELDS) for name in FIELDS}
         self._sites: defaultdict[str, int] = defaultdict(count().__next__)
         self._entries: list[tuple[float, ...]] = []
 
     @property
     def size(self) -> int:
-        return sum(self._inverters["text"].lengths) + sum(self._inverters["words"].lengths)
+        return self._inverters["text"].size + self._inverters["words"].size
 
     def add(self, document: IndexedPage) -> None:
         for name, inverter in self._inverters.items():
             inverter.add(getattr(document, name))
-        lengths = (inverter.lengths[-1] for inverter in self._inverters.values())
         site = self._sites[document.site]
-        self._entries.append((document.key, site, document.topic, document.date, *lengths))
+        self._entries.append((document.key, site, document.topic, document.date, *_NO_LENGTHS))
 
     def write(self, folder: Path) -> Any:
         """The new segment, or None if there were no documents."""
@@ -171,16 +132,23 @@ class SegmentWriter:
             return None
         # Whoosh's own names come from `random`, and repeat if the calling program seeds it.
         segment = W3Segment(W3Codec(), INDEX_NAME, len(self._entries), uuid.uuid4().hex)
-        fields = ((name, each.posting_lists()) for name, each in self._inverters.items())
         write_files(
             folder / segment.make_filename(W3Codec.TERMS_EXT),
             folder / segment.make_filename(W3Codec.POSTS_EXT),
-            chain([(_DIRECTORY, self._directory())], fields),
+            self._fields(),
         )
         return segment
 
-    def _directory(self) -> PostingLists:
-        entries, sites = np.array(self._entries, ENTRY).tobytes(), "\n".join(self._sites).encode()
+    def _fields(self) -> Iterator[tuple[str, PostingLists]]:
+        """One at a time, to spare memory."""
+        entries = np.array(self._entries, ENTRY)
+        for name, inverter in self._inverters.items():
+            lists, entries[name] = inverter.invert()
+            yield name, lists
+        yield _DIRECTORY, self._directory(entries.tobytes())
+
+    def _directory(self, entries: bytes) -> PostingLists:
+        sites = "\n".join(self._sites).encode()
         return PostingLists(
             terms=["entries", "sites"],
             bounds=np.arange(3),
