@@ -17,7 +17,7 @@ from chuisou.reasons import Reason
 from chuisou.store import Status, Store, Transaction, Verdict
 from chuisou.urls import file_url, host_of
 
-_PAGES_PER_COMMIT = 500
+_PAGES_PER_COMMIT = 2000
 _BYTES_PER_COMMIT = 3_000_000
 _SECONDS_PER_COMMIT = 1
 
@@ -41,7 +41,11 @@ class Importer:
         for batch in chain.from_iterable(map(_batches, rounds)):
             texts = [(e.url, e.document) for _, e in batch if isinstance(e.document, Document)]
             appraisals = iter(judge.appraise(texts))
+            with store.reading() as transaction:
+                packed = transaction.archive.pack(filter(None, (it.response for _, it in batch)))
             with store.writing() as transaction:
+                transaction.pages.expect([entry.url for _, entry in batch])
+                transaction.archive.expect(packed)
                 for source, entry in batch:
                     appraisal = next(appraisals) if isinstance(entry.document, Document) else None
                     verdict = self._record(transaction, source, entry, appraisal)

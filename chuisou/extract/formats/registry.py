@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from io import BytesIO
 from typing import NamedTuple
 
@@ -132,6 +133,7 @@ def media_type_of(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+@lru_cache(maxsize=16)
 def format_of_file(name: str) -> Format | None:
     return next((each for each in FORMATS if name.lower().endswith(each.suffixes)), None)
 
