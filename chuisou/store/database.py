@@ -182,13 +182,23 @@ class Batch:
         self._stack = ExitStack()
         self._transaction: Transaction | None = None
         self._is_writing = False
+        self._deferred: list[Callable[[Transaction], None]] = []
 
-    def step(self) -> AbstractContextManager[Transaction]:
+    @contextmanager
+    def step(self) -> Iterator[Transaction]:
         """A step that fails takes back all since the last commit, so none is ever half done."""
         if not self._is_writing:
             self.commit()
             self._is_writing = True
-        return self._joined(self._store.writing)
+        with self._joined(self._store.writing) as transaction:
+            deferred, self._deferred = self._deferred, []
+            for write in deferred:
+                write(transaction)
+            yield transaction
+
+    def defer(self, write: Callable[[Transaction], None]) -> None:
+        """It goes before the next step, and so takes no turn at the writers' lock of its own."""
+        self._deferred.append(write)
 
     def look(self) -> AbstractContextManager[Transaction]:
         """A step that only reads. It sees the earlier ones, and does not take the writers' lock."""

@@ -21,6 +21,18 @@ _SECONDS_BETWEEN_CHECKS = 0.2
 _SECONDS_TO_ANSWER = 20
 _TALL_WINDOW: playwright.ViewportSize = {"width": 1280, "height": 8000}  # So little loads lazily.
 
+# For each context, Chrome would start its address bar's pages and a spare process: 0.5 s of CPU.
+_COSTLY_FEATURES = (
+    "InitialWebUI,PreloadTopChromeWebUI,SpareRendererForSitePerProcess,WebUIOmniboxAimPopup,"
+    "WebUIOmniboxPopup,WebUIReloadButton"
+)
+# Our list replaces Playwright's, so these are named again. They alter addresses or use the network.
+_MEDDLING_FEATURES = (
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "Translate,msForceBrowserSignIn"
+)
+
 _Running: TypeAlias = tuple[playwright.Browser, playwright.CDPSession]
 
 
@@ -103,7 +115,11 @@ class Browser:
         driver = await self._resources.enter_async_context(playwright.async_playwright())
         browser = await driver.chromium.launch(
             executable_path=self._program,
-            args=[*isolation_flags(dead_end.getsockname()[1]), "--disable-gpu"],
+            args=[
+                *isolation_flags(dead_end.getsockname()[1]),
+                "--disable-gpu",
+                f"--disable-features={_COSTLY_FEATURES},{_MEDDLING_FEATURES}",
+            ],
             ignore_default_args=["--disable-popup-blocking", "--disable-ipc-flooding-protection"],
             chromium_sandbox=not _is_root(),  # As root, Chromium will not start with it.
             handle_sigint=False,

@@ -42,9 +42,9 @@ class Selection:
     def leave(self, link: QueuedLink, page: Document, *, is_due: bool) -> None:
         """One that `is_due` is fetched again by the next crawl that has a browser."""
         self._drained[link.host].difference_update(page.gaps)
-        with self._store() as store:
-            store.note_unrendered(link, page.gaps, is_due=is_due)
-        self._crawl.batch.commit()  # Or other workers would wait for the rest of this turn.
+        self._crawl.batch.defer(
+            lambda it: Renderings(it.session).note_unrendered(link, page.gaps, is_due=is_due)
+        )
 
     def leave_unsampled(self, link: QueuedLink, page: Document) -> None:
         """With no browser, a few pages of each host are set aside as its samples."""
@@ -78,8 +78,9 @@ class Selection:
 
     def _sampler(self, host: str) -> Sampler:
         if host not in self._samplers:
-            with self._store() as store:
-                self._samplers[host] = Sampler(store.gaps(host))
+            with self._crawl.batch.look() as transaction:
+                self._samplers[host] = Sampler(Renderings(transaction.session).gaps(host))
+            self._crawl.batch.commit()
         return self._samplers[host]
 
     @contextmanager
