@@ -23,9 +23,15 @@ from chuisou.store.records import OwnText
 FEWEST_PAGES = 4
 """A block is template if this many pages have it, and they are this share of the site."""
 LEAST_SHARE = 0.3
+NEARLY_ALL = 0.8
+"""On a smaller share of the site, a sentence of the main text may describe a series of products."""
 
 _LONGEST_LABEL = 12  # In a list of specifications, a label and its value may be a line each.
 _NUMBERS = re.compile(r"\d+")
+_ENDS_A_SENTENCE = re.compile(r"(?:。|[a-z]{2}\.)\W?$")
+_OF_THE_FIRM = re.compile(
+    r"(?i)公司|[本我][厂廠站网網]|我[们們司]|[欢歡]迎|[转轉][载載]|声明|\b(?:we|our|us|company)\b"
+)
 _NO_PRODUCTS = (Kind.ABOUT, Kind.NEWS)
 
 
@@ -39,6 +45,13 @@ class _Home(NamedTuple):
 
 def key_of(text: str) -> int:
     return xxh3_64_intdigest(text.encode()) >> 1
+
+
+def describes_goods(text: str) -> bool:
+    """A whole sentence that is not about the firm or its site."""
+    return bool(_ENDS_A_SENTENCE.search(text)) and not (
+        _OF_THE_FIRM.search(text) or is_contact(text)
+    )
 
 
 class Template:
@@ -78,9 +91,10 @@ class Template:
             if not self._is_common(self._counts[text]):
                 return not _is_aside(block) or self._is_unique(text)
             is_foreign = key_of(text) in foreign
-            if place > start and self._is_shared_specification(block, text, is_foreign):
+            if place > start and self._is_of_products(block, text, is_foreign):
                 return True
-            return not is_foreign and text in self._homes and self._homes[text].url == page.url
+            is_findable = not is_foreign or (describes_goods(text) and not _is_aside(block))
+            return is_findable and text in self._homes and self._homes[text].url == page.url
 
         shown = bytes(map(is_shown, count(), blocks, texts))
         return OwnText(heading, "\n".join(compress(texts, shown)), shown if any(shown) else b"")
@@ -108,13 +122,14 @@ class Template:
         """Then the page's look was misleading. Bylines differ in their numbers alone."""
         return self._pages >= FEWEST_PAGES and self._shapes[_shape(text)] < 2 > self._counts[text]
 
-    def _is_shared_specification(self, block: Block, text: str, is_foreign: bool) -> bool:
+    def _is_of_products(self, block: Block, text: str, is_foreign: bool) -> bool:
         """A home page may feature one product. What else stands on other kinds of page is none."""
         if _is_aside(block) or _is_link(block) or self._off_products[text] + is_foreign > 1:
             return False
         if isinstance(block, Table) or len(text) <= _LONGEST_LABEL:
             return not is_contact(text)
-        return is_specification(text)
+        is_of_a_series = self._counts[text] < NEARLY_ALL * self._pages and describes_goods(text)
+        return is_of_a_series or is_specification(text)
 
 
 def _is_aside(block: Block) -> bool:

@@ -105,6 +105,20 @@ def test_one_edit_across_a_series_is_no_noise():
         assert list(changed(before, [it.replace(old, new) for it in before])) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("", "<p>本系列改用进口密封件。"),
+        ("<p>本系列随机附带专用扳手。", ""),
+        ("<p>本系列的外壳经过喷塑处理。", "<p>本系列的外壳经过镀锌处理。"),
+    ],
+    ids=["added", "removed", "reworded"],
+)
+def test_the_same_sentence_changed_on_half_a_site_is_no_template(old, new):
+    before, after = ([page(n, it * (n < 10)) for n in range(SIZE)] for it in (old, new))
+    assert list(changed(before, after)) == list(range(10))
+
+
 def test_a_new_template_hides_no_edit_and_is_none():
     before = [page(n) for n in range(SIZE)]
     after = [

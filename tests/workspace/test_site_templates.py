@@ -43,6 +43,29 @@ def test_the_template_is_found_on_one_page_and_shared_specifications_on_all(work
     assert workspace.search("A100").hits[0].title == "A100减速机"
 
 
+def with_line(responses, line, pages):
+    added = f"<p>{line}</p><table>".encode()
+    return [
+        each._replace(body=each.body.replace(b"<table>", added)) if at in pages else each
+        for at, each in enumerate(responses)
+    ]
+
+
+@pytest.mark.parametrize("hosts", [["a.cn"], ["a.cn", "b.cn"]])
+def test_a_sentence_about_a_series_is_found_on_each_of_its_pages(workspace, warc, found, hosts):
+    line = "本系列可选隔爆型，适用于煤矿井下。"
+    for host, slogan in zip(hosts, ["宏远诚信为本", "东升质量第一"], strict=False):
+        workspace.add(warc(with_line(site(host, slogan), line, range(1, 5))))
+    assert found("煤矿井下") == [f"http://{host}/p{n}.html" for host in hosts for n in range(4)]
+
+
+def test_a_sentence_in_two_sites_templates_is_found_once_on_each(workspace, warc, found):
+    line = "全部产品均可按船用标准制造。"
+    for host, slogan in [("a.cn", "宏远诚信为本"), ("b.cn", "东升质量第一")]:
+        workspace.add(warc(with_line(site(host, slogan), line, range(7))))
+    assert found("船用标准") == ["http://a.cn/p0.html", "http://b.cn/p0.html"]
+
+
 def test_a_bar_that_several_sites_have_is_none_of_theirs(workspace, warc, found):
     workspace.add(warc(site("a.cn", "宏远诚信为本", BAR)))
     assert found("装载机") == ["http://a.cn/"]

@@ -20,6 +20,7 @@ from chuisou.ingest.changes.meaning import (
 )
 from chuisou.ingest.changes.redesign import Redesign
 from chuisou.ingest.changes.rotation import Rotation
+from chuisou.ingest.changes.series import series_changes
 from chuisou.ingest.changes.site import Compared, Restlessness
 from chuisou.store.changes import LineChange
 
@@ -36,6 +37,7 @@ class Noise:
     def __init__(self, pages: Sequence[Compared]) -> None:
         self._redesign = Redesign(pages)
         self._rewritten = {page: list(_own_lines(page)) for page in self._rewritten_ones(pages)}
+        self._series = series_changes(pages, is_redesign=self._redesign.is_whole)
         self._rotation = Rotation(pages, self._redesign.take_out)
         self._slots = Restlessness(
             pages, lambda page: ((m, (it.old, it.new)) for it in _edits(page) for m in _marks(it))
@@ -51,6 +53,10 @@ class Noise:
         if page in self._rewritten:
             yield from self._rewritten[page]
             return
+        yield from (own := list(self._own_changes(page)))
+        yield from (change for change in self._series[page] if change not in own)
+
+    def _own_changes(self, page: Compared) -> Iterator[LineChange]:
         for hunk in page.hunks:
             own = self._rotation.without_rotating(page, hunk)
             pairs = (pair for pair in own.pairs if self._is_edited(page, hunk, pair))
