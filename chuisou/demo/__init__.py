@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from socketserver import ThreadingTCPServer
 
-_WEB = Path(__file__).with_name("web")
+WEB = Path(__file__).with_name("web")
 
 SITES_FILE = ".demo"
 """In the demo's workspace. It names the sites, which stop when the demo does."""
@@ -29,11 +29,11 @@ def noted_sites(folder: Path) -> list[str]:
 
 
 @contextmanager
-def serve() -> Iterator[dict[str, str]]:
+def serve(web: Path = WEB) -> Iterator[dict[str, str]]:
     """Yields each site's address. Sites differ by port, since macOS has one loopback address."""
     addresses: dict[str, str] = {}
     with ExitStack() as stack:
-        for site in sorted(_WEB.iterdir()):
+        for site in sorted(web.iterdir()):
             server = stack.enter_context(
                 ThreadingTCPServer(("127.0.0.1", 0), _handler(site, addresses))
             )
@@ -45,10 +45,9 @@ def serve() -> Iterator[dict[str, str]]:
 
 
 def _handler(site: Path, addresses: dict[str, str]) -> type[BaseHTTPRequestHandler]:
-    files = {f"/{file.relative_to(site).as_posix()}": file for file in site.rglob("*.*")}
-
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
+            files = {f"/{file.relative_to(site).as_posix()}": file for file in site.rglob("*.*")}
             if self.path not in files:
                 self.send_error(404)
                 return
