@@ -94,6 +94,10 @@ class Label(NamedTuple):
         return self.role is Role.SPEC and (self.is_listed or self.unit not in (NO_UNIT, COUNT))
 
     @property
+    def is_price(self) -> bool:
+        return self.usual.dimension == "price"
+
+    @property
     def is_symbol(self) -> bool:
         """A letter that stands for a length in a drawing."""
         return not self.is_listed and bool(_SYMBOL.fullmatch(clean(self.name).rpartition(" ")[2]))

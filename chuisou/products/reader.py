@@ -14,6 +14,7 @@ from chuisou.products.attributes import built_in
 from chuisou.products.entries import Entry
 from chuisou.products.lines import as_lines, read_lines
 from chuisou.products.names import looks_like_model, model_in, name_in
+from chuisou.products.quotations import stated_currency
 from chuisou.products.records import Product
 from chuisou.products.tables import TableReader
 from chuisou.products.units import Unit, clean, unit_named
@@ -90,7 +91,8 @@ def _entries(blocks: Iterable[Block]) -> Iterator[Entry]:
             elif isinstance(block, Table):
                 context = [*above[-_LINES_ABOVE:], block.caption]
                 caption = _caption(context)
-                for entry in tables.read(block, _stated_units(context)):
+                units = _stated_units(context) + stated_currency(context)
+                for entry in tables.read(block, units):
                     entry.caption = entry.caption or caption
                     yield _placed(entry, location)
 

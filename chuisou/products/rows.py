@@ -37,7 +37,7 @@ class Fields:
     def __init__(
         self, labels: list[Label], body: Grid, units: Sequence[Unit], has_commas: bool
     ) -> None:
-        """`units` are those of the lengths and weights which state none."""
+        """`units` are those of the lengths, weights and prices which state none."""
         self._labels, self._body, self._has_commas = labels, body, has_commas
         roles = [label.role for label in labels]
         self._model = _model_field(labels, body)
@@ -74,7 +74,7 @@ class Fields:
         """And not of one product's parts or materials, or a chart of its output."""
         labels = self._labels
         first = next((label for label in labels if label.role is not Role.ASIDE), Label(""))
-        is_priced = any(label.usual.dimension == "price" for label in labels)
+        is_priced = any(label.is_price for label in labels)
         is_chart = not is_one and first.role is Role.SPEC
         is_of_materials = is_chart and built_in().parse(first.name).key[0] in ("材质", "类型")
         is_of_parts = bool(_PARTS.match(first.name)) or is_of_materials
@@ -165,7 +165,9 @@ def _with_unit(label: Label, units: Sequence[Unit]) -> Label:
     group = built_in().parse(label.name.partition(" ")[0]).usual_unit  # The 重量 of 重量 法兰式.
     own = "length" if label.is_symbol else label.usual.dimension
     dimension = "mass" if group.dimension == "mass" else own or group.dimension
-    return label._replace(units=tuple(unit for unit in units if unit.dimension == dimension))
+    return label._replace(
+        units=tuple(unit for unit in units if unit.dimension.partition(" in ")[0] == dimension)
+    )
 
 
 def _model_field(labels: list[Label], body: Grid) -> int | None:

@@ -28,12 +28,14 @@ from chuisou.products.grids import (
 )
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
 from chuisou.products.names import name_in
+from chuisou.products.quotations import stated_currency, without_letterhead, without_terms
 from chuisou.products.rows import Fields
 from chuisou.products.units import Unit
 
 _LEAST_SCORE = 0.25
 _MOST_FIELDS = 500
 _LONGEST_GROUP = 6
+_LETTERHEAD = 40  # Cells.
 _EITHER_WAY = (Role.CORNER, Role.UNIT, Role.ASIDE)
 _DECIMAL_COMMA = re.compile(r"\d+,\d")
 _GENERIC = re.compile("[参參][数數]|[规規]格|尺寸|性能|指[标標]|[数數][据據]|其[他它]|基本|[:：]")
@@ -59,11 +61,12 @@ class TableReader:
         self._header = []
 
     def read(self, table: Table, units: Sequence[Unit]) -> Iterator[Entry]:
-        """`units` are those that the text above states for its lengths and weights."""
+        """`units` are those that the text above states for its lengths, weights and prices."""
         has_commas = any(_DECIMAL_COMMA.fullmatch(cell.text) for cell in table.cells[:2000])
-        for part in parts(grid_of(table)):
+        units = [*units, *stated_currency(cell.text for cell in table.cells[:_LETTERHEAD])]
+        for part in parts(without_letterhead(grid_of(table))):
             titles = list(takewhile(is_title, part))
-            grid = _without_margin(part[len(titles) :])
+            grid = _without_margin(without_terms(part[len(titles) :]))
             if grid and len(grid[0]) > 1:
                 caption = next(filter(None, (name_in(row[0].text) for row in titles)), "")
                 _, body, labels, score = self._best_reading(grid)

@@ -52,6 +52,8 @@ _SIMPLE = {
     "Brinell hardness": "HB 1 HBW",
     "Vickers hardness": "HV 1",
     "price": "元 1 RMB 人民币; 万元 1e4",
+    "price in dollars": "美元 1 USD 美金",
+    "price in euros": "欧元 1 EUR",
 }
 _NANOMETRE = "nm"  # In any other case it is a torque.
 _COUNTED = (
