@@ -22,10 +22,11 @@ def pytest_runtest_makereport():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _own_cache(request):
-    """Compiled dictionaries go to pytest's cache, not the user's."""
+def _own_environment(request):
+    """Compiled dictionaries go to pytest's cache, and commands speak English on any machine."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CHUISOU_CACHE", str(request.config.cache.mkdir("chuisou")))
+        patch.setenv("CHUISOU_LANGUAGE", "en")
         patch.delenv("CHUISOU_PROXY", raising=False)
         yield
 

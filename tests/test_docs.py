@@ -22,7 +22,7 @@ def leaves(command, name):
 
 @pytest.mark.parametrize(("name", "command"), leaves(chuisou, ""))
 def test_each_command_has_an_example_and_its_options_are_documented(name, command):
-    assert f"chuisou {name}" in command.help
+    assert command.examples[0].startswith(f"chuisou {name}")
     assert f"`{name}" in (ROOT / "README.md").read_text(encoding="utf-8")
     manual = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     options = [each for each in command.params if isinstance(each, click.Option)]

@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from chuisou.cli.options import DEFAULT_WORKSPACE, open_workspace, workspace_option
-from chuisou.cli.output import say, show
+from chuisou.cli.commands import QueryCommand, command
+from chuisou.cli.language import t
+from chuisou.cli.options import DEFAULT_WORKSPACE, open_workspace, page_option, workspace_option
+from chuisou.cli.output import padded, say, show
+from chuisou.cli.parameters import argument, option
 from chuisou.cli.result_files import Destination, result_options
-from chuisou.cli.searching import QueryCommand, say_understood
+from chuisou.cli.searching import say_understood
+from chuisou.cli.wording import as_argument, labelled, listed, plain_reason
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -17,19 +21,20 @@ if TYPE_CHECKING:
     from chuisou.search.changes.results import Change, Changes
 
 _SHOWN = 50
+_KIND_WIDTH = 8
 _DETAILS_SHOWN = 20
 _MODELS_NAMED = 10
 
 
-@click.command(cls=QueryCommand)
-@click.argument("words", nargs=-1, metavar="[QUERY]")
-@click.option(
-    "--since", metavar="DATE", help="Such as 2026-03-01, or 7d.  [default: the latest run]"
+@command(
+    "changes -w parts",
+    "changes 空压机 功率30kW以下 --since 2026-03-01 -o changes.xlsx -w parts",
+    cls=QueryCommand,
 )
-@click.option(
-    "--limit", type=click.IntRange(0), metavar="N", help=f"[default: {_SHOWN} as text, else all]"
-)
-@click.option("--page", type=click.IntRange(1), default=1, metavar="N", help="Of --limit each.")
+@argument("words", nargs=-1, metavar="meta_query")
+@option("--since", metavar="meta_date", help="help_since")
+@option("--limit", type=click.IntRange(0), help="help_limit_changes")
+@page_option
 @result_options("text", "json", "csv", "xlsx")
 @workspace_option
 def changes(
@@ -40,13 +45,6 @@ def changes(
     destination: Destination,
     folder: Path,
 ) -> None:
-    """List the pages that were added, changed or found gone, with what differs.
-
-    \b
-    Examples:
-      chuisou changes -w parts
-      chuisou changes 空压机 功率30kW以下 --since 2026-03-01 -o changes.xlsx -w parts
-    """
     query, style = " ".join(words).strip(), destination.style
     if limit is None and (page > 1 or (style == "text" and not destination.path)):
         limit = _SHOWN
@@ -63,9 +61,9 @@ def changes(
             for line in (line for change in found.changes for line in _lines(change)):
                 show(line)
     if 0 < len(found.changes) < found.total:
-        say(f"These are {len(found.changes):,} of {found.total:,}. --page or --limit shows more.")
+        say(t("some_of_the_changes", n=len(found.changes), total=found.total))
     if found.run and not found.run.is_finished:
-        say(f"The latest {found.run.command} is under way or was interrupted, so more may come.")
+        say(t.run_unfinished)
     elif found.run:
         _say_uncompared(found.run.uncompared)
 
@@ -75,57 +73,73 @@ def say_changes(stats: "RunStats", folder: Path) -> None:
     if not stats.had_pages:
         return
     total = stats.added + stats.changed + stats.gone
-    say(f"{_counts(stats)}{':' if total else '.'}" if total or stats.uncompared else "No changes.")
+    if total or stats.uncompared:
+        say(t("counts_with_list" if total else "as_sentence", text=_counts(stats)))
+    else:
+        say(t("as_sentence", text=t.no_changes))
     for kind, title, url in stats.first_changes:
-        say(f"  {kind:8}{title}  {readable(url)}")
+        say(f"  {_kind(kind)}{title}  {readable(url)}")
     if total:
-        place = f'"{folder}"' if " " in str(folder) else folder
-        option = f" -w {place}" * (folder not in (Path(), Path(DEFAULT_WORKSPACE)))
-        what = "them all" if total > len(stats.first_changes) else "what differs"
-        say(f"`chuisou changes{option}` shows {what}.")
+        place = f" -w {as_argument(folder)}" * (folder not in (Path(), Path(DEFAULT_WORKSPACE)))
+        key = "changes_shows_all" if total > len(stats.first_changes) else "changes_shows_details"
+        say(t(key, command=f"chuisou changes{place}"))
     _say_uncompared(stats.uncompared)
 
 
 def _say_uncompared(pages: int) -> None:
     if pages:
-        say(f"{pages:,} more may have changed. That is known once `refresh` has seen their sites.")
+        say(t("more_may_have_changed", n=pages))
+
+
+def _kind(kind: str) -> str:
+    return padded(t(f"change_{kind}").lower(), _KIND_WIDTH)
 
 
 def _counts(found: "RunStats | Changes") -> str:
-    return f"{found.added:,} added, {found.changed:,} changed, {found.gone:,} gone"
+    return t("change_counts", added=found.added, changed=found.changed, gone=found.gone)
 
 
 def _headline(found: "Changes", query: str) -> str:
     if found.since:
-        period = f"since {found.since:%Y-%m-%d %H:%M}"
+        period = t("since_moment", time=f"{found.since:%Y-%m-%d %H:%M}")
     elif found.run:
-        period = f"in the {found.run.command} of {found.run.started:%Y-%m-%d %H:%M}"
+        period = t(f"run_{found.run.command}", time=f"{found.run.started:%Y-%m-%d %H:%M}")
     else:
-        return "No changes yet. They are recorded from the next `refresh`, `crawl` or `add` on."
-    counts = _counts(found) if found.total else "No changes"
-    return f"{counts} for {query} {period}." if query else f"{counts} {period}."
+        return t.no_run_yet
+    counts = _counts(found) if found.total else t.no_changes
+    key = "changes_for_query" if query else "changes_in_period"
+    return t(key, counts=counts, query=query, period=period)
 
 
 def _lines(change: "Change") -> Iterator[str]:
     yield ""
-    yield f"{change.kind:8}{change.title}  ({change.time:%Y-%m-%d})"
-    details = [*filter(None, [readable(change.remark)]), *_products(change)]
+    yield f"{_kind(change.kind)}{change.title}  ({change.time:%Y-%m-%d})"
+    details, indent = [*_remarks(change), *_products(change)], " " * _KIND_WIDTH
     lines = change.details.lines
     for line in (readable(change.url), *details[:_DETAILS_SHOWN], *_differences(change)):
-        yield f"        {line}"
+        yield indent + line
     if left := max(len(details) - _DETAILS_SHOWN, 0) + max(len(lines) - _DETAILS_SHOWN, 0):
-        yield f"        and {left:,} more, which -o FILE.xlsx lists"
+        yield indent + t("more_in_a_workbook", n=left)
+
+
+def _remarks(change: "Change") -> Iterator[str]:
+    details = change.details
+    if details.note:
+        yield t(f"note_{details.note}", url=readable(details.other_url))
+    if details.reason:
+        yield readable(plain_reason(details.reason))
 
 
 def _products(change: "Change") -> Iterator[str]:
     products = change.details.products
     for product in (each for each in products if each.kind == "changed"):
         for it in product.values:
-            yield f"{product.label}  {it.name}: {it.before or '(none)'} → {it.after or '(none)'}"
-    for kind, words in (("added", "new models"), ("gone", "models gone")):
+            values = f"{it.before or t.no_value} → {it.after or t.no_value}"
+            yield f"{product.label}  {labelled(it.name, values)}"
+    for kind, heading in (("added", t.models_added), ("gone", t.models_gone)):
         if labels := list(dict.fromkeys(each.label for each in products if each.kind == kind)):
-            more = f" and {len(labels) - _MODELS_NAMED:,} more" * (len(labels) > _MODELS_NAMED)
-            yield f"{words}: {', '.join(labels[:_MODELS_NAMED])}{more}"
+            more = [t("and_more", n=len(labels) - _MODELS_NAMED)] * (len(labels) > _MODELS_NAMED)
+            yield " ".join([heading, listed(labels[:_MODELS_NAMED]), *more])
 
 
 def _differences(change: "Change") -> Iterator[str]:
@@ -134,6 +148,3 @@ def _differences(change: "Change") -> Iterator[str]:
     for line in change.details.lines[:_DETAILS_SHOWN]:
         for sign, side in zip("-+", excerpts(line), strict=True):
             yield from [f"{sign} {side.text}"] * bool(side.text)
-
-
-COMMANDS = (changes,)

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
+from chuisou.cli.language import t
+from chuisou.cli.wording import labelled
 from chuisou.urls import host_of
 
 if TYPE_CHECKING:
@@ -48,7 +50,8 @@ def accuracy_chart(curve: Sequence["Accuracy"], best: "Accuracy", title: str) ->
         parts.append(
             f'<polyline points="{points}" fill="none" stroke="{colour}" stroke-width="2"/>'
         )
-        parts.append(f'<text x="{_LEFT + 30 + 70 * place}" y="24" fill="{colour}">{name}</text>')
+        label = t(f"measure_{name}")
+        parts.append(f'<text x="{_LEFT + 30 + 70 * place}" y="24" fill="{colour}">{label}</text>')
     return "\n".join([*parts, "</svg>\n"])
 
 
@@ -70,15 +73,15 @@ def similarity_report(name: str, text: str, found: Sequence["Resemblance"]) -> s
         for rank, each in enumerate(found, 1)
     )
     return f"""<!doctype html>
-<html lang="en"><meta charset="utf-8">
+<html lang="{t.html_language}"><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>Similar pages: {escape(name)}</title><style>{_STYLE}</style>
+<title>{labelled(t.similar_pages, escape(name))}</title><style>{_STYLE}</style>
 <h1>{escape(name)}</h1>
-<h2>Similar pages: {len(found)}</h2>
-<table><tr><th>#<th>Page<th>Shared<th>Hamming distance<th>Jaccard
+<h2>{labelled(t.similar_pages, str(len(found)))}</h2>
+<table><tr><th>#<th>{t.page}<th>{t.measure_shared}<th>{t.measure_hamming}<th>Jaccard
 {rows}</table>
-<h2>The document</h2>
+<h2>{t.the_document}</h2>
 <article>{"".join(marked)}{escape(text[done:])}</article>
 """
 

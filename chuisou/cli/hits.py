@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from chuisou.cli.language import t
 from chuisou.cli.output import show, show_table
+from chuisou.cli.wording import listed, places_in_file
 from chuisou.sanitize import plain
 from chuisou.urls import readable
 
@@ -17,25 +19,24 @@ if TYPE_CHECKING:
 def show_hits(results: "Results", offset: int = 0, *, one_per_site: bool = False) -> None:
     full, partial = results.full_matches, results.total - results.full_matches
     if not results.total:
-        show("No matches.")
-    elif one_per_site:
-        show(f"{full:,} sites with full matches and {partial:,} with only partial ones")
+        show(t.no_matches)
     else:
-        show(f"{full:,} full and {partial:,} partial matches")
+        show(t("sites_matched" if one_per_site else "pages_matched", full=full, partial=partial))
     for rank, hit in enumerate(results.hits, offset + 1):
-        places = hit.file, hit.sheet and f"sheet {hit.sheet}", hit.page and f"page {hit.page}"
-        notes = [plain(str(note)) for note in (*places, hit.kind, hit.date) if note]
-        notes += [f"(+{hit.copies:,} {'copy' if hit.copies == 1 else 'copies'})"] * (hit.copies > 0)
-        lacks = f": no {plain(', '.join(hit.missing))}" if hit.missing else ""
-        click.echo(f"\n{rank}. {_title(hit)}{f' (partial{lacks})' * (hit.match == 'partial')}")
-        click.echo("   " + "  ".join([_url(hit), *notes]))
+        notes = places_in_file(hit.file, hit.sheet, hit.page)
+        notes += [t(f"kind_{hit.kind}").lower()] if hit.kind else []
+        notes += [str(hit.date)] if hit.date else []
+        notes += [f"(+{t('copy_count', n=hit.copies)})"] if hit.copies else []
+        lacks = t("partial_lacks", words=listed(hit.missing)) if hit.missing else t.partial_match
+        click.echo(f"\n{rank}. {_title(hit)}{plain(lacks) * (hit.match == 'partial')}")
+        click.echo("   " + "  ".join([_url(hit), *map(plain, notes)]))
         click.echo("   " + _marked(hit.snippet, hit.snippet_highlights))
 
 
 def show_suppliers(found: "Suppliers") -> None:
     """A row for each firm; then, since addresses are long, its goods, sources and hits."""
     if found.suppliers[0].match == "near":
-        show("No supplier has a full match. These are near matches.\n")
+        show(t.near_suppliers + "\n")
 
     def row(supplier: "Supplier") -> list[object]:
         contacts = supplier.contacts
@@ -45,19 +46,27 @@ def show_suppliers(found: "Suppliers") -> None:
         return [supplier.site, supplier.pages, company, place, phone, email]
 
     show_table(
-        ("#", "Site", "Pages", "Company", "Place", "Phone", "E-mail"),
+        (
+            "#",
+            t.column_site,
+            t.pages,
+            t.detail_company,
+            t.column_place,
+            t.detail_phone,
+            t.detail_email,
+        ),
         ((rank, *row(each)) for rank, each in enumerate(found.suppliers, 1)),
     )
     for rank, each in enumerate(found.suppliers, 1):
         company = each.contacts.company
         show(f"\n{rank}. {f'{company.value}  ' if company else ''}{', '.join(each.sites)}")
         if each.makes:
-            show(f"   makes {', '.join(each.makes)}")
-        stated = {name: detail.source for name, detail in each.details.items() if detail}
+            show("   " + t("firm_makes", goods=listed(each.makes)))
+        stated = {t(f"detail_{name}").lower(): it.source for name, it in each.details.items() if it}
         stated |= {certificate.value: certificate.source for certificate in each.certificates}
         for source in dict.fromkeys(stated.values()):
-            names = ", ".join(name for name in stated if stated[name] == source)
-            show(f"   {names} from {readable(source)}")
+            names = listed(name for name in stated if stated[name] == source)
+            show("   " + t("details_from", names=names, url=readable(source)))
         for hit in each.hits:
             click.echo(f"   {_title(hit)}  {_url(hit)}")
 
@@ -65,7 +74,10 @@ def show_suppliers(found: "Suppliers") -> None:
 def show_sites(sites: Mapping[str, int]) -> None:
     if sites:
         show()
-        show_table(("Site", "Matches"), ((site or "(files)", n) for site, n in sites.items()))
+        show_table(
+            (t.column_site, t.column_matches),
+            ((site or t.local_files, n) for site, n in sites.items()),
+        )
 
 
 def _url(hit: "Hit") -> str:
@@ -73,7 +85,7 @@ def _url(hit: "Hit") -> str:
 
 
 def _title(hit: "Hit") -> str:
-    return _marked(hit.title, hit.title_highlights) or "(no title)"
+    return _marked(hit.title, hit.title_highlights) or t.no_title
 
 
 def _marked(text: str, spans: Sequence[tuple[int, int]]) -> str:

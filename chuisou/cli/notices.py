@@ -3,6 +3,7 @@
 import logging
 from typing import TYPE_CHECKING
 
+from chuisou.cli.language import t
 from chuisou.cli.output import say
 from chuisou.errors import InputError
 
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 class _Sayer(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        say(record.getMessage())
+        say(record.msg)
 
 
 def announce_compiling() -> None:
@@ -24,14 +25,8 @@ def announce_compiling() -> None:
 def advise_reindex(workspace: "Workspace") -> None:
     try:
         if workspace.needs_reread():
-            say(
-                "This Chuisou reads pages better than the one that stored them. Run "
-                "`chuisou reindex` to read them again from the archive; it needs no network."
-            )
+            say(t.reread_is_due)
         elif workspace.needs_reindex():
-            say(
-                "The topic, threshold, kept sites, word lists or engine have changed since some "
-                "pages were stored. Run `chuisou reindex` to apply them."
-            )
+            say(t.reindex_is_due)
     except InputError as error:  # What is indexed can be searched all the same.
-        say(f"Warning: {error}")
+        say(t("warning_line", message=t.translate(error)))

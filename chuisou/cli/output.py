@@ -11,6 +11,7 @@ from typing import Any
 import click
 import msgspec
 
+from chuisou.cli.language import t
 from chuisou.files import replacing
 from chuisou.sanitize import CONTROLS, plain, width_of, write_csv
 
@@ -36,8 +37,20 @@ def show(text: str = "") -> None:
 
 
 def say(text: str) -> None:
-    """A line of progress or advice."""
-    click.echo(plain(text), err=True)
+    """A line of progress or advice, which may be a `Message` from the library."""
+    click.echo(plain(t.translate(text)), err=True)
+
+
+def padded(text: str, width: int) -> str:
+    return text + " " * (width - width_of(text))
+
+
+def show_fields(fields: Iterable[tuple[str, str]]) -> None:
+    """A label and its value on each line."""
+    rows = list(fields)
+    width = max(width_of(label) for label, _ in rows) + 2
+    for label, value in rows:
+        show(padded(label, width) + value)
 
 
 def show_json(value: Any, indent: int | None = None) -> None:

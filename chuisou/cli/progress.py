@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from chuisou.cli.language import t
 from chuisou.cli.output import say
+from chuisou.cli.wording import labelled, status_name, why
 from chuisou.kernels import Kernel
 from chuisou.urls import readable
 
@@ -18,26 +20,21 @@ _SECONDS_BETWEEN_LOG_LINES = 5
 _BAR_WIDTH = 40
 
 
-def _line(stats: "RunStats", verb: str, seconds: float) -> str:
+def _line(stats: "RunStats", verb: str, seconds: float, *, zeros: bool) -> str:
     from chuisou.store import Status
 
-    counts = stats.statuses
-    parts = [f"{verb} {stats.fetched:,}"]
-    parts += (
-        f"{each.replace('-', ' ')} {counts[each]:,}"
-        for each in Status
-        if counts[each] or each is not Status.GONE
-    )
-    if stats.unchanged:
-        parts.append(f"unchanged {stats.unchanged:,}")
-    return "  ".join([*parts, f"harvest {stats.harvest_rate:.0%}", f"{seconds:,.0f} s"])
+    counts = [(verb, stats.fetched, zeros)]
+    counts += ((status_name(it), stats.statuses[it], zeros and it != Status.GONE) for it in Status)
+    counts.append((t.progress_unchanged, stats.unchanged, False))
+    parts = [f"{name} {count:,}" for name, count, always in counts if count or always]
+    return "  ".join([*(parts or [t.progress_getting_ready]), t("progress_seconds", n=seconds)])
 
 
 def _pictures(stats: "RunStats") -> tuple[str, int, int]:
     """A label, how many are done, and how many are known of so far."""
     done, total = stats.pictures_seen, stats.pictures_seen + stats.pictures_left
     total += stats.pictures_to_fetch
-    return f"pictures {done:,} of {total:,}" if total else "", done, total
+    return t("progress_pictures", done=done, total=total) if total else "", done, total
 
 
 @contextmanager
@@ -53,14 +50,13 @@ def watching(verb: str) -> Iterator["RunStats"]:
 
     stats, started, stop = RunStats(announce=say), time.monotonic(), threading.Event()
 
-    def line() -> str:
-        return _line(stats, verb, time.monotonic() - started)
+    def line(*, zeros: bool = True) -> str:
+        return _line(stats, verb, time.monotonic() - started, zeros=zeros)
 
     def so_far() -> str:
-        """Zeros would look stuck while tables are built or kernels are compiled."""
-        has_begun = stats.fetched or stats.statuses.total()
-        text = line() if has_begun else f"getting ready  {time.monotonic() - started:,.0f} s"
-        return f"{text}  (compiling)" if Kernel.being_compiled else text
+        """Zeros would look stuck, as while tables are built or kernels are compiled."""
+        text = line(zeros=False)
+        return f"{text}  {t.progress_compiling}" if Kernel.being_compiled else text
 
     def log() -> None:
         while not stop.wait(_SECONDS_BETWEEN_LOG_LINES):
@@ -101,21 +97,18 @@ def _sum_up(stats: "RunStats", line: str) -> None:
         _list(stats.skips, stats.skipped)
     if stats.off_topic:
         _list(stats.off_topic, stats.statuses[Status.OFF_TOPIC])
-        say(
-            "Off-topic pages are stored, but not searched. `chuisou reindex --threshold 0` keeps "
-            "them all, and `chuisou reindex --keep-site HOST` those of one site."
-        )
-    if stats.replaced:
-        say(f"{stats.replaced:,} replaced. `chuisou history URL` shows a page's earlier texts.")
+        say(t.off_topic_is_stored)
     for note in stats.notes:
-        say(readable(note))
+        say(readable(t.translate(note)))
 
 
 def _list(verdicts: dict[str, "Verdict"], total: int) -> None:
     for place, verdict in verdicts.items():
-        say(readable(f"  {verdict.status}: {place}: {verdict.explanation}"))
-    if unlisted := total - len(verdicts):
         say(
-            f"  and {unlisted:,} more. `chuisou status` counts them; `chuisou export --all` "
-            "lists them."
+            "  "
+            + labelled(
+                status_name(verdict.status), labelled(readable(t.reason(place)), why(verdict))
+            )
         )
+    if unlisted := total - len(verdicts):
+        say("  " + t("more_unlisted", n=unlisted))

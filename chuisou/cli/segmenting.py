@@ -4,22 +4,25 @@ import io
 import os
 import stat
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from chuisou.cli.commands import Group, command
+from chuisou.cli.language import t
 from chuisou.cli.options import (
-    FILE,
     chart_option,
     dictionary_option,
-    format_option,
     open_workspace,
     refuse_overwriting,
     workspace_option,
 )
-from chuisou.cli.output import Figure, say, show, show_json, show_table
+from chuisou.cli.output import Figure, say, show, show_fields, show_table
+from chuisou.cli.parameters import FILE, argument, option
+from chuisou.cli.result_files import Destination, result_options
+from chuisou.cli.wording import as_argument
 from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import read_words, stop_words
@@ -32,25 +35,20 @@ from chuisou.segmenter.streaming import spaced_lines
 if TYPE_CHECKING:
     from chuisou.comparison.measure import Difference, Measurement
 
-_model_option = click.option(
-    "--model", type=FILE, metavar="FILE", help="A model from `dict train`."
-)
+_SAMPLE_NAME = "bundled sample (model-labelled)"
+"""As JSON has it, in any language."""
+
+_model_option = option("--model", type=FILE, help="help_model")
 
 
-@click.command()
-@click.argument("file", type=FILE, required=False)
-@click.option("--mode", type=click.Choice(MODES), help="[default: rmm, or model if one is given]")
+@command("segment titles.txt -o words.txt")
+@argument("file", type=FILE, required=False)
+@option("--mode", type=click.Choice(MODES), help="help_mode")
 @dictionary_option
 @_model_option
-@click.option("--no-stop-words", is_flag=True, help="Leave out the built-in stop words.")
-@click.option(
-    "--stop-words",
-    "stop_lists",
-    type=FILE,
-    metavar="FILE",
-    multiple=True,
-    help="Leave out these words. Repeatable.",
-)
+@option("--no-stop-words", is_flag=True, help="help_no_stop_words")
+@option("--stop-words", "stop_lists", type=FILE, multiple=True, help="help_stop_words")
+@result_options("text")
 def segment(
     file: Path | None,
     mode: str | None,
@@ -58,20 +56,20 @@ def segment(
     model: Path | None,
     no_stop_words: bool,
     stop_lists: Sequence[Path],
+    destination: Destination,
 ) -> None:
-    """Print each line of FILE, or of standard input, with spaces between its words.
-
-    \b
-    Example:
-      echo 供应CK6140数控车床 | chuisou segment
-    """
     if mode and (mode == "model") != bool(model):
-        raise click.UsageError(
-            "--mode model and --model FILE go together. `chuisou dict train` makes a model."
-        )
+        raise click.UsageError(t.mode_needs_model)
     segmenter = Segmenter(mode, dictionary=dictionaries, model=model)
     unwanted = {*read_words(stop_lists), *(stop_words() if no_stop_words else ())}
     is_wanted = (lambda word: fold(word) not in unwanted) if unwanted else None
+    with destination.opened():
+        _show_segmented(file, segmenter, is_wanted)
+
+
+def _show_segmented(
+    file: Path | None, segmenter: Segmenter, is_wanted: Callable[[str], bool] | None
+) -> None:
     to_terminal, is_garbled = sys.stdout.isatty(), False
     is_named = file is not None and str(file) != "-"
     with open_bytes(file) if file and is_named else io.FileIO(0, closefd=False) as source:
@@ -85,30 +83,24 @@ def segment(
             sys.stdout.write(plain(piece) if to_terminal else piece)
             is_garbled = is_garbled or "\ufffd" in piece
     if is_garbled:
-        say("Some characters were unreadable and are shown as \ufffd. Save the text as UTF-8.")
+        say(t.some_were_unreadable)
 
 
-@click.command()
-@click.argument("files", nargs=-1, type=FILE, metavar="[GOLD]...")
+@command("compare gold.txt --chart comparison.svg")
+@argument("files", nargs=-1, type=FILE, metavar="meta_gold")
 @dictionary_option
 @_model_option
-@click.option(
-    "--vocabulary",
-    type=FILE,
-    metavar="FILE",
-    help="The known words, for OOV recall.  [default: jieba's list]",
-)
-@chart_option("Draw the results too.")
-@click.option(
+@option("--vocabulary", type=FILE, help="help_vocabulary")
+@chart_option("help_compare_chart")
+@option(
     "--differences",
     "shown",
     type=click.IntRange(0),
     default=4,
     show_default=True,
-    metavar="N",
-    help="Sentences to show where rmm and jieba differ.",
+    help="help_differences",
 )
-@format_option("text", "json")
+@result_options("text", "json")
 def compare(
     files: Sequence[Path],
     dictionaries: Sequence[Path],
@@ -116,23 +108,13 @@ def compare(
     vocabulary: Path | None,
     chart: Path | None,
     shown: int,
-    style: str,
+    destination: Destination,
 ) -> None:
-    """Measure each mode beside jieba, on gold text with spaces between its words.
-
-    With no GOLD it uses a small bundled sample, which is model-labelled.
-
-    \b
-    Example:
-      chuisou compare pku_test_gold.utf8 --chart comparison.svg
-    """
     from chuisou.comparison.contenders import Contender, contenders
     from chuisou.comparison.measure import SAMPLE, differences, measure
     from chuisou.dictionaries.general import jieba_words
 
-    golds = {str(file): read_gold(file) for file in files} or {
-        "bundled sample (model-labelled)": read_gold(SAMPLE)
-    }
+    golds = {str(file): read_gold(file) for file in files} or {_SAMPLE_NAME: read_gold(SAMPLE)}
     known = (
         {line.split()[0] for _, line in numbered_lines(vocabulary)} if vocabulary else jieba_words()
     )
@@ -140,18 +122,16 @@ def compare(
     ours = Segmenter(dictionary=lists).cut
     results = []
     for contender in contenders(lists, str(model) if model else None):
-        say(f"Measuring {contender.name} ...")
+        say(t("is_measuring", name=contender.name))
         results.append(measure(contender, golds, known))
     sentences = [sentence for gold in golds.values() for sentence in gold]
     found = differences(ours, Contender("jieba", dictionaries=lists).start(), sentences, shown)
-    if style == "json":
-        report = {
-            "results": list(map(_as_json, results)),
-            "differences": [each._asdict() for each in found],
-        }
-        show_json(report, indent=2)
-    else:
-        _show_comparison(results, found)
+    with destination.opened():
+        if destination.style == "json":
+            records = list(map(_as_json, results)), [each._asdict() for each in found]
+            destination.write_json({"results": records[0], "differences": records[1]})
+        else:
+            _show_comparison(results, found)
     if chart:
         _draw(results, chart)
 
@@ -170,9 +150,13 @@ def _as_json(result: "Measurement") -> Mapping[str, Any]:
     }
 
 
+def _gold_name(name: str) -> str:
+    return t.bundled_sample if name == _SAMPLE_NAME else name
+
+
 def _show_comparison(results: Sequence["Measurement"], differences: Sequence["Difference"]) -> None:
     for name, first in results[0].scores.items():
-        show(f"{name}: {first.gold:,} words, {first.unknown:,} out of vocabulary")
+        show(t("gold_size", name=_gold_name(name), n=first.gold, unknown=first.unknown))
         rows = []
         for result in results:
             score = result.scores[name]
@@ -180,10 +164,12 @@ def _show_comparison(results: Sequence["Measurement"], differences: Sequence["Di
             rows.append(
                 [result.name, *("" if each is None else Figure(each, ".3f") for each in figures)]
             )
-        show_table(("Segmenter", "Precision", "Recall", "F1", "OOV recall"), rows)
+        show_table(
+            (t.column_segmenter, t.measure_precision, t.measure_recall, "F1", t.measure_oov), rows
+        )
         show()
     show_table(
-        ("Segmenter", "Million chars/s", "Start-up s", "Memory MB"),
+        (t.column_segmenter, t.measure_speed, t.measure_startup, t.measure_memory),
         (
             (
                 each.name,
@@ -194,11 +180,11 @@ def _show_comparison(results: Sequence["Measurement"], differences: Sequence["Di
             for each in results
         ),
     )
-    show("`domain` emits domain terms only, so its recall is low by design.")
+    show(t.domain_recall_is_low)
     for difference in differences:
         show()
-        for name, words in difference._asdict().items():
-            show(f"{name:8}{' '.join(words)}")
+        names = t.gold_words, "chuisou", "jieba"
+        show_fields(zip(names, map(" ".join, difference), strict=True))
 
 
 def _draw(results: Sequence["Measurement"], path: Path) -> None:
@@ -207,61 +193,43 @@ def _draw(results: Sequence["Measurement"], path: Path) -> None:
     golds = results[0].scores
     names_differ = len({Path(name).name for name in golds}) == len(golds)
     panels = {
-        f"F1, {Path(name).name if names_differ else name}": [r.scores[name].f1 for r in results]
+        f"F1, {_gold_name(Path(name).name if names_differ else name)}": [
+            r.scores[name].f1 for r in results
+        ]
         for name in golds
     }
-    panels["Million characters/s"] = [each.characters_per_second / 1e6 for each in results]
-    panels["Start-up, seconds"] = [each.startup_seconds for each in results]
-    panels["Memory, MB"] = [each.memory_bytes / 1e6 for each in results]
+    panels[t.measure_speed] = [each.characters_per_second / 1e6 for each in results]
+    panels[t.measure_startup] = [each.startup_seconds for each in results]
+    panels[t.measure_memory] = [each.memory_bytes / 1e6 for each in results]
     replace_file(path, bar_chart([each.name for each in results], panels).encode())
 
 
-@click.group("dict")
-def dictionary() -> None:
-    """Learn a segmentation model, or find new terms."""
-
-
-@dictionary.command()
-@click.argument("files", nargs=-1, required=True, type=FILE, metavar="GOLD...")
-@click.option(
-    "-o", "--output", required=True, type=FILE, metavar="FILE", help="Where to write the model."
-)
+@command("dict train gold.txt -o mine.model")
+@argument("files", nargs=-1, required=True, type=FILE, metavar="meta_gold")
+@option("-o", "--output", required=True, type=FILE, help="help_model_output")
 @dictionary_option
 def train(files: Sequence[Path], output: Path, dictionaries: Sequence[Path]) -> None:
-    """Learn a model from gold text with spaces between its words.
-
-    \b
-    Example:
-      chuisou dict train gold.txt -o mine.model
-    """
     from chuisou.segmenter import training
 
     refuse_overwriting(output, [*files, *dictionaries])
     sentences = [sentence for file in files for sentence in read_gold(file)]
-    say(f"Learning from {len(sentences):,} sentences ...")
+    say(t("is_learning", n=len(sentences)))
     training.train(sentences, Dictionary(read_words(dictionaries))).save(output)
-    say(f"Wrote {output}. Use it with `chuisou segment --model {output}`.")
+    say(t("wrote_model", path=as_argument(output)))
 
 
-@dictionary.command()
-@click.option("--min-count", type=click.IntRange(2), default=3, show_default=True, metavar="N")
-@click.option("--limit", type=click.IntRange(1), default=200, show_default=True, metavar="N")
+@command("dict mine -o terms.txt -w parts")
+@option("--min-count", type=click.IntRange(2), default=3, show_default=True, help="help_min_count")
+@option("--limit", type=click.IntRange(1), default=200, show_default=True, help="help_limit")
+@result_options("text")
 @workspace_option
-def mine(min_count: int, limit: int, folder: Path) -> None:
-    """Propose new terms from the kept pages, as a word list to edit and use.
-
-    \b
-    Example:
-      chuisou dict mine -w parts > terms.txt
-    """
+def mine(min_count: int, limit: int, destination: Destination, folder: Path) -> None:
     proposals = open_workspace(folder).mine_terms(min_count)[:limit]
-    show("# Term, count and an example. Delete the lines you do not want.")
-    for term, count, example in proposals:
-        show(f"{term} {count}  # {' '.join(example.split())}")
-    say(
-        f"{len(proposals):,} terms. List the edited file under `dictionaries` in chuisou.toml, "
-        "then reindex."
-    )
+    with destination.opened():
+        show(f"# {t.mined_heading}")
+        for term, count, example in proposals:
+            show(f"{term} {count}  # {' '.join(example.split())}")
+    say(t("terms_were_mined", n=len(proposals)))
 
 
-COMMANDS = (segment, compare, dictionary)
+dictionary = Group("dict", commands=[mine, train])

@@ -10,10 +10,13 @@ from pathlib import Path
 
 import click
 
+from chuisou.cli.commands import command
+from chuisou.cli.language import t
 from chuisou.cli.notices import advise_reindex
-from chuisou.cli.options import FILE, open_workspace, workspace_option
+from chuisou.cli.options import open_workspace, workspace_option
 from chuisou.cli.output import say, show
-from chuisou.files import replace_file
+from chuisou.cli.parameters import option
+from chuisou.cli.result_files import Destination, result_options
 
 _SECONDS_BETWEEN_REPEATS = 60
 # A search gives up the GIL at each row that it reads. Beside a long download it would wait the
@@ -27,36 +30,18 @@ class _ServerLog(logging.Handler):
     _last, _quiet_until = "", 0.0
 
     def emit(self, record: logging.LogRecord) -> None:
+        record.msg = t.translate(record.msg)
         line = self.format(record)
         if line != self._last or time.monotonic() > self._quiet_until:
             self._last, self._quiet_until = line, time.monotonic() + _SECONDS_BETWEEN_REPEATS
             say(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {line}")
 
 
-@click.command()
-@click.option(
-    "--host",
-    default="127.0.0.1",
-    show_default=True,
-    metavar="H",
-    help="The address to listen on. 0.0.0.0 lets other machines in.",
-)
-@click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    metavar="P",
-    help="0 takes any free one.",
-)
+@command("serve -w parts", "serve --port 8080 -w parts")
+@option("--host", default="127.0.0.1", show_default=True, metavar="meta_address", help="help_host")
+@option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="help_port")
 @workspace_option
 def serve(host: str, port: int, folder: Path) -> None:
-    """Serve the search page, the JSON API and the crawl view. It only reads.
-
-    \b
-    Example:
-      chuisou serve --port 8080 -w parts
-    """
     workspace = open_workspace(folder)
     advise_reindex(workspace)
 
@@ -65,9 +50,9 @@ def serve(host: str, port: int, folder: Path) -> None:
 
     def announce(url: str, is_loopback: bool) -> None:
         gc.freeze()  # What is loaded by now stays, and need not be swept in mid-request.
-        say(f"Serving {folder} at {url} (Ctrl-C stops it)")
+        say(t("is_serving", folder=folder, url=url))
         if not is_loopback:
-            say("There is no login: whoever can reach this address can read the whole workspace.")
+            say(t.server_has_no_login)
 
     logging.getLogger().addHandler(_ServerLog(logging.WARNING))
     sys.setswitchinterval(_SWITCH_INTERVAL)
@@ -77,40 +62,13 @@ def serve(host: str, port: int, folder: Path) -> None:
         server.serve(workspace, host, port, announce)
 
 
-@click.command()
-@click.option(
-    "-o",
-    "--output",
-    type=FILE,
-    default="chuisou-report.html",
-    show_default=True,
-    metavar="FILE",
-    help="Or - for standard output.",
-)
-@click.option(
-    "--language",
-    type=click.Choice(("en", "zh"), case_sensitive=False),
-    default="en",
-    show_default=True,
-)
+@command("report -o parts.html -w parts")
+@result_options("html", file="chuisou-report.html")
 @workspace_option
-def report(output: Path, language: str, folder: Path) -> None:
-    """Write how the crawl has gone as one self-contained HTML file.
-
-    \b
-    Example:
-      chuisou report -o parts.html --language zh -w parts
-    """
+def report(destination: Destination, folder: Path) -> None:
     from chuisou.web.report import report as report_on
 
     workspace = open_workspace(folder)
-    page = report_on(workspace, language)
-    if str(output) == "-":
-        show(page)
-    else:
-        replace_file(output, f"{page}\n".encode())
-        say(f"Wrote {output}.")
+    with destination.opened():
+        show(report_on(workspace, t.language))
     advise_reindex(workspace)
-
-
-COMMANDS = (serve, report)

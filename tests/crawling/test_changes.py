@@ -234,7 +234,7 @@ def test_a_new_version_of_a_quotation_and_a_renamed_one(workspace, tmp_path, chu
     (change,) = json.loads(chuisou("changes", "空压机", "--format", "json").stdout)["changes"]
     assert change.keys() >= {"url", "title", "kind", "time", "details"}
     workspace.add(path.rename(tmp_path / "报价单.csv"))
-    assert chuisou("changes").stdout.startswith("No changes in the add of")
+    assert chuisou("changes").stdout.startswith("No changes in the files added on")
 
 
 @pytest.mark.parametrize("since", ["yesterday", "2026-13-01", "3/4/2026", "", "99999d"])

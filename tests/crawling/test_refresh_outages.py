@@ -230,7 +230,7 @@ def test_refresh_sends_a_cookie_to_the_site_that_had_one_and_no_other(site, new_
     chuisou("crawl", site.url(), "--cookie", "id=s3cret", "--delay", 0)
     assert f"{site.host} is down" in chuisou("refresh", "--delay", 0).stderr
     text[0] = text[0].replace("12", "15")
-    assert "1 replaced" in chuisou("refresh", "--cookie", "id=s3cret", "--delay", 0).stderr
+    assert "1 changed" in chuisou("refresh", "--cookie", "id=s3cret", "--delay", 0).stderr
     assert not any(request.headers["Cookie"] for request in other.log)
     chuisou("crawl", other.url(), "--cookie", "other=1", "--delay", 0)
     assert "--login-site" in chuisou("refresh", "--cookie", "id=s3cret", status=2).stderr

@@ -89,7 +89,7 @@ def test_text_is_a_table_and_then_the_sources(crawled, origin):
     done = suppliers(crawled, "轴承", "-轴承座")
     row = done.stdout.splitlines()[1].split()
     assert row == ["1", origin.removeprefix("http://"), "1", FIRM, "浙江宁波", PHONE, EMAIL]
-    assert f"province, phone, email from {origin}/lx.html" in done.stdout
+    assert f"province, phone, e-mail from {origin}/lx.html" in done.stdout
     assert f"[轴承]  {origin}/" in done.stdout
     assert "left out: 1." in done.stderr
 

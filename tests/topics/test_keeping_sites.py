@@ -73,7 +73,7 @@ def test_add_names_what_it_left_out_and_its_advice_keeps_them(chuisou, tmp_path)
     for number in range(22):
         (folder / f"soup{number:02}.txt").write_text(f"{SOUP}第{number}锅", encoding="utf-8")
     told = chuisou("add", folder, "--no-dedup", "-w", "w").stderr
-    assert "soup00.txt: cosine below r" in told
+    assert "soup00.txt: not close enough to the topic" in told
     assert "and 2 more" in told
     assert "bearing.txt" not in told
     assert "`chuisou reindex --threshold 0`" in told

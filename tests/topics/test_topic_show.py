@@ -17,7 +17,7 @@ def test_a_topic_file_is_explained_and_tried_on_pages(chuisou):
     assert ["Against", "股价"] in shown
     assert shown.index(["绿茶", "2.000"]) < shown.index(["茶叶", "1.000"])
     assert shown[-2][:3] == ["0.6667", "kept", "绿茶"]
-    assert shown[-1][:2] == ["0.0000", "off-topic"]
+    assert shown[-1][:3] == ["0.0000", "off", "topic"]
 
 
 def test_a_workspaces_own_threshold_is_shown(chuisou):

@@ -14,8 +14,9 @@ from chuisou.store import Status
 def test_a_replaced_record_is_counted_and_its_earlier_text_kept(run, jsonl):
     run("add", jsonl(*({"id": n, "text": f"一月的{n}号车床"} for n in (1, 2, 3))))
     february = jsonl(*({"id": n, "text": f"二月的{n}号铣床"} for n in (1, 2, 3)))
-    assert "3 replaced" in run("add", february).stderr
-    assert "replaced" not in run("add", february).stderr
+    summary = run("add", february).stderr.splitlines()
+    assert summary[1] == "0 added, 3 changed, 0 gone:"
+    assert run("add", february).stderr.splitlines()[1:] == ["No changes."]
     history = json.loads(run("history", "2", "--format", "json").stdout)
     assert [history["text"], *(v["text"] for v in history["versions"])] == [
         "二月的2号铣床",

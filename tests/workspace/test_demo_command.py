@@ -23,10 +23,10 @@ def test_the_demo_runs_twice_and_its_suggestions_work(chuisou, run):
     contacts = [each["contacts"].values() for each in json.loads(makers.stdout)["suppliers"]]
     assert sorted(sum(map(bool, facts)) for facts in contacts) == [0] + [4] * 5  # And a portal.
     assert re.search(r"重量.* ≠ +(0.128 +0.13|0.13 +0.128|128 +130|130 +128)", outputs["products"])
-    assert "off-topic" in outputs["status"]
+    assert "off topic" in outputs["status"]
     assert "Copy of" in outputs["explain"]
     assert "Linked from" in outputs["explain"]
-    assert ",duplicate," in outputs["export"]
+    assert (chuisou.folder / "products.xlsx").read_bytes().startswith(b"PK")
     assert (serve[1], crawl[1]) == ("serve", "crawl")
     assert run("search", "五花肉", "--exact", "-w", "演示 库").stdout == "No matches.\n"
 

@@ -72,12 +72,12 @@ def test_status_counts_by_verdict_reason_and_host(stocked, jsonl, run):
     stocked.add(jsonl({"url": "https://a.example/1", "text": "锻造模具钢"}))
     lines = [" ".join(line.split()) for line in run("status").stdout.splitlines()]
     for start in (
-        "Topic manufacturing, r = ",
+        "Topic manufacturing, threshold ",
         "Pages 5;",
         "kept 3 ",
-        "off-topic cosine below r 1 recipe",
+        "off topic not close enough to the topic 1 recipe",
         "duplicate near-duplicate 1 reprint",
-        "(files) 4 2 50%",
+        "Local files 4 2 50%",
         "a.example 1 1 100%",
     ):
         assert any(line.startswith(start) for line in lines), start
@@ -90,7 +90,7 @@ def test_status_counts_by_verdict_reason_and_host(stocked, jsonl, run):
     [
         ("lathe", [r"Verdict +kept", "reaches r", r"Terms .*车床", r"Copied by +reprint"]),
         ("reprint", [r"Verdict +duplicate", r"Copy of +lathe"]),
-        ("recipe", [r"Verdict +off-topic", "is below r"]),
+        ("recipe", [r"Verdict +off topic", "is below r"]),
     ],
 )
 def test_explain_gives_the_evidence(stocked, run, url, expected):
