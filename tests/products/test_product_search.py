@@ -167,6 +167,20 @@ def test_comparing(workspace):
         workspace.compare([5])
 
 
+def test_an_id_never_passes_to_the_product_that_takes_its_place(tmp_path):
+    def page(*rows):
+        return {"https://a.example/": ("螺杆空压机", "\n".join(["型号|功率(kW)|重量(kg)", *rows]))}
+
+    with filled(tmp_path, page("SA-7|7.5|300", "SA-22|22|600")) as workspace:
+        first, second = (each.id for each in workspace.products().products)
+        later = page("SA-7|7.5|300", "SA-11|11|400", "SA-22|22|600")
+        workspace.add(write_warc(tmp_path / "sites.warc", later))
+        assert workspace.products().total == 3
+        assert workspace.compare([first]).products[0].model == "SA-7"
+        with pytest.raises(InputError, match=f"no product {second}"):
+            workspace.compare([second])
+
+
 @pytest.mark.parametrize("store", ["sqlite", "postgresql"])
 def test_products_follow_their_pages(tmp_path, store, request):
     settings = {"store": request.getfixturevalue("database")} if store == "postgresql" else {}

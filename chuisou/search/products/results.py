@@ -54,7 +54,7 @@ class ProductHit:
     specs: list[Specification]
     """Its values, in the order of the page."""
     id: int
-    """For comparing. It holds while the page is unchanged."""
+    """For comparing. It lapses when the product changes, or moves within its page."""
     page: int
     """The page of a PDF, counting from 1. Otherwise 0."""
     sheet: str

@@ -1,11 +1,13 @@
 """Products as callers get them: a page of results, all of them, or some by id."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Condition, Snapshot
 from chuisou.messages import Message
+from chuisou.products.records import Product
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.products.comparison import Comparison, plain_number
 from chuisou.search.products.filters import PRODUCTS_SAMPLED, filters_of
@@ -19,7 +21,8 @@ from chuisou.store import Transaction
 from chuisou.store.products import PLACE_BITS
 from chuisou.urls import host_of, site_of
 
-_LARGEST_ID = 2**51 - 1
+_CHECK_BITS = 12
+_LARGEST_ID = 2**63 - 1
 
 
 def search_products(
@@ -72,7 +75,8 @@ def all_products(transaction: Transaction) -> Iterator[ProductHit]:
 
 def look_up(transaction: Transaction, products: Sequence[int | ProductHit]) -> list[ProductHit]:
     ids = [each for each in products if isinstance(each, int)]
-    found = {hit.id: hit for hit in _hits(transaction, [it for it in ids if 0 < it <= _LARGEST_ID])}
+    keys = [each >> _CHECK_BITS for each in ids if 0 < each <= _LARGEST_ID]
+    found = {hit.id: hit for hit in _hits(transaction, keys)}
     if missing := [key for key in ids if key not in found]:
         raise InputError(Message("product_id_is_unknown", id=missing[0]))
     return [found[each] if isinstance(each, int) else each for each in products]
@@ -93,7 +97,11 @@ def _hits(transaction: Transaction, ids: Sequence[int]) -> Iterator[ProductHit]:
             )
             for it in product.specs
         ]
-        site = site_of(host_of(url))
-        yield ProductHit(
-            url, site, product.name, product.model, specs, key, where.page, where.sheet, where.file
-        )
+        site, place = site_of(host_of(url)), (where.page, where.sheet, where.file)
+        yield ProductHit(url, site, product.name, product.model, specs, _id(key, product), *place)
+
+
+def _id(key: int, product: Product) -> int:
+    """A key is a place on a page. The checksum keeps an id from naming that place's next holder."""
+    text = "\n".join([product.name, product.model, *(spec.text for spec in product.specs)])
+    return key << _CHECK_BITS | zlib.crc32(text.encode()) % (1 << _CHECK_BITS)
