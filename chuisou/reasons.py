@@ -61,5 +61,17 @@ class Reason(StrEnum):
     SITE_REMOVED = "site removed"
 
 
+UNREQUESTED = (
+    Reason.BAD_CERTIFICATE,
+    Reason.CANNOT_CONNECT,
+    Reason.PRIVATE_ADDRESS,
+    Reason.PROXY_FAILED,
+    Reason.ROBOTS_FORBID,
+    Reason.ROBOTS_UNAVAILABLE,
+    Reason.UNKNOWN_HOST,
+)
+"""With these, no request for the page ever reached its site."""
+
+
 def http_reason(status: int) -> str:
     return f"HTTP {status}"

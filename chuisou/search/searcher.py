@@ -22,6 +22,7 @@ from chuisou.search.query.synonyms import Synonyms
 from chuisou.search.query.understanding import Understanding
 from chuisou.search.query.wording import read_wording
 from chuisou.search.results import Dropped, Hit, Results, Suppliers
+from chuisou.search.snippets import Highlighter
 from chuisou.search.suppliers import FirmMatches, Matching
 from chuisou.store import Page, Transaction
 
@@ -67,6 +68,10 @@ class Searcher:
         self._place_may_be_text = place_may_be_text
         self._query, self.understood = self._plan(text)
         self._reader = HitReader(transaction.pages, snapshot, analyser, self._query, order)
+
+    @property
+    def highlighter(self) -> Highlighter:
+        return self._reader.highlighter
 
     def pages(self, offset: int, limit: int, *, exact: bool, count_sites: bool) -> Results:
         query, end = self._query, offset + limit

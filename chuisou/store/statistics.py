@@ -1,17 +1,19 @@
 """Counts over the whole store."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from chuisou.reasons import UNREQUESTED
 from chuisou.store.archive import CURRENT
 from chuisou.store.records import WITH_TEXT, Status
 from chuisou.store.schema import links, pages, responses
 from chuisou.store.session import Session, among
 
 _KEPT = sa.func.count(sa.case((pages.c.status == Status.KEPT, 1)))
+_WAS_FETCHED = among(pages.c.status, WITH_TEXT) | ~among(pages.c.reason, UNREQUESTED)
+_DEPENDS_ON_R = among(pages.c.status, (Status.KEPT, Status.OFF_TOPIC))
 
 
 class ReasonCount(NamedTuple):
@@ -56,6 +58,10 @@ class Statistics:
         found = [ReasonCount(Status(status), reason, n, url) for status, reason, n, url in rows]
         return sorted(found, key=lambda row: list(Status).index(row.status))
 
+    def fetched(self) -> int:
+        """The pages, less those that were never requested."""
+        return int(self._sql.value(sa.select(sa.func.count()).where(_WAS_FETCHED)))
+
     def unarchived(self) -> int:
         """Pages with a text that came before the archive did."""
         is_archived = sa.exists().where(responses.c.page == pages.c.id, responses.c.slot == CURRENT)
@@ -78,33 +84,50 @@ class Statistics:
         )
 
     def hubs(self, limit: int) -> list[Hub]:
-        hub = links.alias()
-        query = (
-            sa.select(hub.c.url, sa.func.count())
-            .join_from(hub, links, links.c.parent == hub.c.id)
+        """The parent of a redirect's target is the redirect, so those are followed back."""
+        steps = (
+            sa.select(links.c.parent, sa.cast(links.c.redirects, sa.Integer).label("redirects"))
             .join(pages, pages.c.url == links.c.url)
-            .where(pages.c.status == Status.KEPT, links.c.redirects == 0)
-            .group_by(hub.c.url)
-            .order_by(sa.func.count().desc(), hub.c.url)
+            .where(pages.c.status == Status.KEPT)
+            .cte(recursive=True)
+        )
+        steps = steps.union_all(
+            sa.select(links.c.parent, steps.c.redirects - 1)
+            .join_from(steps, links, links.c.id == steps.c.parent)
+            .where(steps.c.redirects > 0)
+        )
+        query = (
+            sa.select(links.c.url, sa.func.count())
+            .join_from(steps, links, links.c.id == steps.c.parent)
+            .where(steps.c.redirects == 0)
+            .group_by(links.c.url)
+            .order_by(sa.func.count().desc(), links.c.url)
         )
         return list(map(Hub._make, self._sql.rows(query.limit(limit))))
 
     def harvest(self, buckets: int) -> list[Bucket]:
-        """All pages in order of first fetch, in at most this many buckets."""
+        """The fetched pages in order of first fetch, in at most this many buckets."""
         size = int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) // buckets + 1
-        query = sa.select(sa.func.max(pages.c.first_seen), sa.func.count(), _KEPT)
+        query = sa.select(sa.func.max(pages.c.first_seen), sa.func.count(), _KEPT).where(
+            _WAS_FETCHED
+        )
         query = query.group_by((pages.c.id - 1) // size).order_by(sa.func.min(pages.c.id))
         return list(map(Bucket._make, self._sql.rows(query)))
 
-    def cosines(self, edges: Sequence[float]) -> list[int]:
-        """How many lie from each ascending edge up to the next, or on from the last."""
-        reaching = (sa.func.count(sa.case((pages.c.cosine >= edge, 1))) for edge in edges)
-        (counts,) = self._sql.rows(sa.select(*reaching))
-        return [count - beyond for count, beyond in pairwise([*counts, 0])]
+    def reaching(self, cosines: Sequence[float], hosts: Sequence[str] | None = None) -> list[int]:
+        """How many pages, copies aside, reach each cosine. Of all hosts, unless some are named."""
+        counts = (sa.func.count(sa.case((pages.c.cosine >= each, 1))) for each in cosines)
+        query = sa.select(*counts).where(_DEPENDS_ON_R)
+        (row,) = self._sql.rows(query if hosts is None else query.where(among(pages.c.host, hosts)))
+        return list(row)
+
+    def latest_copies(self, limit: int) -> list[int]:
+        query = sa.select(pages.c.id).where(pages.c.status == Status.DUPLICATE)
+        return self._sql.column(query.order_by(pages.c.id.desc()).limit(limit))
 
     def beside(self, threshold: float, limit: int) -> tuple[list[int], list[int]]:
         """The ids of the pages just below a cosine, and of those just above. Nearest first."""
-        query = sa.select(pages.c.id).where(pages.c.status != Status.DUPLICATE).limit(limit)
+        query = sa.select(pages.c.id).where(_DEPENDS_ON_R).limit(limit)
         below = query.where(pages.c.cosine < threshold).order_by(pages.c.cosine.desc(), pages.c.id)
         above = query.where(pages.c.cosine >= threshold).order_by(pages.c.cosine, pages.c.id)
         return self._sql.column(below), self._sql.column(above)

@@ -49,9 +49,9 @@ async def _on_error(request: Request, error: Exception) -> Response:
     if isinstance(error, InputError):
         state = state_of(request)
         if await state.quickly(partial(_is_in_order, state.workspace)):
-            return refuse(request, RefusalError(400, "bad_query"))
+            return refuse(request, RefusalError(400, "bad_query", cause=error))
     if isinstance(error, ChuisouError):
-        _log.error("%s", error)  # It names files and servers, so visitors do not get it.
+        _log.error(error)  # It names files and servers, so visitors do not get it.
         response = refuse(request, RefusalError(503, "unavailable"))
         response.headers["retry-after"] = "5"
         return response
@@ -61,10 +61,11 @@ async def _on_error(request: Request, error: Exception) -> Response:
 
 
 def _is_in_order(workspace: Workspace) -> bool:
-    """A slip in its settings, topic or synonyms is an InputError too, but not the visitor's."""
+    """A slip in its settings or other files is an InputError too, but not the visitor's."""
     try:
         workspace.rules()
         workspace.search("", 0)
+        workspace.compare([])
     except ChuisouError:
         return False
     return True

@@ -10,6 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from chuisou.store.statistics import Bucket
+from chuisou.workspace.reports import Bin
 
 _TIME_TICKS = 3
 _BINS_PER_TICK = 6
@@ -70,18 +71,18 @@ def harvest_chart(buckets: Sequence[Bucket]) -> HarvestChart:
     return HarvestChart(bars, line, across, up)
 
 
-def histogram(bins: Sequence[tuple[float, int]], threshold: float) -> Histogram:
-    width, up = 100 / len(bins), _count_ticks(max(pages for _, pages in bins))
-    edges = [*(edge for edge, _ in bins), 1.0]
+def histogram(bins: Sequence[Bin], threshold: float) -> Histogram:
+    width, up = 100 / len(bins), _count_ticks(max(each.pages for each in bins))
+    edges = [*(each.least_cosine for each in bins), 1.0]
     bars = [
         Bar(
             place * width,
             width,
-            100 * pages / up[-1],
-            f"{low:.3g} – {edges[place + 1]:.3g} · {pages:,}",
-            is_kept=low >= threshold,
+            100 * each.pages / up[-1],
+            f"{edges[place]:.3g} – {edges[place + 1]:.3g} · {each.pages:,}",
+            is_kept=each.least_cosine >= threshold,
         )
-        for place, (low, pages) in enumerate(bins)
+        for place, each in enumerate(bins)
     ]
     below = sum(not bar.is_kept for bar in bars)
     across = [

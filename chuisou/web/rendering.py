@@ -14,6 +14,7 @@ from chuisou.extract.blocks import Location, Table
 from chuisou.messages import catalogue
 from chuisou.sanitize import plain
 from chuisou.search.changes.excerpts import excerpts
+from chuisou.search.snippets import Highlighter
 from chuisou.store.changes import ProductChange, ValueChange
 from chuisou.urls import readable
 from chuisou.web.addresses import anchor, query_in, query_without
@@ -44,6 +45,10 @@ def _marked(text: str, spans: Sequence[tuple[int, int]]) -> Markup:
         parts += escape(text[done:start]), "<mark>", escape(text[start:end]), "</mark>"
         done = end
     return Markup("".join(parts) + escape(text[done:]))
+
+
+def _highlighted(text: str, highlighter: Highlighter | None) -> Markup:
+    return _marked(text, highlighter.highlights(text) if highlighter else ())
 
 
 def _figures(ranges: Sequence[tuple[float | None, float | None]]) -> str:
@@ -77,11 +82,13 @@ def _environment() -> Environment:
     environment.tests["location"] = lambda block: isinstance(block, Location)
     environment.filters.update(
         marked=_marked,
+        highlighted=_highlighted,
         readable=readable,
         moment=_moment,
         number="{:,}".format,
         percent="{:.0%}".format,
         cosine=cosine_text,
+        exactly="{:.15g}".format,
         figures=_figures,
         anchor=anchor,
         without=query_without,

@@ -120,6 +120,7 @@ class Bucket(_Shape):
 class Bin(_Shape):
     least_cosine: float
     pages: int
+    would_keep: int
 
 
 class Host(_Shape):

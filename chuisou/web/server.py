@@ -2,13 +2,13 @@
 
 import ipaddress
 import logging
-import os
 import socket
 from collections.abc import Callable
 
 import uvicorn
 
 from chuisou.errors import InputError, WorkspaceError
+from chuisou.messages import Message, system_cause
 from chuisou.web.app import create_app
 from chuisou.web.rendering import load_templates
 from chuisou.workspace import Workspace
@@ -47,15 +47,13 @@ def _listen(host: str, port: int) -> socket.socket:
     try:
         found = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (socket.gaierror, UnicodeError) as error:
-        raise InputError(f"Cannot listen on {host!r}: no such host. Check --host.") from error
+        raise InputError(Message("cannot_listen_on_host", host=host)) from error
     family, *_, address = min(found, key=lambda each: each[0] != socket.AF_INET)
     try:
         listener = socket.create_server(address, family=family, backlog=_BACKLOG)
     except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise InputError(
-            f"Cannot listen on {host} port {port}: {cause}. Choose another --port or --host."
-        ) from error
+        said = Message("cannot_listen_on_port", host=host, port=port, why=system_cause(error))
+        raise InputError(said) from error
     # Connections inherit this. Otherwise a body may wait 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -69,4 +67,4 @@ def _warm_up(workspace: Workspace) -> None:
         workspace.suppliers("轴承", 1)
         workspace.complete("zhoucheng")
     except WorkspaceError as error:  # A first crawl may be about to make the index.
-        _log.warning("%s", error)
+        _log.warning(error)

@@ -55,7 +55,9 @@ async def page(request: Request, asked: Asked[parameters.PageOfSearch]) -> Respo
 
     def answer() -> Response:  # The text may be a book's, so it is also rendered off the loop.
         found = lookups.stored(state.workspace, asked.url)
-        return as_page(request, "page.html", in_address(asked), q=asked.q, **found._asdict())
+        highlighter = state.workspace.highlighter(asked.q) if asked.q.strip() else None
+        show = partial(as_page, request, "page.html", in_address(asked), **found._asdict())
+        return show(q=asked.q, highlighter=highlighter)
 
     return await state.quickly(answer)
 
@@ -78,7 +80,7 @@ async def explain(request: Request, asked: Asked[parameters.PageOfSearch]) -> Re
         found = await state.slowly(partial(lookups.explained, state.workspace, asked.url))
     except RefusalError as unknown:  # Shown under the form, where a slip can be put right.
         return show(unknown.status, found=None)
-    return show(found=found)
+    return show(found=found, needs_reindex=await state.slowly(state.workspace.needs_reindex))
 
 
 @router.get("/static/{name}")

@@ -20,12 +20,13 @@ from chuisou.search import Hit, Results, Searcher, Suppliers
 from chuisou.search.more_like_this import holding_most
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import read_synonyms
+from chuisou.search.snippets import Highlighter
 from chuisou.segmenter import Segmenter
 from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.pictures import StoredPicture
 from chuisou.store.statistics import Hub
-from chuisou.urls import page_name, typed_file
+from chuisou.urls import page_name, typed_file, typed_site
 from chuisou.workspace.contents import Contents, location
 from chuisou.workspace.rules import Rules, RulesSummary
 from chuisou.workspace.writing import derive_firms_if_idle, sync_if_idle
@@ -202,6 +203,10 @@ class ReadableWorkspace:
         _check_range(0, limit)
         return self._synced().index.read(lambda *index: Suggester(*index).complete(typed, limit))
 
+    def highlighter(self, query: str) -> Highlighter:
+        """Finds the query's matches in any text, as in its hits."""
+        return self._searching(lambda searcher: searcher.highlighter, query, "relevance")
+
     def page(self, url: str) -> Page | None:
         """Whatever its verdict."""
         with self._reading() as transaction:
@@ -253,8 +258,15 @@ class ReadableWorkspace:
         """How the crawl has gone: its harvest over time, and the cosines around r."""
         from chuisou.workspace import reports
 
+        kept_sites = set(map(typed_site, self.settings.keep_sites))
         with self._reading() as transaction:
-            return reports.course(transaction, self.threshold)
+            return reports.course(transaction, self.threshold, kept_sites)
+
+    def is_crawling(self) -> bool:
+        """Whether a crawl or a refresh is running, in any process."""
+        from chuisou.workspace.activity import is_crawling
+
+        return is_crawling(self.folder, self._open().store)
 
     def hubs(self, limit: int) -> list[Hub]:
         """The pages that led to the most kept ones."""

@@ -1,5 +1,6 @@
 """What a workspace can say about itself and about one page."""
 
+from collections.abc import Set
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -10,9 +11,9 @@ from chuisou.store import Page, QueuedLink, State, Status, Transaction
 from chuisou.store.archive import ArchiveSize
 from chuisou.store.history import Version
 from chuisou.store.setbacks import Setback
-from chuisou.store.statistics import Bucket, HostCount, ReasonCount
+from chuisou.store.statistics import Bucket, HostCount, ReasonCount, Statistics
 from chuisou.topic import Relevance
-from chuisou.urls import absolute, canonical, page_name, typed_file
+from chuisou.urls import absolute, belongs_to, canonical, page_name, typed_file
 from chuisou.workspace.contents import Contents
 from chuisou.workspace.rules import Rules
 
@@ -22,7 +23,7 @@ _WHOOSH_BYTES = 200_000_000
 _TERMS_SHOWN = 10
 _LONGEST_TRAIL = 50
 _BUCKETS = 60
-_PAGES_BESIDE_R = 10
+_PAGES_LISTED = 10
 _BINS_PER_DOUBLING, _DOUBLINGS = 3, 5
 _USUAL_R = 0.01
 
@@ -33,6 +34,8 @@ class Overview:
 
     reasons: list[ReasonCount]
     hosts: list[HostCount]
+    fetched: int
+    """The pages, less those that were never requested, as when robots.txt forbids it."""
     queued: int
     store_bytes: int
     index_bytes: int | None
@@ -51,16 +54,29 @@ class Overview:
 
 
 @dataclass(frozen=True, slots=True)
+class Bin:
+    """The pages from one cosine up to the next bin's. Copies are not counted."""
+
+    least_cosine: float
+    """Where it starts. The first starts at 0, and r starts one."""
+    pages: int
+    """How many lie in it."""
+    would_keep: int
+    """How many pages `least_cosine` would keep as r, before new copies are found among them."""
+
+
+@dataclass(frozen=True, slots=True)
 class Course:
     """How a crawl has gone, and how its pages lie around r."""
 
     threshold: float
     harvest: list[Bucket]
-    histogram: list[tuple[float, int]]
-    """Each bin's lowest cosine, and its pages. The first starts at 0, and r starts one."""
+    histogram: list[Bin]
     just_below: list[Page]
     just_above: list[Page]
     """These two start nearest to r."""
+    copies: list[Page]
+    """The latest to be found."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,20 +144,43 @@ def overview(contents: Contents) -> Overview:
         counts = transaction.statistics
         queued = transaction.frontier.count(State.QUEUED, State.HELD)
         return Overview(
-            counts.reasons(), counts.hosts(), queued, contents.store.size(), index_bytes
+            counts.reasons(),
+            counts.hosts(),
+            counts.fetched(),
+            queued,
+            contents.store.size(),
+            index_bytes,
         )
 
 
-def course(transaction: Transaction, threshold: float) -> Course:
-    """Cosines spread over orders of magnitude, so the bins widen by a constant factor."""
-    counts, reach = transaction.statistics, _BINS_PER_DOUBLING * _DOUBLINGS
-    steps = (2 ** (step / _BINS_PER_DOUBLING) for step in range(-reach, reach + 1))
-    edges = [0.0, *(edge for step in steps if (edge := (threshold or _USUAL_R) * step) <= 1)]
-    below, above = (
-        list(transaction.pages.get(keys)) for keys in counts.beside(threshold, _PAGES_BESIDE_R)
-    )
-    histogram = list(zip(edges, counts.cosines(edges), strict=True))
-    return Course(threshold, counts.harvest(_BUCKETS), histogram, below, above)
+def course(transaction: Transaction, threshold: float, kept_sites: Set[str]) -> Course:
+    counts = transaction.statistics
+    listed = *counts.beside(threshold, _PAGES_LISTED), counts.latest_copies(_PAGES_LISTED)
+    below, above, copies = (list(transaction.pages.get(keys)) for keys in listed)
+    histogram = _histogram(counts, threshold, kept_sites)
+    return Course(threshold, counts.harvest(_BUCKETS), histogram, below, above, copies)
+
+
+def _histogram(counts: Statistics, threshold: float, kept_sites: Set[str]) -> list[Bin]:
+    """Cosines spread over orders of magnitude, so the bins widen by a constant factor.
+
+    Their edges are rounded, so that each can be typed as r and then keeps what its bin says.
+    """
+    reach, middle = _BINS_PER_DOUBLING * _DOUBLINGS, threshold or _USUAL_R
+    steps = (step / _BINS_PER_DOUBLING for step in range(-reach, reach + 1))
+    rounded = (float(f"{middle * 2**step:.2g}") if step else middle for step in steps)
+    edges = [0.0, *(edge for edge in rounded if edge <= 1)]
+    reaching, exempt = counts.reaching(edges), [0] * len(edges)
+    if kept_sites:
+        hosts = [row.host for row in counts.hosts() if belongs_to(row.host, kept_sites)]
+        on_those = counts.reaching(edges, hosts)
+        exempt = [on_those[0] - count for count in on_those]
+    return [
+        Bin(edge, count - beyond, count + more)
+        for edge, count, beyond, more in zip(
+            edges, reaching, [*reaching[1:], 0], exempt, strict=True
+        )
+    ]
 
 
 def explain(transaction: Transaction, name: str, rules: Rules) -> Explanation:

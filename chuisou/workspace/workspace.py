@@ -170,10 +170,12 @@ class Workspace(ReadableWorkspace):
         from chuisou.crawler.crawl import Crawl
         from chuisou.crawler.fetch.spider import run
         from chuisou.ingest.pictures.transcriber import transcribing
+        from chuisou.workspace.activity import crawling
 
         task = "refresh" if revisit else "crawl"
         with (
             self._writing(changes, stats, task) as (store, settings, pipeline),
+            crawling(self.folder, store),
             transcribing(store, pipeline, settings.ocr, stats) as transcriber,
         ):
             started = time.monotonic()

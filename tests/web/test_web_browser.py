@@ -11,6 +11,7 @@ HOSTILE_VIEWS = [
     f"/?q={quote(HOSTILE_TITLE)}&site={quote(HOSTILE_TITLE)}",
     "/?q=法兰&view=suppliers",
     "/crawl",
+    f"/page?url={quote(HOSTILE_IDS[0])}&q=script 法兰",
     *(f"/{view}?url={quote(name)}" for view in ("page", "explain") for name in HOSTILE_IDS),
 ]
 VIEWS = [
@@ -68,6 +69,13 @@ def test_a_hit_leads_to_its_text_copies_and_similar_pages(server, visit):
     expect(tab.locator("#copies")).to_contain_text(REPRINT)
     expect(tab.locator("#similar")).to_contain_text("note-1")
     expect(tab.locator("#q")).to_have_value("CK6140")
+
+
+def test_the_stored_text_marks_the_query_in_prose_and_tables(shop, visit):
+    tab = visit(f"{shop.url}/?q=nb7 噴砂")
+    link(tab, "Stored text").click()
+    expect(tab.locator(".stored .text mark")).to_have_text(["喷砂"])
+    expect(tab.locator(".stored td mark")).to_have_text(["NB-7"])
 
 
 def test_nothing_links_to_the_demos_stopped_sites(demo, visit, chuisou):
@@ -196,7 +204,7 @@ def test_every_view_fits_a_small_phone(server, visit, locale, scheme):
 def test_the_report_is_the_crawl_view_in_one_file(server, visit, chuisou, tmp_path):
     assert "chuisou-report.html" in chuisou("report", "-w", server.folder).stderr
     live, tab = visit(f"{server.url}/crawl"), visit((tmp_path / "chuisou-report.html").as_uri())
-    for part in ("counts", "harvest", "cosines", "just_below", "just_above", "hosts", "setbacks"):
+    for part in ("counts", "harvest", "cosines", "just_below", "just_above", "hosts", "copies"):
         assert tab.inner_text(f"#{part}") == live.inner_text(f"#{part}")
     assert tab.inner_html("#cosines svg") == live.inner_html("#cosines svg")
     expect(tab.locator("text.threshold")).to_contain_text("r = 0.0")

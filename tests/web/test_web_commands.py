@@ -33,5 +33,5 @@ def test_ctrl_c_ends_it_quietly(server):
 def test_a_report_can_be_piped_and_in_chinese(chuisou, server, tmp_path):
     page = chuisou("report", "-o", "-", "--language", "zh", "-w", server.folder).stdout
     assert page.startswith("<!doctype html>")
-    assert "收获率随时间的变化" in page
+    assert "收录率随时间的变化" in page
     assert list(tmp_path.iterdir()) == []

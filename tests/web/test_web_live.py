@@ -5,8 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from playwright.sync_api import expect
-from showroom import LATHE, serving, write_records
+from showroom import serving, write_records
 
 from chuisou import Workspace, demo
 
@@ -51,19 +50,3 @@ def test_no_errors_during_a_crawl_and_its_pages_appear(tmp_path, chuisou, engine
         assert "How the crawl reached it" in server.get("/explain", url=url).text
         assert server.stop() == ""
         assert server.process.returncode == 0
-
-
-def test_the_crawl_view_follows_without_disturbing_the_visitor(tmp_path, visit):
-    folder = empty_workspace(tmp_path, "tantivy")
-    with serving(folder) as server:
-        tab = visit(f"{server.url}/crawl")
-        expect(tab.locator("#counts .kept dd")).to_have_text("0")
-        tab.get_by_label("Explain a URL").fill("half typ")
-        with Workspace(folder) as workspace:
-            workspace.add(write_records(tmp_path / "new.jsonl", [{"id": "lathe", "text": LATHE}]))
-        expect(tab.locator("#counts .kept dd")).to_have_text("1", timeout=20_000)
-        expect(tab.locator("#cosines rect.in")).to_have_count(1)
-        expect(tab.get_by_label("Explain a URL")).to_have_value("half typ")
-        tab.get_by_role("button", name="Pause").click()
-        expect(tab.get_by_role("status")).to_have_text("Paused")
-        tab.close()

@@ -11,6 +11,7 @@ from chuisou.web.paging import pager
 from chuisou.web.parameters import LAST_PAGE
 from chuisou.web.state import AppState, CachedResult
 from chuisou.workspace import Workspace
+from chuisou.workspace.reports import Bin
 
 
 @pytest.mark.parametrize(
@@ -43,7 +44,9 @@ def test_the_harvest_line_is_the_share_kept_so_far():
 
 @pytest.mark.parametrize(("threshold", "place"), [(0, 0), (0.02, 50), (0.04, 75)])
 def test_r_is_marked_at_the_edge_of_its_bin(threshold, place):
-    chart = histogram([(0, 7), (0.01, 0), (0.02, 40), (0.04, 10)], threshold)
+    chart = histogram(
+        [Bin(0, 7, 57), Bin(0.01, 0, 50), Bin(0.02, 40, 50), Bin(0.04, 10, 10)], threshold
+    )
     assert chart.threshold_at == place
     assert [bar.is_kept for bar in chart.bars] == [bar.left >= place for bar in chart.bars]
     assert max(bar.height for bar in chart.bars) == 100

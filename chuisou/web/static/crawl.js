@@ -9,26 +9,31 @@ function isInUse(part) {
   return isSelected || part.querySelector(":focus-visible");
 }
 
+// Gives "held" if a part that has changed was left as it is, and otherwise "live".
 async function update() {
   const answer = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
   if (!answer.ok) throw new Error(answer.statusText);
   const page = new DOMParser().parseFromString(await answer.text(), "text/html");
-  for (const fresh of page.querySelectorAll(".report > [id]")) {
+  let state = "live";
+  for (const fresh of page.querySelectorAll("[data-live]")) {
     const shown = document.getElementById(fresh.id);
-    if (shown && !shown.isEqualNode(fresh) && !isInUse(shown)) shown.replaceWith(fresh);
+    if (!shown || shown.isEqualNode(fresh)) continue;
+    if (isInUse(shown)) state = "held";
+    else shown.replaceWith(fresh);
   }
+  return state;
 }
 
 async function follow(controls) {
   const [status, button] = controls.children;
   let isPaused = false;
-  let isAnswering = true;
+  let latest = "live";
 
   function showState() {
-    const state = isPaused ? "paused" : isAnswering ? "live" : "offline";
+    const state = isPaused ? "paused" : latest;
     if (status.className === state) return; // A screen reader would say it again.
     status.className = state;
-    status.textContent = status.dataset[state];
+    status.textContent = status.dataset[state] ?? "";
     button.textContent = button.dataset[isPaused ? "resume" : "pause"];
   }
 
@@ -40,7 +45,7 @@ async function follow(controls) {
   for (;;) {
     showState();
     await new Promise((resolve) => setTimeout(resolve, INTERVAL_MS));
-    if (!isPaused && !document.hidden) isAnswering = await update().then(() => true, () => false);
+    if (!isPaused && !document.hidden) latest = await update().catch(() => "offline");
   }
 }
 
