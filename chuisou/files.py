@@ -2,6 +2,8 @@
 
 import io
 import os
+import sys
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +17,8 @@ _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030
 # uchardet takes no list of candidates, so its names for ours are listed here.
 _UCHARDET_CODECS = {"GB18030": "gb18030", "BIG5": "big5hkscs", "UTF-16": "utf-16"}
 _SAMPLE_BYTES = 1 << 20
+_PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5)  # In seconds.
+_OPEN_FILES = 10_240  # The most that macOS grants.
 
 _Value = TypeVar("_Value")
 
@@ -116,12 +120,50 @@ def replacing(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        patiently(lambda: draft.replace(target))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         with suppress(OSError):
+            draft.chmod(0o600)  # Windows deletes no read-only file.
+        with suppress(OSError):
             draft.unlink()
+
+
+def patiently(work: Callable[[], _Value]) -> _Value:
+    """On Windows, access is denied for as long as a virus scanner or a reader holds a file."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            return work()
+        time.sleep(pause)
+    return work()
+
+
+def is_writable(path: Path) -> bool:
+    """For a file or a folder. It tries, since on Windows `os.access` ignores permissions."""
+    if not os.access(path, os.W_OK):
+        return False
+    try:
+        if path.is_dir():  # `tempfile` would believe `os.access`, and keep trying other names.
+            (probe := path / f".{uuid.uuid4().hex}.tmp").touch()
+            with suppress(OSError):
+                probe.unlink()
+        else:
+            path.open("r+b").close()
+    except OSError as error:
+        return not isinstance(error, PermissionError)  # A full disk is named when it matters.
+    return True
+
+
+def allow_many_open_files() -> None:
+    """macOS starts a program with 256, and each host of a crawl keeps a connection."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < (wanted := min(hard, _OPEN_FILES) if hard >= 0 else _OPEN_FILES):
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def stamp(path: str | Path) -> tuple[int, int, int] | None:

@@ -2,6 +2,7 @@
 
 import re
 import time
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 
@@ -10,6 +11,7 @@ def seconds_to_wait(value: str) -> float | None:
     if re.fullmatch(r"\d+(\.\d+)?", value.strip(), re.ASCII):
         return float(value)
     try:
-        return max(parsedate_to_datetime(value).timestamp() - time.time(), 0)
+        moment = parsedate_to_datetime(value)  # It has no zone if that is -0000, or missing.
+        return max(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() - time.time(), 0)
     except (ValueError, OverflowError):
         return None

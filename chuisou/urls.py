@@ -107,7 +107,11 @@ def page_name(given: str) -> str:
 
 
 def file_url(path: Path) -> str:
-    return Path(os.path.abspath(path)).as_uri()  # noqa: PTH100 (resolving would follow links)
+    given = os.path.abspath(path)  # noqa: PTH100 (resolving would follow links)
+    if os.path.normcase("A") == "a":  # On Windows d:\QUOTES and D:\Quotes are one, with one URL.
+        real = os.path.realpath(given)
+        given = real if real.lower() == given.lower() else given
+    return Path(given).as_uri()
 
 
 def typed_file(text: str) -> str:

@@ -36,7 +36,7 @@ def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memo
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             lock_file = path.with_name(f"{name}.lock")
-            lock_file.open("a").close()  # On Windows, one that cannot be written may seem held.
+            lock_file.open("ab").close()  # On Windows, one that cannot be written may seem held.
             lock.enter_context(file_lock(lock_file, wait=True))
         if (stored := _read(path)) is not None:  # Another process has built it meanwhile.
             return stored
@@ -50,9 +50,12 @@ def claim_first_run() -> bool:
     return _read(path) is None and _write("first_run", path, b"")
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("CHUISOU_CACHE") or user_cache_path("chuisou", appauthor=False))
+
+
 def _path(name: str, source: bytes) -> Path:
-    folder = Path(os.environ.get("CHUISOU_CACHE") or user_cache_path("chuisou", appauthor=False))
-    return folder / f"{name}-{xxh3_64_hexdigest(_recipe() + source)}.table"
+    return cache_folder() / f"{name}-{xxh3_64_hexdigest(_recipe() + source)}.table"
 
 
 def _read(path: Path) -> memoryview | None:

@@ -10,11 +10,18 @@ from chuisou.messages import english
 from chuisou.reasons import Reason
 
 _PAGE_FOLDER = re.compile(r"(.+)[._]files")
+_SYSTEM_NAMES = (
+    "__macosx",
+    "$recycle.bin",
+    "system volume information",
+    "desktop.ini",
+    "thumbs.db",
+)
 _Path = TypeVar("_Path", bound=PurePath)
 
 
 def is_hidden(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name not in (".", ".."))
+    return name.lower() in _SYSTEM_NAMES or (name.startswith(".") and name not in (".", ".."))
 
 
 def is_lock_file(path: PurePath) -> bool:

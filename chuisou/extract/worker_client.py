@@ -8,7 +8,7 @@ from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Any, Generic, TypeVar
 
 from chuisou.errors import ChuisouError
@@ -22,7 +22,8 @@ from chuisou.reasons import Reason
 COMMAND = (sys.executable, "-P", "-m", worker.__name__)
 MOST_MEMORY = 2 << 30
 """In bytes."""
-# On Windows, Jupyter makes the default a loop that cannot start processes.
+# On Windows, Jupyter makes the default a loop that cannot start processes. This one takes over
+# Ctrl-C if it is made or closed in the main thread, so leave both to the thread that runs it.
 NEW_LOOP = getattr(asyncio, "ProactorEventLoop", asyncio.new_event_loop)
 
 _SECONDS_BETWEEN_CHECKS = 0.05
@@ -122,9 +123,10 @@ class WorkerProcess(Generic[_Job, _Result]):
     def submit(self, job: _Job) -> Future[_Result | NotReadable]:
         """The caller can work meanwhile."""
         if self._running is None:
-            loop = NEW_LOOP()
-            self._running = loop, threading.Thread(target=loop.run_forever, daemon=True)
-            self._running[1].start()
+            loop = Future[asyncio.AbstractEventLoop]()
+            thread = threading.Thread(target=_run_new_loop, args=[loop], daemon=True)
+            thread.start()
+            self._running = loop.result(), thread
         return asyncio.run_coroutine_threadsafe(self._client.read(job), self._running[0])
 
     def close(self) -> None:
@@ -133,7 +135,6 @@ class WorkerProcess(Generic[_Job, _Result]):
             asyncio.run_coroutine_threadsafe(self._client.close(), loop).result()
             loop.call_soon_threadsafe(loop.stop)
             thread.join()
-            loop.close()
 
 
 class ReaderProcess(WorkerProcess[Response, Document]):
@@ -148,6 +149,15 @@ class ReaderProcess(WorkerProcess[Response, Document]):
         return (
             self.submit(response).result() if kind and kind.may_crash else read_response(response)
         )
+
+
+def _run_new_loop(made: Future[asyncio.AbstractEventLoop]) -> None:
+    try:
+        made.set_result(NEW_LOOP())
+    except OSError as error:
+        return made.set_exception(error)
+    with closing(made.result()) as loop:
+        return loop.run_forever()
 
 
 async def _receive(process: Process) -> Any:

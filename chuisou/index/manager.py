@@ -9,12 +9,14 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import msgspec
 from xxhash import xxh3_64_hexdigest
 
 from chuisou.errors import ChuisouError, WorkspaceError
+from chuisou.files import patiently
 from chuisou.index.analysis import Analyser, places_of
 from chuisou.index.copies.delta import delta
 from chuisou.index.copies.families import CopyCache
@@ -112,7 +114,7 @@ class Index:
     def catch_up(self, linger: Callable[[], bool] = bool) -> None:
         """When no change is left, it asks `linger` whether to look for more before it commits."""
         with self._guard():
-            manifest, build = self._current()
+            manifest, build = patiently(self._current)
             for revision in self._apply_changes(build, manifest.revision, linger):
                 self._publish(msgspec.structs.replace(manifest, revision=revision))
 
@@ -173,7 +175,7 @@ class Index:
             before = self.manifest()
             try:
                 with self._guard():
-                    return work(*self._current())
+                    return patiently(lambda: work(*self._current()))
             except WorkspaceError:
                 self._remembered = None
                 if not before or (self.manifest() or before).build == before.build:
@@ -181,7 +183,8 @@ class Index:
 
     def _read_manifest(self) -> Manifest | None:
         try:
-            found = msgspec.json.decode(self._storage.read(MANIFEST), type=Manifest)
+            saved = patiently(lambda: self._storage.read(MANIFEST))
+            found = msgspec.json.decode(saved, type=Manifest)
         except (FileNotFoundError, ValueError):
             return None
         is_ours = found.format == FORMAT and found.store == self._store.identity
@@ -235,8 +238,13 @@ class Index:
                     yield documents[key] if is_on else key
                 is_synced = len(changes) < _PAGES_AT_ONCE and not linger()
 
-        while not is_synced:
+        def commit_from(start: int) -> None:
+            nonlocal revision, is_synced
+            revision, is_synced = start, False
             build.engine.update(one_commit(), load)
+
+        while not is_synced:
+            patiently(partial(commit_from, revision))
             yield revision
 
     def _publish(self, manifest: Manifest) -> None:

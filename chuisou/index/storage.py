@@ -1,7 +1,8 @@
 """Where an index's builds are kept, with the metadata that describes them."""
 
 import shutil
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Protocol
 
@@ -10,6 +11,8 @@ from chuisou.index.engine import Engine
 from chuisou.index.engines.checksums import verify
 
 MANIFEST = "manifest.json"
+
+_DISCARDED = "discarded"
 
 
 class IndexStorage(Protocol):
@@ -76,8 +79,18 @@ class FolderStorage:
     def keep_only(self, build: str) -> None:
         for other in self._folder.glob("[0-9a-f]" * 32):
             if other.name != build:
-                # On Windows a search may hold it; the next rebuild tries again.
-                shutil.rmtree(other, ignore_errors=True)
+                _discard(other)
 
-    def lock(self, *, wait: bool) -> AbstractContextManager[bool]:
-        return file_lock(self._folder.with_name(".engine.lock"), wait=wait)
+    @contextmanager
+    def lock(self, *, wait: bool) -> Iterator[bool]:
+        with file_lock(self._folder.with_name(".engine.lock"), wait=wait) as is_mine:
+            for mark in list(self._folder.glob(f"*/{_DISCARDED}")) if is_mine else ():
+                _discard(mark.parent)
+            yield is_mine
+
+
+def _discard(build: Path) -> None:
+    """On Windows a search may hold its files. It is then marked, for the next command to try."""
+    shutil.rmtree(build, ignore_errors=True)
+    with suppress(OSError):
+        (build / _DISCARDED).touch()

@@ -1,16 +1,17 @@
 """All that differs between SQLite and PostgreSQL: connecting, locking, and naming faults."""
 
-import os
+import re
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 
 from chuisou.errors import UnavailableError, WorkspaceError
-from chuisou.files import file_lock, stamp
+from chuisou.files import file_lock, is_writable, stamp
 from chuisou.messages import Message, english
 
 _LONGEST_STALL = 60
@@ -58,12 +59,17 @@ class Backend(Protocol):
     def index_lock(self, *, wait: bool) -> AbstractContextManager[bool]: ...
 
 
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a host, so the server of a Windows share is written as part of the path."""
+    return re.sub("^file://(?!/)", "file:////", path.as_uri())
+
+
 class _Unlocked(sqlite3.Connection):
     """Reads a file with no locks, which gives wrong rows if its owner writes meanwhile."""
 
     def __init__(self, path: Path, **options: Any) -> None:
         self._path, self._changed = path, path.stat().st_mtime_ns
-        super().__init__(f"{path.as_uri()}?immutable=1", uri=True, **options)
+        super().__init__(f"{sqlite_uri(path)}?immutable=1", uri=True, **options)
 
     def commit(self) -> None:
         if self._path.stat().st_mtime_ns != self._changed:
@@ -77,7 +83,9 @@ class Sqlite:
     is_shared = False
     begin_reading = "BEGIN DEFERRED"
     begin_migrating = "BEGIN IMMEDIATE"
-    tune_for_hits = "PRAGMA mmap_size = 1073741824"  # A third quicker, and a writer would swell.
+    # A third quicker, and a writer would swell. Windows cannot shorten a mapped file, so there
+    # erased text would stay at its end.
+    tune_for_hits = f"PRAGMA mmap_size = {0 if sys.platform == 'win32' else 1 << 30}"
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -86,7 +94,7 @@ class Sqlite:
         self._path = path.resolve()  # The log lies beside the target of a link.
         self._log = Path(f"{self._path}-wal")
         self._inode: int | None = None
-        self._is_read_only = not os.access(self._path.parent, os.W_OK)
+        self._is_read_only = not is_writable(self._path.parent)
         # Another user may write at any time, so a read-only connection serves one transaction.
         pool: dict[str, Any] = (
             {"poolclass": sa.NullPool}

@@ -60,8 +60,12 @@ def _index_until_told(folder: Path) -> None:
     """Pages stream into the engine as they come, so only the last commit is left at the end."""
     all_is_stored, has_seen_all = threading.Event(), False
 
+    # On Windows, loading NumPy hangs for as long as another thread waits for standard input.
+    orders = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
     def listen() -> None:
-        while os.read(sys.stdin.fileno(), 1):
+        while os.read(orders, 1):
             all_is_stored.set()
         os._exit(0)
 

@@ -26,7 +26,7 @@ def sole_writer(folder: Path, *, is_shared: bool = False) -> Iterator[None]:
         if not is_shared and not locks.enter_context(
             file_lock(folder / ".writer.lock", wait=False)
         ):
-            (folder / ".writer.lock").open("a").close()  # If it is read-only, say that instead.
+            (folder / ".writer.lock").open("ab").close()  # If it is read-only, say that instead.
             raise WorkspaceError(Message("workspace_is_busy", folder=folder))
         # This keeps searches from indexing. One may be at it now; wait for that.
         locks.enter_context(file_lock(folder / ".index.lock", wait=not is_shared))

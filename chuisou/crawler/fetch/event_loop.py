@@ -17,7 +17,6 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
     if not _has_running_loop():
         with runner:
             return runner.run(work)
-    task = runner.get_loop().create_task(work)
 
     def run() -> None:
         with runner:
@@ -25,6 +24,7 @@ def run_to_end(work: Coroutine[Any, Any, None]) -> None:
 
     cancellations = _cancellations()
     with ThreadPoolExecutor(1) as thread:
+        task = thread.submit(lambda: runner.get_loop().create_task(work)).result()
         job = thread.submit(run)
         try:
             while not wait([job], _POLL).done:

@@ -1,6 +1,7 @@
 """Why a request got no response, in plain words."""
 
-import os
+import errno
+import re
 import socket
 import ssl
 
@@ -9,7 +10,7 @@ from aiohttp.http import HttpProcessingError
 
 from chuisou.crawler.fetch.addresses import REFUSAL
 from chuisou.crawler.fetch.messages import FetchError
-from chuisou.messages import english
+from chuisou.messages import english, system_cause
 from chuisou.reasons import Reason
 
 FAILURES = (aiohttp.ClientError, HttpProcessingError, OSError, ValueError)
@@ -26,6 +27,14 @@ _TLS_PROBLEMS = {
     "RECORD_LAYER_FAILURE": _NO_TLS,
     "TLSV1_UNRECOGNIZED_NAME": english("no_certificate_for_host"),
     "TLSV13_ALERT_CERTIFICATE_REQUIRED": english("client_certificate_wanted"),
+}
+# Its event loop reports these, and Python gives them all the number of "Invalid argument".
+_WINDOWS_ERRORS = {
+    64: errno.ECONNRESET,
+    121: errno.ETIMEDOUT,
+    1225: errno.ECONNREFUSED,
+    1231: errno.ENETUNREACH,
+    1232: errno.EHOSTUNREACH,
 }
 
 
@@ -84,11 +93,23 @@ def _in_words(error: BaseException) -> str:
             reason = getattr(error, "reason", None) or "NO_REASON_GIVEN"
             usual = english("no_secure_connection", cause=reason.lower().replace("_", " "))
             return _TLS_PROBLEMS.get(reason, usual)
-        case ConnectionRefusedError():
-            return english("connection_was_refused")
         case socket.gaierror():
             return english("host_name_is_unknown")
-        case OSError(errno=int(number)) if not isinstance(error, ConnectionError):
-            # asyncio puts its own call in `strerror`, but on Windows only that tells the cause.
-            return str(error.strerror) if hasattr(error, "winerror") else os.strerror(number)
+    numbers = _error_numbers(error)
+    if isinstance(error, ConnectionRefusedError) or errno.ECONNREFUSED in numbers:
+        return english("connection_was_refused")
+    if numbers and not isinstance(error, ConnectionError):
+        # asyncio puts its own call in `strerror`.
+        return system_cause(
+            OSError(numbers[-1], english("unknown_system_error", number=numbers[-1]))
+        )
     return english("connection_was_cut")
+
+
+def _error_numbers(error: BaseException) -> list[int]:
+    """From its text, which is all that is left of them when several addresses have failed."""
+    said = re.findall(r"\[(Errno|WinError) (\d+)\]", str(error))
+    return [
+        _WINDOWS_ERRORS.get(int(number), int(number)) if kind == "WinError" else int(number)
+        for kind, number in said
+    ]

@@ -25,6 +25,7 @@ from chuisou.crawler.rendering.renderer import Renderer
 from chuisou.extract import LARGEST_PAGE, NotReadable, Response
 from chuisou.extract.response import RENDERED
 from chuisou.extract.worker_client import WorkerClient
+from chuisou.files import allow_many_open_files
 from chuisou.ingest.pictures.transcriber import Transcriber
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
@@ -210,6 +211,7 @@ def scrapy_settings(settings: CrawlSettings) -> dict[str, Any]:
 
 
 def run(crawl: Crawl, transcriber: Transcriber) -> None:
+    allow_many_open_files()
     run_to_end(_run(crawl, transcriber))
 
 

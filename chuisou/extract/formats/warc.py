@@ -105,7 +105,9 @@ def _response(record: ArcWarcRecord, origin: Origin) -> Response | None:
 
 def _time(record: ArcWarcRecord) -> float | None:
     with suppress(ValueError, OverflowError, OSError):
-        return datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", "")).timestamp()
+        moment = datetime.fromisoformat(record.rec_headers.get_header("WARC-Date", ""))
+        if 1970 < moment.year < 3000:  # Windows can show no other.
+            return moment.timestamp()
     return None
 
 

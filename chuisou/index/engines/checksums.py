@@ -13,7 +13,7 @@ from typing import TypeAlias
 import msgspec
 from xxhash import xxh3_64
 
-from chuisou.files import replace_file
+from chuisou.files import is_writable, replace_file
 from chuisou.messages import english
 
 _FILE = "checksums.json"
@@ -31,7 +31,8 @@ def verify(folder: Path) -> _Checksums:
     for name, (_, _, digest) in found.items():
         if digest != known[name][2]:
             raise ValueError(english("index_file_has_changed", name=name))
-    if not found.items() <= known.items():  # As in a copy, which need be hashed only once.
+    # As in a copy, which need be hashed only once.
+    if not found.items() <= known.items() and is_writable(folder / _FILE):
         with suppress(OSError):
             replace_file(folder / _FILE, msgspec.json.encode(found))
     return found

@@ -1,16 +1,18 @@
 """The engine for large collections on one machine."""
 
-import os
+import errno
+import re
 import shutil
+import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import tantivy
 from tantivy import Occur, Query
 
-from chuisou.files import folder_size, stamp
+from chuisou.files import folder_size, is_writable, patiently, stamp
 from chuisou.index.engine import (
     FIELDS,
     POSITIONAL_FIELDS,
@@ -28,11 +30,14 @@ from chuisou.index.engine import (
     Ranking,
 )
 from chuisou.index.engines.checksums import checked
+from chuisou.index.engines.stand_in import stand_in
 
 _WRITER_BYTES = 256_000_000
 _FEW_KEYS = 400  # A set query takes as long to prepare as so many terms.
 _MOST_BUCKETS = 50_000
 _META, _FILE_LIST, _READERS_LOCK = "meta.json", ".managed.json", ".tantivy-meta.lock"
+_DENIAL_CODES = "5|32|33" if sys.platform == "win32" else "13"  # Denied, open and locked.
+_DENIAL = re.compile(rf"(?:os error|code:) (?:{_DENIAL_CODES})\b")
 
 
 def _schema() -> tantivy.Schema:
@@ -62,14 +67,23 @@ def _open(folder: Path) -> tantivy.Index:
 
 
 def _open_to_read(folder: Path) -> tantivy.Index:
-    """Even a reader locks a file. Where it may not, it gets a folder of links to lock one in."""
+    """Even a reader locks a file."""
     lock = folder / _READERS_LOCK
-    if os.access(lock if lock.exists() else folder, os.W_OK):
+    if is_writable(lock if lock.exists() else folder):
         return _open(folder)
-    with TemporaryDirectory(prefix="chuisou-", ignore_cleanup_errors=True) as links:
-        for path in folder.absolute().glob("[!.]*"):
-            Path(links, path.name).symlink_to(path)
-        return _open(Path(links))  # This maps every file, so the links can go.
+    with stand_in(folder) as writable:
+        return _open(writable)  # This maps every file.
+
+
+@contextmanager
+def _naming_denials() -> Iterator[None]:
+    """Tantivy raises ValueError for everything, but a denial may be worth another try."""
+    try:
+        yield
+    except ValueError as error:
+        if _DENIAL.search(str(error)):
+            raise PermissionError(errno.EACCES, str(error)) from error
+        raise
 
 
 class TantivyEngine:
@@ -81,11 +95,11 @@ class TantivyEngine:
         self._lock = threading.Lock()
         self._latest: tuple[object, _Snapshot] | None = None
         if create:
-            tantivy.Index(_schema(), str(folder))
+            patiently(_naming_denials()(lambda: tantivy.Index(_schema(), str(folder))))
             self._share()
 
     def update(self, changes: Iterable[Change], load: Loader) -> None:
-        with checked(self._folder):
+        with checked(self._folder), _naming_denials():
             # Tantivy reads its list of files only on opening, and another process may add to it.
             index = _open(self._folder)
             last_key = _Snapshot(index).last_key()
@@ -110,9 +124,10 @@ class TantivyEngine:
             commit = stamp(self._meta)
             while self._latest is None or self._latest[0] != commit:
                 try:
-                    self._latest = commit, _Snapshot(_open_to_read(self._folder))
+                    with _naming_denials():
+                        self._latest = commit, _Snapshot(_open_to_read(self._folder))
                 except ValueError:
-                    # Links hold off no writer, so a newer commit may have other files.
+                    # A stand-in holds off no writer, so a newer commit may have other files.
                     tried, commit = commit, stamp(self._meta)
                     if commit == tried:
                         raise
