@@ -53,6 +53,7 @@ class Reason(StrEnum):
     WRONG_ENCODING = "wrong encoding"
 
     # Upkeep
+    FILE_DELETED = "file deleted"
     FILE_MOVED = "file moved"
     LONG_FAILING = "failing for weeks"
     NOT_ASKED = "site down"

@@ -21,7 +21,7 @@ from typing import Self
 LANGUAGES = ("en", "zh")
 """In the order of each pair."""
 
-_SECTIONS = ("cli", "web", "errors", "reasons")
+_SECTIONS = ("cli", "web", "errors", "reasons", "help")
 _MOST_PARTS = 20  # A file's name may hold any number of colons.
 _GAP = re.compile(r"{(\w+)[^}]*}")
 
