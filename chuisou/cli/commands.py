@@ -6,16 +6,14 @@ from typing import Any
 
 import click
 
-from chuisou.cli import language
 from chuisou.cli.help_layout import HelpLayout
-from chuisou.cli.language import t
+from chuisou.cli.language import OPTION, t
 from chuisou.cli.parameters import option
 from chuisou.messages import LANGUAGES
 
 _language_option = option(
-    language.OPTION,
+    OPTION,
     type=click.Choice(LANGUAGES, case_sensitive=False),
-    envvar=language.VARIABLE,
     expose_value=False,  # `choose_language` has read it. Here it is checked.
     help="help_language",
 )

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from chuisou.messages import LANGUAGES, Catalogue, catalogue
 
-VARIABLE = "CHUISOU_LANGUAGE"
 OPTION = "--language"
 
 _WINDOWS_PRIMARY_LANGUAGE, _WINDOWS_CHINESE = 0x3FF, 0x04
@@ -46,7 +45,7 @@ def choose_language(arguments: Sequence[str]) -> None:
 def _preferences(arguments: Sequence[str]) -> Iterator[str]:
     options = "\0".join(["", *arguments, ""]).partition("\0--\0")[0]
     yield from reversed(re.findall(f"\0{OPTION}[=\0]([^\0]*)", options))
-    yield os.environ.get(VARIABLE, "")
+    yield os.environ.get("CHUISOU_LANGUAGE", "")
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), "")
     if locale not in ("C", "POSIX"):  # As in GNU gettext, so that LC_ALL=C gives English.
         yield from os.environ.get("LANGUAGE", "").split(":")
