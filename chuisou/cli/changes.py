@@ -8,12 +8,12 @@ import click
 
 from chuisou.cli.commands import QueryCommand, command
 from chuisou.cli.language import t
-from chuisou.cli.options import DEFAULT_WORKSPACE, open_workspace, page_option, workspace_option
+from chuisou.cli.options import open_workspace, page_option, workspace_option
 from chuisou.cli.output import padded, say, show
 from chuisou.cli.parameters import argument, option
 from chuisou.cli.result_files import Destination, result_options
 from chuisou.cli.searching import say_understood
-from chuisou.cli.wording import as_argument, labelled, listed, plain_reason
+from chuisou.cli.wording import labelled, listed, plain_reason
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def changes(
         _say_uncompared(found.run.uncompared)
 
 
-def say_changes(stats: "RunStats", folder: Path) -> None:
+def say_changes(stats: "RunStats") -> None:
     """In a workspace's first run all is new, which needs no saying."""
     if not stats.had_pages:
         return
@@ -80,9 +80,7 @@ def say_changes(stats: "RunStats", folder: Path) -> None:
     for kind, title, url in stats.first_changes:
         say(f"  {_kind(kind)}{title}  {readable(url)}")
     if total:
-        place = f" -w {as_argument(folder)}" * (folder not in (Path(), Path(DEFAULT_WORKSPACE)))
-        key = "changes_shows_all" if total > len(stats.first_changes) else "changes_shows_details"
-        say(t(key, command=f"chuisou changes{place}"))
+        say(t.changes_shows_all if total > len(stats.first_changes) else t.changes_shows_details)
     _say_uncompared(stats.uncompared)
 
 

@@ -127,7 +127,7 @@ def crawl(
     workspace = open_workspace(folder, create=True)
     with watching(t.progress_fetched) as stats:
         workspace.crawl(addresses, stats=stats, **_with_saved_sites(settings, workspace))
-    say_changes(stats, folder)
+    say_changes(stats)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -168,7 +168,7 @@ def refresh(
     settings = given(options)
     with watching(t.progress_fetched) as stats:
         workspace.refresh(stats=stats, **_with_saved_sites(settings, workspace))
-    say_changes(stats, folder)
+    say_changes(stats)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 
@@ -183,7 +183,7 @@ def add(paths: Sequence[Path], folder: Path, **options: Any) -> None:
     settings, workspace = given(options), open_workspace(folder, create=True)
     with watching(t.progress_read) as stats:
         workspace.add(paths, stats=stats, **_with_saved_sites(settings, workspace))
-    say_changes(stats, folder)
+    say_changes(stats)
     advise_reindex(workspace)
     _fail_if_nothing_was_read(stats)
 

@@ -14,7 +14,6 @@ from chuisou.cli.output import show, show_fields
 from chuisou.cli.parameters import argument
 from chuisou.cli.result_files import Destination, result_options
 from chuisou.cli.wording import listed, status_name
-from chuisou.reasons import Reason
 from chuisou.urls import readable
 
 if TYPE_CHECKING:
@@ -31,13 +30,13 @@ _TIMES = "first_seen", "last_checked", "last_changed"
 @workspace_option
 def explain(url: str, destination: Destination, folder: Path) -> None:
     workspace = open_workspace(folder)
-    found = workspace.explain(url)
+    found, is_stale = workspace.explain(url), workspace.needs_reindex()
     with destination.opened():
-        show_fields([*_verdict(found), *_relevance(found), *_links(found)])
+        show_fields([*_verdict(found, is_stale), *_relevance(found, is_stale), *_links(found)])
     advise_reindex(workspace)
 
 
-def _verdict(found: "Explanation") -> _Fields:
+def _verdict(found: "Explanation", is_stale: bool) -> _Fields:
     yield t.field_url, readable(found.url)
     if (page := found.page) is None:
         yield t.verdict, t.not_fetched_yet
@@ -45,11 +44,9 @@ def _verdict(found: "Explanation") -> _Fields:
     if page.title:
         yield t.field_title, page.title
     verdict, text = page.verdict, status_name(page.verdict.status)
-    if _predates_settings(found):
-        text = t("under_earlier_settings", status=text)
-    elif verdict.reason:
+    if verdict.reason:
         text = t("with_aside", text=text, aside=readable(t.reason(verdict.explanation)))
-    yield t.verdict, text
+    yield t.earlier_verdict if is_stale else t.verdict, text
     if verdict.duplicate_of:
         yield t.copy_of, readable(verdict.duplicate_of)
     yield from _times(page)
@@ -58,24 +55,18 @@ def _verdict(found: "Explanation") -> _Fields:
         yield t.field_failing, t("with_aside", text=since, aside=t.reason(setback.reason))
 
 
-def _predates_settings(found: "Explanation") -> bool:
-    from chuisou.store import JUDGED, Status
-
-    if not (found.page and found.relevance) or found.page.verdict.reason == Reason.KEPT_SITE:
-        return False
-    status, reaches = found.page.verdict.status, found.relevance.cosine >= found.threshold
-    return status in JUDGED and reaches == (status is Status.OFF_TOPIC)
-
-
-def _relevance(found: "Explanation") -> _Fields:
+def _relevance(found: "Explanation", is_stale: bool) -> _Fields:
     from chuisou.workspace.reports import cosine_text
 
     if relevance := found.relevance:
         key = "cosine_reaches" if relevance.cosine >= found.threshold else "cosine_below"
         cosine = cosine_text(relevance.cosine, found.threshold)
-        yield t.cosine, t(key, cosine=cosine, r=found.threshold)
-        shares = list(found.terms)
+        yield t.cosine_today if is_stale else t.cosine, t(key, cosine=cosine, r=found.threshold)
+        others = [(t("other_terms", n=found.other_terms), found.other_share)]
+        shares = found.terms + others * bool(found.other_terms)
         yield t.field_terms, listed(f"{term} {share:+.4f}" for term, share in shares) or t.no_terms
+        if found.total_share < 0:
+            yield "", t("shares_count_as_zero", total=found.total_share)
 
 
 def _links(found: "Explanation") -> _Fields:

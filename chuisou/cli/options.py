@@ -9,6 +9,7 @@ import click
 from chuisou.cli.first_run import build_tables_meanwhile
 from chuisou.cli.language import t
 from chuisou.cli.parameters import FILE, option
+from chuisou.cli.wording import NAMED_WORKSPACE
 from chuisou.errors import InputError
 from chuisou.settings import ENGINES, SETTINGS_FILE, Settings, with_changes
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 Decorated = TypeVar("Decorated", bound=Callable[..., Any])
 
-DEFAULT_WORKSPACE = "chuisou-workspace"
+_DEFAULT_WORKSPACE = "chuisou-workspace"
 
 
 def group(*options: Callable[[Decorated], Decorated]) -> Callable[[Decorated], Decorated]:
@@ -45,10 +46,18 @@ def chart_option(help_key: str) -> Callable[[Decorated], Decorated]:
 
 
 def _default_workspace() -> Path:
-    return Path() if Path(SETTINGS_FILE).is_file() else Path(DEFAULT_WORKSPACE)
+    return Path() if Path(SETTINGS_FILE).is_file() else Path(_DEFAULT_WORKSPACE)
 
 
-workspace_option = folder_option("help_workspace", default=_default_workspace)
+def _note_workspace(context: click.Context, _option: click.Parameter, folder: Path) -> Path:
+    if folder != _default_workspace():
+        context.meta[NAMED_WORKSPACE] = folder
+    return folder
+
+
+workspace_option = folder_option(
+    "help_workspace", default=_default_workspace, callback=_note_workspace
+)
 
 page_option = option("--page", type=click.IntRange(1), default=1, help="help_page")
 

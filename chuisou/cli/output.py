@@ -12,6 +12,7 @@ import click
 import msgspec
 
 from chuisou.cli.language import t
+from chuisou.cli.wording import for_this_workspace
 from chuisou.files import replacing
 from chuisou.sanitize import CONTROLS, plain, width_of, write_csv
 
@@ -38,7 +39,7 @@ def show(text: str = "") -> None:
 
 def say(text: str) -> None:
     """A line of progress or advice, which may be a `Message` from the library."""
-    click.echo(plain(t.translate(text)), err=True)
+    click.echo(plain(for_this_workspace(t.translate(text))), err=True)
 
 
 def padded(text: str, width: int) -> str:

@@ -16,7 +16,7 @@ from chuisou.cli.output import say, show, show_table
 from chuisou.cli.parameters import FILE, argument, option
 from chuisou.cli.result_files import Destination, result_options
 from chuisou.cli.searching import say_understood, suggest
-from chuisou.cli.wording import places_in_file
+from chuisou.cli.wording import for_this_workspace, places_in_file
 from chuisou.errors import InputError
 from chuisou.files import replace_file
 from chuisou.urls import readable
@@ -133,7 +133,7 @@ def _show_sources(table: "Comparison", offset: int) -> None:
     for source, numbers in ranks.items():
         show(f"{','.join(numbers)}: {source}")
     if pictures := [picture for it in table.products for picture in it.pictures]:
-        show(t("footnote_picture", n=pictures[0]))
+        show(for_this_workspace(t("footnote_picture", n=pictures[0])))
 
 
 def _short(text: str) -> str:

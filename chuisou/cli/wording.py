@@ -1,8 +1,11 @@
 """Phrases that several commands use."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import click
 
 from chuisou.cli.language import t
 from chuisou.reasons import Reason
@@ -11,6 +14,13 @@ from chuisou.urls import readable
 if TYPE_CHECKING:
     from chuisou.store import Verdict
 
+NAMED_WORKSPACE = "chuisou.named_workspace"
+"""In a Click context's `meta`: the workspace, if it is not the default one."""
+
+_ADVISED_COMMAND = re.compile(
+    r"(`chuisou (?:add|changes|crawl|explain|export|move|picture|products|refresh|reindex|status)"
+    r"[^`]*)`"
+)
 # The store's own words for these speak of cosines.
 _PLAIN_REASONS: dict[str, str] = {
     Reason.BELOW_THRESHOLD: "too_far_from_topic",
@@ -48,3 +58,11 @@ def places_in_file(file: str | None, sheet: str | None, page: int | None) -> lis
 def as_argument(path: Path) -> str:
     """Double quotes work in every shell."""
     return f'"{path}"' if " " in str(path) else str(path)
+
+
+def for_this_workspace(advice: str) -> str:
+    """A command that is advised must work on the same workspace when it is copied."""
+    context = click.get_current_context(silent=True)
+    if not (folder := context and context.meta.get(NAMED_WORKSPACE)):
+        return advice
+    return _ADVISED_COMMAND.sub(lambda line: f"{line[1]} -w {as_argument(folder)}`", advice)

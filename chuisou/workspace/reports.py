@@ -97,8 +97,26 @@ class Explanation:
 
     @property
     def terms(self) -> list[tuple[str, float]]:
-        """Those that add most to the cosine, with what each adds."""
-        return self.relevance.top_terms(_TERMS_SHOWN) if self.relevance else []
+        """Those that weigh most, for the page or against it, with what each adds to the cosine."""
+        return sorted(self._by_weight()[:_TERMS_SHOWN], key=lambda share: -share[1])
+
+    @property
+    def other_terms(self) -> int:
+        return len(self._by_weight()[_TERMS_SHOWN:])
+
+    @property
+    def other_share(self) -> float:
+        """What those add together."""
+        return sum(share for _, share in self._by_weight()[_TERMS_SHOWN:])
+
+    @property
+    def total_share(self) -> float:
+        """What all terms add. That is the cosine, except that a cosine is never below 0."""
+        return sum(share for _, share in self._by_weight())
+
+    def _by_weight(self) -> list[tuple[str, float]]:
+        shares = self.relevance.shares.items() if self.relevance else ()
+        return sorted(shares, key=lambda share: -abs(share[1]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,9 +18,13 @@ VARIABLES = ("CHUISOU_LANGUAGE", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")
 NAMES = """
 chuisou jieba manufacturing whoosh tantivy auto focused relevance word rmm model simhash off on
 refresh add site title zip en zh label group removed sites whole mm kg min rpm
-Excel Word Lines Cookie Jaccard PostgreSQL OpenSearch kW kN text json csv xlsx trec postgresql threshold
+Excel Word Lines Cookie Jaccard PostgreSQL OpenSearch kW kN
+text json csv xlsx trec postgresql threshold
 """
-TYPED = r"`.*?`|'[a-z]+'|(?:https?|file):\S+|chuisou [ -~]+|--?[a-z][\w-]*|[\w/-]*[./|@][\w./|-]+"
+TYPED = (
+    r"`.*?`|'[a-z]+'|^ *chuisou .*|chuisou [ -~]+|--?[a-z][\w-]*"  # Commands and options
+    r"|(?:https?|file):\S+|[\w/-]*[./|@][\w./|-]+"  # Addresses, files and choices
+)
 
 SUCCEEDING = [
     "search 数控车床 液压 --count-sites",

@@ -57,7 +57,11 @@ def test_csv_and_excel_files_hold_the_same_chinese(stocked, run):
         0,
     )
     rows = list(csv.DictReader(raw.decode("utf-8-sig").splitlines()))
-    header, *cells = CalamineWorkbook.from_path("供应商.xlsx").get_sheet_by_index(0).to_python()
+    header, *cells = (
+        CalamineWorkbook.from_path("供应商.xlsx", load_merged_cells=False)
+        .get_sheet_by_index(0)
+        .to_python()
+    )
     assert [it["company"] for it in rows] == [it[header.index("company")] for it in cells]
     assert "虚构机床股份有限公司" in [it["company"] for it in rows]
     assert len(json.loads(Path("供应商.json").read_bytes())["suppliers"]) == len(rows)

@@ -76,6 +76,6 @@ def test_add_names_what_it_left_out_and_its_advice_keeps_them(chuisou, tmp_path)
     assert "soup00.txt: not close enough to the topic" in told
     assert "and 2 more" in told
     assert "bearing.txt" not in told
-    assert "`chuisou reindex --threshold 0`" in told
+    assert "`chuisou reindex --threshold 0 -w w`" in told
     chuisou("reindex", "--threshold", 0, "-w", "w")
     assert len(kept(tmp_path / "w")) == 23
