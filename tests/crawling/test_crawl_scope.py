@@ -148,4 +148,4 @@ def test_exhausted_host_is_given_up_while_a_fruitful_one_is_finished(site, new_s
     stats = workspace.crawl([exhausted.recipe("/", *recipes), site.catalogue(30)])
     assert len(workspace.kept()) == 31
     assert len(exhausted.paths) < 200
-    assert "exhausted" in stats.notes[0]
+    assert "yield nothing more" in stats.notes[0]
