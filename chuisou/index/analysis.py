@@ -67,11 +67,6 @@ def own_site(site: str) -> str:
     return f"={site}"
 
 
-def day_of(order_value: float) -> int:
-    """Days since the year 1, or 0 for a page that states no date."""
-    return int(order_value) >> 32
-
-
 @lru_cache(maxsize=1 << 14)
 def _model_numbers(code: str) -> str:
     """Each run of a code's parts, as it is typed without separators."""

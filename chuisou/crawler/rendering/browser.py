@@ -116,9 +116,9 @@ class Browser:
         browser = await driver.chromium.launch(
             executable_path=self._program,
             args=[
-                *isolation_flags(dead_end.getsockname()[1]),
                 "--disable-gpu",
                 f"--disable-features={_COSTLY_FEATURES},{_MEDDLING_FEATURES}",
+                *isolation_flags(dead_end.getsockname()[1]),
             ],
             ignore_default_args=["--disable-popup-blocking", "--disable-ipc-flooding-protection"],
             chromium_sandbox=not _is_root(),  # As root, Chromium will not start with it.
