@@ -20,7 +20,7 @@ _TIERS = ("", "+", "++")
 _FILLER = "-"  # Or a page would lose by its length what it gains by its tiers.
 _PAIR = re.compile(r"(?=([\u3400-\u9fff]{2}))")
 _GOES_ON = re.compile(r"(?!系列|[产產]品|[型类類])[\u3400-\u9fff]")
-_HOME = re.compile(r"(?i)/(?:index|default)\.\w+$")
+_HOME = re.compile(r"(?i)/(?:index|default)\.\w+$|^https?://[^/]+/$")
 _LINES_READ = 6
 _LONGEST_LINE = 30
 _BROADER_KINDS = 2
@@ -30,11 +30,25 @@ def subject_of(page: Page) -> str:
     """Its heading, and the line that says what that is if it is only a model or 产品中心."""
     if not (page.body.kind or page.body.headline) or is_firm(heading := page.heading):
         return ""
+    if page.body.kind == Kind.ABOUT and _HOME.search(page.url):
+        return _without_kinds(heading)  # It is the firm's name, which may end in a product's.
     if page.body.kind in (Kind.PRODUCT, Kind.LIST) and not kinds_in(heading):
         lines = islice(page.text.split("\n", _LINES_READ), _LINES_READ)
         short = (line for line in lines if len(line) <= _LONGEST_LINE and not is_firm(line))
-        return f"{heading}\n{next(filter(kinds_in, short), '')}"
+        return f"{heading}\n{next(filter(kinds_in, short), '') or _kind_in_title(page)}"
     return heading
+
+
+def _without_kinds(text: str) -> str:
+    for start, end, _ in reversed(kinds_in(text)):
+        text = f"{text[:start]} {text[end:]}"
+    return text
+
+
+def _kind_in_title(page: Page) -> str:
+    """A maker of one thing need not say so on each product's page, since its own name does."""
+    mentions = kinds_in(page.title) if page.body.kind == Kind.PRODUCT else []
+    return mentions[0].kind if len({each.kind for each in mentions}) == 1 else ""
 
 
 def subject_terms(page: Page, subject: str, codes: str) -> str:
