@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain, islice
 from pathlib import Path
 
 from chuisou.dictionaries.cache import cached
@@ -34,12 +35,12 @@ _WORD_TITLE = (
     "词|[单名]词|词[语汇条组]|(?:关键|停用|主题)词|术语|名称|(?:key|stop[ _]?)?words?|terms?"
 )
 _OTHER_TITLE = "词频|频[率数次]|次数|数量|权重|词性|freq(?:uency)?|count|weight|idf|tag|pos"
-_SHEET_ROW = re.compile(
-    rf'"?(?:sep=.?|(?:{_WORD_TITLE})(?:[\s,;"]+(?:{_OTHER_TITLE}))+)[\s,;"]*',
-)
+_HEADER = re.compile(rf'"?(?:{_WORD_TITLE})(?:[\s,;"]+(?:{_OTHER_TITLE}))+[\s,;"]*')
+_SHEET_ROW = re.compile(rf'"?sep=.?[\s,;"]*|{_HEADER.pattern}')
 # Elsewhere than in a spreadsheet's file, these may be words.
 _LONE_TITLE = re.compile(rf'"?(?:{_WORD_TITLE})[,;"]*')
-_EMPTY_ROW = re.compile(",+|;;+")
+_NO_ENTRY = re.compile(r"[,;]+[,;-]|,|(?:合计|总计|total)[\t,;]+[\d.]+[,;]*")
+_DEEPEST_HEADER = 5
 
 
 def _built_in(name: str) -> frozenset[str]:
@@ -83,10 +84,15 @@ def checked_word(word: str, path: Path, number: int) -> str:
 def entry_lines(path: Path) -> Iterator[tuple[int, str]]:
     """A list's numbered lines, without the rows that a spreadsheet adds."""
     is_sheet = path.suffix.lower() in (".csv", ".tsv")
-    rows = (row for row in numbered_lines(path) if not _SHEET_ROW.fullmatch(fold(row[1])))
+    rows = numbered_lines(path)
+    top = list(islice(rows, _DEEPEST_HEADER))
+    if is_sheet:  # What stands above the column titles is the sheet's own title.
+        headers = (at for at, (_, line) in enumerate(top) if _HEADER.fullmatch(fold(line)))
+        top = top[next(headers, 0) :]
+    rows = (row for row in chain(top, rows) if not _SHEET_ROW.fullmatch(fold(row[1])))
     for place, (number, line) in enumerate(rows):
         is_title = place == 0 and _LONE_TITLE.fullmatch(fold(line))
-        if not (is_sheet and (is_title or _EMPTY_ROW.fullmatch(line))):
+        if not (is_sheet and (is_title or _NO_ENTRY.fullmatch(fold(line)))):
             yield number, line
 
 

@@ -28,6 +28,10 @@ def test_a_spreadsheets_own_rows_are_no_words(saved, top):
     assert read_words([path]) == read_topic(path).weights == {"夹头": 3, "名称": 2}
 
 
+def test_nor_are_a_title_above_its_columns_and_a_total_below(saved):
+    assert read_words([saved("采购部术语表,\n,\n词,词频\n夹头,3\n合计,3\n")]) == {"夹头": 3}
+
+
 def test_a_word_that_could_be_a_title_stays_where_it_is_none(saved, tmp_path):
     (plain := tmp_path / "stop.txt").write_text("关键词\n,\n术语 n\n", encoding="utf-8")
     assert list(read_words([plain])) == ["关键词", ",", "术语"]
