@@ -13,6 +13,7 @@ SIDE = re.compile(r"\(?(?<![A-WYZa-wyz])([LWHD长宽高厚深])度?\)?:?(?![A-WY
 
 _PLAIN_NUMBER = re.compile(r"(?:0|[1-9]\d{0,6})(?:\.\d\d?)?")
 _DOTTED_HUNDREDS = re.compile(r"\d\.\d00(?!\d)")  # 2.500 kg may be two and a half tonnes.
+_SPACED_THOUSANDS = re.compile(r"(?<=\d) (?=0\d\d(?!\d))")  # No number starts as 000 does.
 _LOST_EXPONENT = re.compile(r"(?<![\d.])10\d\d?(?![\d.])")  # 10¹⁴, copied as 1014.
 _PER_WIDTH = re.compile(r"(?i)n ?[/／] ?\d+ ?[cm]?m")
 _BOUND_IN_BRACKETS = re.compile(r"(?i)\((?:(min|最小)|max|最大)[.值]?\)")
@@ -68,7 +69,7 @@ def quantities_of(
     """Those that the value starts with. What is in brackets is a remark, or the same again."""
     bare = _UNIT_IN_BRACKETS.sub(r"\1", _without_sides(clean(text)))
     bare = _BOUND_IN_BRACKETS.sub(lambda it: "以上" if it[1] else "以下", bare)
-    bare = _REMARK.sub(" ", bare).strip()
+    bare = _SPACED_THOUSANDS.sub("", _REMARK.sub(" ", bare).strip())
     found: list[Quantity] = []
     phrases, done = find_phrases(bare, units, has_decimal_commas=has_decimal_commas), 0
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=False):

@@ -49,3 +49,8 @@ def test_specifications_above_a_price_list_are_no_letterhead():
     (found,) = summary(read("钢筋切断机", table))
     assert "功率=3kW" in found
     assert "单价=3200" in found
+
+
+def test_thousands_that_are_set_off_by_a_space_are_not_lost():
+    found = summary(read("车床", "型号|单价(元)\nA-1|68 000\nA-2|68 500\nA-3|1 250 000"))
+    assert found == ["A-1: 单价=68000元", "A-2: 单价=68 500", "A-3: 单价=1 250 000"]
