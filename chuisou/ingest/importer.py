@@ -8,7 +8,7 @@ from pathlib import Path
 from chuisou.extract import Document, NotReadable
 from chuisou.extract.entry import Entry
 from chuisou.ingest.judge import Appraisal
-from chuisou.ingest.moved_files import MovedFiles
+from chuisou.ingest.moved_files import MovedFiles, hide_deleted
 from chuisou.ingest.pictures.files import PictureFiles
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.stats import RunStats
@@ -33,13 +33,17 @@ class Importer:
         self._seen: dict[str, int] = {}
         self._failed: set[str] = set()
 
-    def run(self, files: Sequence[Path], store: Store, pictures: PictureFiles) -> None:
-        judge = self._pipeline.judge
+    def run(
+        self, named: Sequence[Path], files: Sequence[Path], store: Store, pictures: PictureFiles
+    ) -> None:
+        """`files` are those that were found among the `named` files and folders."""
+        judge, met = self._pipeline.judge, set[str]()
         with store.reading() as transaction:
             judge.recall(transaction.pages)
         rounds = map(pictures.entries, pictures.rounds(files))
         for batch in chain.from_iterable(map(_batches, rounds)):
             texts = [(e.url, e.document) for _, e in batch if isinstance(e.document, Document)]
+            met.update(entry.url for _, entry in batch if entry.url.startswith("file:"))
             appraisals = iter(judge.appraise(texts))
             with store.reading() as transaction:
                 packed = transaction.archive.pack(filter(None, (it.response for _, it in batch)))
@@ -52,7 +56,9 @@ class Importer:
                     self._stats.count_added(verdict, entry.place)
                     self._stats.warn(entry.place, entry.document)
         sources = set(map(file_url, files))
-        with store.writing() as transaction:  # Lines that were mended since an earlier run.
+        with store.writing() as transaction:
+            hide_deleted(transaction, self._pipeline, named, met)
+            # Lines that were mended since an earlier run.
             for key in transaction.pages.forget_failures(
                 lambda url: url not in self._failed and url.partition("#")[0] in sources
             ):

@@ -1,16 +1,15 @@
-"""Noticing that an added file is an earlier one under a new name.
+"""Noticing that an earlier file has a new name, or has been deleted."""
 
-A file that has merely been deleted stays searchable, since the archive has its bytes.
-"""
-
-import os
+from collections.abc import Iterable, Set
+from pathlib import Path
 
 from chuisou.extract import Response
+from chuisou.files import stamp
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.store import JUDGED, Status, Transaction, Verdict
-from chuisou.urls import path_of
+from chuisou.urls import file_url, path_of
 
 
 class MovedFiles:
@@ -46,5 +45,28 @@ class MovedFiles:
         return live.verdict if (live := pages.find(response.url)) else verdict
 
 
+def hide_deleted(
+    transaction: Transaction, pipeline: Pipeline, named: Iterable[Path], met: Set[str]
+) -> None:
+    """What the named folders and zip files no longer hold. `met` are the URLs that the run read."""
+    packs = {url.partition("#")[0] for url in met if "#" in url} - met  # A broken one is in `met`.
+    folders = tuple(f"{file_url(path).rstrip('/')}/" for path in named if path.is_dir())
+    if not (packs or folders):
+        return
+    keys = [
+        key
+        for url, key in transaction.pages.named_from("file:").items()
+        if url not in met
+        and (url.partition("#")[0] in packs or (url.startswith(folders) and _is_missing(url)))
+    ]
+    for page in transaction.pages.get(keys):
+        if page.verdict.status in JUDGED:
+            pipeline.hide(transaction, page, Verdict(Status.GONE, Reason.FILE_DELETED))
+
+
 def _is_missing(url: str) -> bool:
-    return url.startswith("file:") and not os.path.lexists(path_of(url))
+    """A file that cannot be looked at, as in a locked folder, may well be there."""
+    try:
+        return url.startswith("file:") and not stamp(path_of(url))
+    except OSError:
+        return False

@@ -188,10 +188,11 @@ class Pages:
         self._sql.run(stale_originals.delete())
         return sorted(copies)
 
-    def named_from(self, prefix: str) -> list[int]:
-        """The ids of the pages whose URLs start so."""
+    def named_from(self, prefix: str) -> dict[str, int]:
+        """The URLs that start so, with their pages' ids."""
         has_prefix = sa.func.substr(pages.c.url, 1, len(prefix)) == prefix
-        return self._sql.column(sa.select(pages.c.id).where(has_prefix).order_by(pages.c.id))
+        query = sa.select(pages.c.url, pages.c.id).where(has_prefix).order_by(pages.c.id)
+        return dict(self._sql.rows(query))
 
     def fingerprints(self) -> Iterator[tuple[int, bytes]]:
         """Of the kept pages."""

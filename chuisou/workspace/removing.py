@@ -98,7 +98,7 @@ def _spellings(name: str) -> Iterator[str]:
 def _files(transaction: Transaction, name: str) -> Target | None:
     url = typed_file(name)
     within = f"{url}#", f"{url.rstrip('/')}/"
-    pages = [key for prefix in within for key in transaction.pages.named_from(prefix)]
+    pages = [key for prefix in within for key in transaction.pages.named_from(prefix).values()]
     pages += (page.id for page in [transaction.pages.find(url)] if page)
     sources = {
         each for each in transaction.archive.sources() if each == url or each.startswith(within)

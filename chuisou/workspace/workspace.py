@@ -82,7 +82,7 @@ class Workspace(ReadableWorkspace):
         ):
             removed = set(map(typed_site, chosen.removed_sites))
             Importer(pipeline, lambda host: bool(removed) and belongs_to(host, removed), stats).run(
-                files, store, PictureFiles(store, transcriber, named)
+                named, files, store, PictureFiles(store, transcriber, named)
             )
             transcriber.read_the_rest()
         return stats

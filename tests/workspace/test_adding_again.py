@@ -4,6 +4,7 @@ import json
 import shutil
 
 import pytest
+from office_files import zipped
 
 from chuisou import Workspace
 from chuisou.extract import document
@@ -37,11 +38,24 @@ def test_a_renamed_file_is_the_hit(workspace, write, found, texts, dedup, edit):
     assert workspace.page(old.as_uri()).verdict.status is Status.GONE
 
 
-def test_a_deleted_file_stays_searchable(workspace, write, found, texts):
-    workspace.add((old := write("in/old.txt", texts.lathe)).parent)
-    old.unlink()
-    workspace.add(write("in/new.txt", texts.bearing).parent)
+def test_a_deleted_file_is_gone_once_its_folder_is_added_again(workspace, write, found, texts):
+    workspace.add(write("in/sub/old.txt", texts.lathe).parent.parent)
+    (old := workspace.folder.parent / "in/sub/old.txt").unlink()
+    workspace.add([new := write("in/new.txt", texts.bearing), write("inn/a.txt", "球阀").parent])
     assert found("车床") == [old.as_uri()]
+    assert workspace.add(new.parent).gone == 1
+    assert found("车床") == []
+    assert workspace.page(old.as_uri()).text == texts.lathe
+    workspace.add(write("in/sub/old.txt", texts.lathe))
+    assert found("车床") == [old.as_uri()]
+
+
+def test_so_is_one_that_a_zip_file_has_lost_unless_it_is_broken(workspace, write, found, texts):
+    workspace.add(write("a.zip", zipped({"a.txt": texts.lathe, "b.txt": texts.bearing})))
+    workspace.add(write("a.zip", b"PK\x03\x04 cut short"))
+    assert len(found("车床")) == 1
+    workspace.add(write("a.zip", zipped({"b.txt": texts.bearing})))
+    assert (found("车床"), len(found("轴承"))) == ([], 1)
 
 
 def test_a_file_that_is_no_document_is_not_archived(workspace, write, texts):
