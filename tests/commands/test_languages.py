@@ -2,6 +2,8 @@ import ast
 import ctypes
 import plistlib
 import re
+import subprocess
+import sys
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -212,6 +214,15 @@ def test_no_english_sentence_is_left_in_the_source():
         and not re.search(r"chuisou|[<{]|=\"", text)
     }
     assert found == {"bundled sample (model-labelled)"}  # A key in JSON.
+
+
+def test_a_search_reads_neither_the_help_nor_the_errors(stocked):
+    program = (
+        "from chuisou import cli, messages; cli.chuisou.main(standalone_mode=False);"
+        "print(messages.section.cache_info().currsize)"
+    )
+    line = [sys.executable, "-c", program, "search", "车床", "-w", stocked / "chuisou-workspace"]
+    assert subprocess.check_output(line, timeout=120).split()[-1] == b"2"  # cli.toml and web.toml
 
 
 @pytest.fixture

@@ -58,8 +58,8 @@ def test_csv_and_excel_files_hold_the_same_chinese(stocked, run):
     )
     rows = list(csv.DictReader(raw.decode("utf-8-sig").splitlines()))
     header, *cells = (
-        CalamineWorkbook.from_path("供应商.xlsx", load_merged_cells=False)
-        .get_sheet_by_index(0)
+        CalamineWorkbook.from_path("供应商.xlsx")
+        .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
     assert [it["company"] for it in rows] == [it[header.index("company")] for it in cells]

@@ -18,6 +18,6 @@ def test_the_line_says_what_is_happening_and_shows_no_zeros_meanwhile(monkeypatc
     with progress.watching("read") as stats:
         assert lines.get(timeout=30).startswith("getting ready")
         stats.count_read(Verdict(Status.KEPT))
-        assert next_other_than("getting ready").startswith("read 1 ")
+        assert next_other_than("getting ready").split()[:-2] == ["read", "1", "kept", "1"]
         monkeypatch.setattr(Kernel, "being_compiled", 1)
         assert next_other_than("read 1 ").endswith("(compiling)")
