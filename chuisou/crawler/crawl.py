@@ -283,7 +283,11 @@ class Crawl:
     def _take(self, host: Host) -> QueuedLink | None:
         """It needs no lock: only the worker that leases a host takes its links."""
         with self.batch.look() as transaction:
-            return self._queue.take(transaction, host)
+            link = self._queue.take(transaction, host)
+            if link and self.scope.is_other_port(link.host):
+                for parent in transaction.frontier.trail(link.url, 2)[1:]:
+                    self.scope.note_reference(parent.url, link.url)
+            return link
 
     def _with_headers(self, request: Request) -> Request:
         headers = self.scope.headers_for(request.url)

@@ -125,6 +125,7 @@ class PictureFetcher:
         for _ in range(MOST_REDIRECTS + 1):
             if self._crawl.scope.forbids(url):
                 return None
+            self._crawl.scope.note_reference(page, url)
             # Many sites refuse a picture to a request that names none of their pages.
             referer = page if origin_of(url) == origin_of(page) else f"{origin_of(page)}/"
             headers = {"referer": referer, "accept": _ACCEPT}

@@ -18,6 +18,7 @@ from chuisou.crawler.fetch.client import HttpClient
 from chuisou.crawler.fetch.messages import FetchError
 from chuisou.extract import LARGEST_PAGE, NotReadable, read_response
 from chuisou.settings import CrawlSettings
+from chuisou.urls import host_of
 from chuisou.zstandard import zstd
 
 SLOPPY = LOADED["no colon"]
@@ -28,7 +29,8 @@ def fetch(*urls, headers=None, settings=None, **options):
 
     async def send_all():
         results = []
-        client = HttpClient(CrawlSettings(**{"timeout": 10} | (settings or {})), ["127.0.0.1"])
+        hosts = [host_of(url) for url in urls if "//127.0.0.1" in str(url)]
+        client = HttpClient(CrawlSettings(**{"timeout": 10} | (settings or {})), hosts)
         for url in urls:
             if callable(url):
                 url()

@@ -53,6 +53,17 @@ def test_private_address_is_refused_before_connecting(new_site, workspace, name,
     assert "--allow-network" in verdict.detail
 
 
+@pytest.mark.parametrize("way", ["link", "redirect"])
+def test_only_a_private_seeds_own_pages_lead_to_its_other_ports(new_site, workspace, way):
+    seed, shop, admin = (new_site("intranet.test") for _ in range(3))
+    outsider, target = new_site("maker.test"), admin.product("/")
+    outside = outsider.product("/", target) if way == "link" else outsider.redirect("/", target)
+    workspace.crawl(seed.product("/", shop.product("/")), max_pages=1)
+    workspace.crawl(outside)
+    assert workspace.outcome(shop.url())[0] == "kept"
+    assert (workspace.outcome(target), admin.connections) == (("failed", "private address"), 0)
+
+
 def test_where_a_seed_redirects_to_stays_refused_until_allowed(new_site, workspace):
     public, private = new_site("maker.test"), new_site("intranet.test")
     workspace.crawl(public.redirect("/", private.product("/")))

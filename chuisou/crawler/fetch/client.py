@@ -26,7 +26,7 @@ from chuisou.extract.link_lists import LARGEST_LIST, SAMPLE, check_size
 from chuisou.messages import english
 from chuisou.reasons import Reason
 from chuisou.settings import CrawlSettings
-from chuisou.urls import belongs_to, host_of, hostname_of, typed_site
+from chuisou.urls import belongs_to, host_of, typed_site
 
 _SAFE_TO_REPEAT = ("GET", "HEAD")
 
@@ -34,12 +34,12 @@ _SAFE_TO_REPEAT = ("GET", "HEAD")
 class HttpClient:
     """Sends a run's requests, and holds its cookies. Make it in the event loop, and close it.
 
-    Only `trusted_hostnames` may lead to a private address that the settings do not allow.
+    Only `trusted_hosts`, ports included, may lead to a private address that is not allowed.
     """
 
-    def __init__(self, settings: CrawlSettings, trusted_hostnames: Container[str]) -> None:
+    def __init__(self, settings: CrawlSettings, trusted_hosts: Container[str]) -> None:
         self._settings = settings
-        self._trusted = trusted_hostnames
+        self._trusted = trusted_hosts
         self._policy = AddressPolicy(self._settings.allow_networks)
         self._insecure = set(map(typed_site, self._settings.insecure_hosts))
         self._tls = TlsOffers()
@@ -122,7 +122,7 @@ class HttpClient:
         if proxy := self._settings.proxy:
             await self._look_up(question.url, host)
         request = partial(
-            (self._open if proxy or hostname_of(host) in self._trusted else self._guarded).request,
+            (self._open if proxy or host in self._trusted else self._guarded).request,
             question.method,
             question.url,
             headers=question.headers,
@@ -173,7 +173,7 @@ class HttpClient:
 
     async def _look_up(self, url: URL, host: str) -> list[str]:
         """Its addresses, checked. A proxy does the connecting, so then no more can be checked."""
-        is_trusted = hostname_of(host) in self._trusted
+        is_trusted = host in self._trusted
         if is_trusted and self._settings.proxy:
             return []
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None)

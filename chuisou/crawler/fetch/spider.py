@@ -218,7 +218,7 @@ def run(crawl: Crawl, transcriber: Transcriber) -> None:
 async def _run(crawl: Crawl, transcriber: Transcriber) -> None:
     runner, reader = AsyncCrawlerRunner(scrapy_settings(crawl.settings)), WorkerClient()
     reader.start()
-    client = HttpClient(crawl.settings, crawl.scope.seed_hostnames)
+    client = HttpClient(crawl.settings, crawl.scope.trusted_hosts)
     stop: asyncio.Future[None] = asyncio.Future()
     heartbeat = asyncio.create_task(_heartbeat(crawl))
     crawler = runner.create_crawler(FocusedSpider)

@@ -37,11 +37,13 @@ class Scope:
         self._headers = {typed_site(site): each for site, each in settings.headers.items()}
         self._seed_schemes: defaultdict[str, set[str]] = defaultdict(set)
         self.seed_hostnames: set[str] = set()
+        self.trusted_hosts: set[str] = set()
         """The user named these, so they may be private. Where a seed redirects to may not."""
         for link in starts:
             self.add_site(link.host)
             if link.parent is None:
                 self.seed_hostnames.add(hostname_of(link.host))
+                self.trusted_hosts.add(link.host)
                 self._seed_schemes[site_of(link.host)].add(link.url.partition(":")[0])
 
     def headers_for(self, url: str) -> dict[str, str]:
@@ -49,6 +51,16 @@ class Scope:
         site = site_of(host_of(url))
         is_downgrade = url.startswith("http:") and self._seed_schemes.get(site) == {"https"}
         return {} if is_downgrade else dict(self._headers.get(site, {}))
+
+    def is_other_port(self, host: str) -> bool:
+        """Of a seed's machine, and not trusted so far."""
+        return host not in self.trusted_hosts and hostname_of(host) in self.seed_hostnames
+
+    def note_reference(self, page: str, url: str) -> None:
+        """Only a machine's own pages may lead to its other ports, where anything may listen."""
+        host = host_of(url)
+        if self.is_other_port(host) and hostname_of(host) == hostname_of(host_of(page)):
+            self.trusted_hosts.add(host)
 
     def add_site(self, host: str) -> None:
         self._seed_sites.add(site_of(host))

@@ -123,6 +123,7 @@ class Network:
         is_privileged = hostname_of(host_of(url)) in self._scope.seed_hostnames
         if (is_privileged or self._scope.headers_for(url)) and not _is_own(url, traffic.page):
             return _refused(english("request_is_not_the_seeds_own"))
+        self._scope.note_reference(traffic.page, url)
         return None
 
     async def _answer(self, request: Subrequest, traffic: Traffic) -> Response | Redirect | Problem:
