@@ -7,10 +7,21 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, get_args
 
+from chuisou.dictionaries.characters import fold
 from chuisou.errors import InputError
 from chuisou.index.analysis import Analyser, atoms_of, own_site
 from chuisou.index.copies.snapshot import once_per_text, originals_only
-from chuisou.index.engine import Condition, Keys, Match, Order, Phrase, Snapshot, all_of, any_of
+from chuisou.index.engine import (
+    NOTHING,
+    Condition,
+    Keys,
+    Match,
+    Order,
+    Phrase,
+    Snapshot,
+    all_of,
+    any_of,
+)
 from chuisou.messages import Message
 from chuisou.search.dropped import DroppedFinder
 from chuisou.search.hits import HitReader
@@ -19,6 +30,7 @@ from chuisou.search.query.places import PlaceFilter, on_sites
 from chuisou.search.query.planner import Query, plan
 from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import Synonyms
+from chuisou.search.query.syntax import dashed_text
 from chuisou.search.query.understanding import Understanding
 from chuisou.search.query.wording import read_wording
 from chuisou.search.results import Dropped, Hit, Results, Suppliers
@@ -151,6 +163,12 @@ class Searcher:
             return plan(words, self._snapshot, self._analyser, self._synonyms, self._site, keys)
 
         literal = plan_among(text, None)
+        if dashed := dashed_text(text):  # The index has no dashes, so the pages are read.
+            matches = self._snapshot.best(literal.full, {}, "relevance", _ALL).best
+            pages = self._transaction.pages.get(sorted(match.key for match in matches))
+            keys = tuple(it.id for it in pages if dashed in fold(f"{it.title}\n{it.text}"))
+            full = all_of([literal.full, Keys(keys)]) if keys else NOTHING
+            return replace(literal, full=full, close=full, near=full), Understanding(text)
         if not (_MAY_HOLD_A_NUMBER.search(text) and self._products.any()):
             return literal, Understanding(text)
         from chuisou.search.products.finder import ProductFinder

@@ -58,6 +58,12 @@ def test_a_full_match(shop, query, page):
     assert matches(shop, query).get(page) == "full"
 
 
+@pytest.mark.parametrize("query", ["-二手", " －二手", '-"二手"', "-二手 -车床"])
+def test_an_exclusion_alone_does_not_find_what_it_excludes(shop, query):
+    assert matches(shop, "二手")
+    assert matches(shop, query) == {}
+
+
 @pytest.mark.parametrize(
     ("query", "page"),
     [

@@ -71,6 +71,18 @@ def parse(query: str, *, is_whole: bool = True) -> Parsed:
     return parsed
 
 
+def dashed_text(query: str) -> str:
+    """If the query is one `-word` alone, the dash and the word's first letters. Otherwise empty.
+
+    A page must have those too, or -二手 would find the very pages that it means to leave out.
+    """
+    if not query.lstrip().startswith(("-", "－", "−")):
+        return ""
+    is_alone = parse(query, is_whole=False).excluded and not parse(query).excluded
+    found = re.match(r"-\W*\w+", fold(query).lstrip())
+    return found[0] if found and is_alone else ""
+
+
 def _part(match: re.Match[str]) -> Part:
     kind = "plain" if match["plain"] else "quoted"
     part = Part(match[kind], *match.span(kind), is_quoted=kind == "quoted")
