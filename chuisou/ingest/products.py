@@ -3,16 +3,16 @@
 import math
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import lru_cache
 from itertools import groupby
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from chuisou.dictionaries.characters import fold
 from chuisou.extract.blocks import Paragraph
 from chuisou.products.attributes import SIDES, built_in
 from chuisou.products.reader import may_have_products, read_products
-from chuisou.products.records import Product
+from chuisou.products.records import MOST_ROWS, Product
 from chuisou.products.units import clean
 from chuisou.products.values import SIDE
 from chuisou.store import Page, Transaction
@@ -21,6 +21,8 @@ from chuisou.store.pages import ON_TOPIC
 from chuisou.store.products import PLACE_BITS, PageProducts, SpecName
 
 _PAGES_AT_ONCE = 200
+_EVERY_ROW = -1
+_OPTIONS = re.compile("[^×xX*/]+/[^×xX*]+")
 _BEARING = re.compile("(?i)[轴軸]承|bearing")
 _BEARING_SIZES = {"d": ["内径"], "D": ["外径"], "B": ["宽度"]}  # The symbols of ISO 15.
 _SIDE_OF = dict(zip("lwbhd", "长宽宽高深", strict=True))
@@ -70,7 +72,10 @@ def arranged(page: Page, products: list[Product]) -> PageProducts:
 
 def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product: Product) -> None:
     is_bearing = bool(_BEARING.search(product.name))
+    options = _number_of_options(product)
     for (name, text), run in groupby(product.specs, attrgetter("name", "text")):
+        specs = list(run)
+        is_in_step = options == len(specs) and _OPTIONS.fullmatch(text)
         numbers = [
             (
                 spec.unit,
@@ -78,9 +83,10 @@ def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product
                     key,
                     -math.inf if spec.min is None else spec.min,
                     math.inf if spec.max is None else spec.max,
+                    1 << at % MOST_ROWS if is_in_step else product.rows.get(spec.key, _EVERY_ROW),
                 ),
             )
-            for spec in run
+            for at, spec in enumerate(specs)
             if spec.is_numeric
         ]
         for unit, ends in numbers:
@@ -91,6 +97,19 @@ def _add_ranges(ranges: dict[tuple[str, str], "array[float]"], key: int, product
             others = _BEARING_SIZES.get(name.rpartition(" ")[2], []) * is_bearing
         for other, (unit, ends) in zip(others, numbers, strict=False):
             ranges[other, unit].extend(ends)
+
+
+def _number_of_options(product: Product) -> int:
+    """0.7/0.8/1.0 MPa beside 3.8/3.6/3.2 m3/min are three rows written as one. Otherwise 0.
+
+    Pairs may have nothing to do with each other, as 220/380 V and 50/60 Hz.
+    """
+    counts = Counter(
+        it.key for it in product.specs if "/" in it.text and _OPTIONS.fullmatch(it.text)
+    )
+    lengths = Counter(count for count in counts.values() if count > 2)
+    length, values = max(lengths.items(), key=itemgetter(1), default=(0, 0))
+    return length if values > 1 and not product.rows else 0
 
 
 @lru_cache(maxsize=1 << 10)

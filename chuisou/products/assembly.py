@@ -39,6 +39,8 @@ def assemble(entries: list[Entry], name: str) -> list[Product]:
             own_model = entry.model or model_in(entry.name) or model or entry.size
             products[key] = Product(entry.name or caption or name, own_model, [], entry.location)
         products[key].specs += entry.specs
+        if max(entry.rows.values(), default=0) > 1 and not products[key].rows:
+            products[key].rows = entry.rows
     common = _common_specs(shared, list(products.values()))
     for product in products.values():
         product.specs = _distinct([*product.specs, *common])

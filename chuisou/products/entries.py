@@ -25,6 +25,8 @@ class Entry:
     caption: str = ""
     """The product that the heading above it names."""
     location: Location = field(default_factory=Location)
+    rows: dict[str, int] = field(default_factory=dict)
+    """As a product's."""
 
 
 def is_evidence(label: Label, spec: Spec) -> bool:

@@ -4,8 +4,11 @@ from msgspec import Struct
 
 from chuisou.extract.blocks import Location
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 """Rises whenever the same blocks would give other products, which are then read again."""
+
+MOST_ROWS = 52
+"""The bits that a double holds. A product's further rows share them."""
 
 
 class Spec(Struct, frozen=True, array_like=True, gc=False):
@@ -23,6 +26,10 @@ class Spec(Struct, frozen=True, array_like=True, gc=False):
     """The id of the stored picture that it was read from, if it was."""
 
     @property
+    def key(self) -> str:
+        return f"{self.name}\t{self.text}"
+
+    @property
     def is_numeric(self) -> bool:
         return self.min is not None or self.max is not None
 
@@ -34,3 +41,5 @@ class Product(Struct, array_like=True):
     model: str = ""
     specs: list[Spec] = []
     location: Location = Location()
+    rows: dict[str, int] = {}
+    """If a table gives it several rows: by `Spec.key`, a bit for each row that has that value."""

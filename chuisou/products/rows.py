@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from chuisou.products.attributes import TEXT, built_in
@@ -19,7 +19,7 @@ from chuisou.products.grids import (
 )
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
 from chuisou.products.names import LONGEST_NAME, looks_like_model, model_in, name_in
-from chuisou.products.records import Spec
+from chuisou.products.records import MOST_ROWS, Spec
 from chuisou.products.units import NO_UNIT, Unit
 from chuisou.products.values import quantities_of, specs_of
 
@@ -29,6 +29,19 @@ _OF_ONE_PRODUCT = re.compile(
 )
 _NOMINAL_SIZE = re.compile(r"DN ?\d+")
 _PARTS = re.compile("零?部件|零件[名号]")
+
+
+class _Rows:
+    """Which of one product's rows in a table have each value."""
+
+    def __init__(self) -> None:
+        self.bits: dict[str, int] = {}
+        self._count = 0
+
+    def add(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.bits[key] = self.bits.get(key, 0) | 1 << self._count % MOST_ROWS
+        self._count += 1
 
 
 class Fields:
@@ -57,6 +70,7 @@ class Fields:
         if not self._is_of_products(is_one=is_one):
             return
         entry, caption, previous = None, "", [BLANK] * len(self._labels)
+        rows, held = dict[tuple[str, ...], _Rows](), dict[int, str]()
         for line in self._body:
             if is_title(line):
                 caption = name_in(line[0].text)
@@ -65,9 +79,12 @@ class Fields:
                 entry = self._started(line, is_named=not is_one or len(lines) == 1)
                 entry.caption, entry.is_one_of_several = caption, not is_one
                 entry.variant = "" if is_one else self._variant(line)
-                previous = [BLANK] * len(line)
+                previous, held = [BLANK] * len(line), {}
+                own = rows.setdefault((entry.model, entry.name, entry.variant), _Rows())
+                entry.rows = own.bits
                 yield entry
-            self._add_values(entry, line, previous)
+            held |= self._add_values(entry, line, previous)  # A blank cell repeats the one above.
+            own.add(() if is_one else held.values())
             previous = list(line)
 
     def _is_of_products(self, *, is_one: bool) -> bool:
@@ -124,14 +141,18 @@ class Fields:
     def _firsts(self) -> Counter[str]:
         return Counter(cell.text for cell in {line[self._size or 0] for line in self._body})
 
-    def _add_values(self, entry: Entry, line: Line, previous: Line) -> None:
+    def _add_values(self, entry: Entry, line: Line, previous: Line) -> dict[int, str]:
+        """Returns the key of each new value, by its place."""
+        added = {}
         for at, label in self._values:
             if (text := line[at].text) and text != previous[at].text:
                 specs = specs_of(label, text, has_decimal_commas=self._has_commas)
                 entry.specs += specs
+                added[at] = specs[0].key if specs else ""
                 if specs and specs[0].is_numeric:
                     is_drawn = self._is_drawing and label.is_symbol
                     entry.evidence += is_drawn or is_evidence(label, specs[0])
+        return added
 
 
 def _text(line: Line, at: int | None) -> str:

@@ -56,7 +56,7 @@ class PageProducts(NamedTuple):
     lines: str
     """The words of each product, one a line."""
     ranges: Mapping[SpecName, bytes]
-    """Three doubles for each number: its product's id, and its two ends."""
+    """Four doubles for each number: its product's id, its two ends, and its rows as bits."""
 
 
 class Products:

@@ -258,3 +258,21 @@ def test_workbooks(chuisou, tmp_path):
         assert 'state="frozen"' in sheet
         assert "<hyperlink " in sheet
         assert "<f>" not in sheet
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "V-22<r3>|22<r3>|0.7|3.8\n0.8|3.6\n1.0|3.2",
+        "V-22|22|0.7|3.8\n||0.8|3.6\n||1.0|3.2",
+        "V-22|22|0.7|3.8\nV-22|22|0.8|3.6\nV-22|22|1.0|3.2",
+        "V-22|22|0.7/0.8/1.0|3.8/3.6/3.2",
+    ],
+    ids=["merged", "blank", "repeated", "slashes"],
+)
+def test_conditions_hold_in_one_row_of_a_model(tmp_path, rows):
+    table = f"型号|功率(kW)|排气压力(MPa)|排气量(m3/min)\n{rows}\nV-37|37|1.0|5.6"
+    with filled(tmp_path, {"https://a.example/": ("螺杆空压机", table)}) as opened:
+        assert models(opened, "压力1MPa 排气量3.5m3/min以上") == ["V-37"]
+        assert models(opened, "压力0.8MPa 排气量3.5m3/min以上 功率22kW") == ["V-22"]
+        assert models(opened, "压力1MPa 排气量3m3/min以上") == ["V-22", "V-37"]

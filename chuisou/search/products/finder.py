@@ -34,6 +34,8 @@ class Found(NamedTuple):
     are_named: NDArray[np.bool_]
     """Whether each has all the words itself, and not merely on its page."""
     understood: Understanding
+    numbers: Sequence[SpecCondition] = ()
+    """The conditions that they meet."""
 
 
 class ProductFinder:
@@ -76,7 +78,8 @@ class ProductFinder:
         conditions = read_conditions(condition, self.specs, self._analyser.segmenter)
         if conditions.words or not (conditions.numbers or conditions.texts):
             return 0
-        return len(self._narrowed(np.sort(found.ids), conditions))
+        ids = self._narrowed(np.sort(found.ids), conditions)
+        return len(self.specs.in_one_row(ids, [*found.numbers, *conditions.numbers]))
 
     def meeting(self, conditions: Conditions, there: Sequence[Condition] = ()) -> Found:
         """`there` are further conditions on the pages."""
@@ -89,7 +92,7 @@ class ProductFinder:
         ranked = self._pages(all_of([*parts, *there]), query.ranking) if parts or there else None
         if ranked is not None:
             ranked = np.array(leads_of(self._snapshot, ranked.tolist()), np.int64)
-        ids = self._by_specs(conditions, ranked)
+        ids = self.specs.in_one_row(self._by_specs(conditions, ranked), conditions.numbers)
         are_named = np.ones(len(ids), bool)
         for test in filter(None, map(word_test, parts)):
             own, is_about_others = self._having(ids, test)
@@ -104,7 +107,7 @@ class ProductFinder:
             ranks = by_page[np.searchsorted(ranked, ids >> PLACE_BITS, sorter=by_page)]
             order = np.lexsort((ranks, ~are_named))
             ids, are_named = ids[order], are_named[order]
-        return Found(ids, are_named, conditions.understood)
+        return Found(ids, are_named, conditions.understood, conditions.numbers)
 
     def _pages(self, condition: Condition, ranking: Ranking) -> Ids:
         best = self._snapshot.best(condition, ranking, "relevance", _ALL).best
@@ -159,14 +162,14 @@ class ProductFinder:
         name, is_descending = sort.lstrip("-－"), sort[0] in "-－"
         if not self.specs.is_stated(name):
             raise InputError(Message("cannot_sort_by_attribute", name=name))
-        ids, low, high = self.specs.values(name, self.specs.commonest_unit(name))
+        ids, low, high, _ = self.specs.values(name, self.specs.commonest_unit(name))
         nearer, further = (-high, -low) if is_descending else (low, high)
         numbers = np.where(np.isinf(nearer), further, nearer).astype(np.float32)
         by_product = np.lexsort((numbers, ids))
         places = np.searchsorted(ids, found.ids)
         keys = np.append(numbers[by_product], np.inf)[places]
         order = np.argsort(np.where(is_among(found.ids, ids), keys, np.inf), kind="stable")
-        return Found(found.ids[order], found.are_named[order], found.understood)
+        return found._replace(ids=found.ids[order], are_named=found.are_named[order])
 
 
 def _clauses(full: Condition) -> tuple[list[Condition], Sequence[Condition]]:

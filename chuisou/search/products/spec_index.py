@@ -40,6 +40,8 @@ class Values(NamedTuple):
     low: NDArray[np.float64]
     high: NDArray[np.float64]
     """Both are widened by as much as converting them calls for."""
+    rows: NDArray[np.int64]
+    """A bit for each of its product's rows that has the number."""
 
 
 class ProductSource(Protocol):
@@ -100,14 +102,19 @@ class SpecIndex:
         return _distinct(self._values_for(condition).ids)
 
     def matching(self, condition: SpecCondition) -> Ids:
-        """A product's own range need only reach into the wanted one."""
-        ids, low, high = self._values_for(condition)
-        meets = np.zeros(len(ids), bool)
-        for least, most in condition.ranges:
-            if condition.is_strict:
-                least, most = _just_above(least), -_just_above(-most)
-            meets |= (high >= least) & (low <= most)
-        return _distinct(ids[meets])
+        values = self._values_for(condition)
+        return _distinct(values.ids[_meeting(values, condition)])
+
+    def in_one_row(self, ids: Ids, conditions: Sequence[SpecCondition]) -> Ids:
+        """Of products that meet each condition, those with a row that meets them all."""
+        common = np.full(len(ids), -1)
+        for condition in conditions if len(conditions) > 1 else ():
+            values, rows = self._values_for(condition), np.zeros(len(ids), np.int64)
+            at = np.flatnonzero(_meeting(values, condition))
+            at = at[is_among(values.ids[at], ids)]
+            np.bitwise_or.at(rows, np.searchsorted(ids, values.ids[at]), values.rows[at])
+            common &= np.where(rows, rows, -1)  # Some meet it by their name.
+        return ids[np.flatnonzero(common)]
 
     def values(self, name: str, unit: Unit, *, is_point: bool = False) -> Values:
         """Of each product, only those whose names fit best. Without a name, any in such a unit."""
@@ -158,13 +165,15 @@ class SpecIndex:
 
     def _read(self, name: str, unit: Unit, is_point: bool) -> Values:
         wanted = self.attributes.parse(name)
-        parts = [np.zeros((0, 4))]
+        parts = [np.zeros((0, 5))]
         for printed, fit in self._fitting(name, unit) if name else self._unnamed(unit, is_point):
             if units := _comparable(unit_of(printed.unit), unit, wanted):
-                rows = np.frombuffer(self._products.ranges(printed)).reshape(-1, 3)
-                ends = _converted(rows[:, 1:], *units, is_point)
-                parts.append(np.column_stack([rows[:, 0], ends, np.full(len(rows), fit)]))
-        keys, low, high, fits = np.concatenate(parts).T
+                rows = np.frombuffer(self._products.ranges(printed)).reshape(-1, 4)
+                ends = _converted(rows[:, 1:3], *units, is_point)
+                parts.append(
+                    np.column_stack([rows[:, 0], ends, rows[:, 3], np.full(len(rows), fit)])
+                )
+        keys, low, high, bits, fits = np.concatenate(parts).T
         order = np.lexsort((-high, fits, keys))
         ids, low, high, fits = keys[order].astype(np.int64), low[order], high[order], fits[order]
         is_first = np.diff(ids, prepend=-1) > 0
@@ -174,7 +183,17 @@ class SpecIndex:
             chosen = is_first
         elif unit.dimension in ("power", "mass"):
             chosen &= is_first | (fits < Fit.PART)
-        return Values(ids[chosen], low[chosen], high[chosen])
+        return Values(ids[chosen], low[chosen], high[chosen], bits[order][chosen].astype(np.int64))
+
+
+def _meeting(values: Values, condition: SpecCondition) -> NDArray[np.bool_]:
+    """A product's own range need only reach into the wanted one."""
+    meets = np.zeros(len(values.ids), bool)
+    for least, most in condition.ranges:
+        if condition.is_strict:
+            least, most = _just_above(least), -_just_above(-most)
+        meets |= (values.high >= least) & (values.low <= most)
+    return meets
 
 
 def _comparable(stated: Unit, typed: Unit, wanted: Attribute) -> tuple[Unit, Unit] | None:
