@@ -12,6 +12,8 @@ from chuisou.reasons import Reason
 
 
 class Status(StrEnum):
+    """What became of a page."""
+
     KEPT = "kept"
     OFF_TOPIC = "off-topic"
     DUPLICATE = "duplicate"

@@ -1,7 +1,8 @@
 """Counts over the whole store."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from itertools import starmap
 
 import sqlalchemy as sa
 
@@ -16,33 +17,60 @@ _WAS_FETCHED = among(pages.c.status, WITH_TEXT) | ~among(pages.c.reason, UNREQUE
 _DEPENDS_ON_R = among(pages.c.status, (Status.KEPT, Status.OFF_TOPIC))
 
 
-class ReasonCount(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ReasonCount:
+    """The pages that have one verdict for one reason."""
+
     status: Status
+    """The verdict."""
     reason: str
+    """A fixed English phrase or an HTTP status. Empty for most kept pages."""
     pages: int
+    """How many there are."""
     example: str
+    """The address of one."""
 
 
-class HostCount(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class HostCount:
+    """The pages of one host."""
+
     host: str
+    """With any port. Empty for files."""
     pages: int
+    """How many have a verdict."""
+    fetched: int
+    """The same, less those that could not be requested."""
     kept: int
+    """How many are kept."""
     entry: str
     """The first of its pages to be fetched."""
 
+    @property
+    def harvest_rate(self) -> float:
+        return self.kept / max(self.fetched, 1)
 
-class Hub(NamedTuple):
+
+@dataclass(frozen=True, slots=True)
+class Hub:
+    """A page whose links led to kept ones."""
+
     url: str
+    """Its address."""
     kept: int
     """How many kept pages were first found through it."""
 
 
-class Bucket(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Bucket:
     """Pages that were first fetched one after another."""
 
     ended: float
+    """When the last was, in seconds since 1970."""
     pages: int
+    """How many there are."""
     kept: int
+    """How many of them are kept."""
 
 
 class Statistics:
@@ -72,15 +100,16 @@ class Statistics:
         """The most fruitful first. Files have the host ""."""
         counts = sa.select(
             sa.func.count().label("pages"),
+            sa.func.count(sa.case((_WAS_FETCHED, 1))).label("fetched"),
             _KEPT.label("kept"),
             sa.func.min(pages.c.id).label("first"),
         )
         hosts = counts.group_by(pages.c.host).subquery()
-        query = sa.select(pages.c.host, hosts.c.pages, hosts.c.kept, pages.c.url).join(
-            hosts, hosts.c.first == pages.c.id
-        )
+        query = sa.select(
+            pages.c.host, hosts.c.pages, hosts.c.fetched, hosts.c.kept, pages.c.url
+        ).join(hosts, hosts.c.first == pages.c.id)
         return list(
-            map(HostCount._make, self._sql.rows(query.order_by(hosts.c.kept.desc(), pages.c.host)))
+            starmap(HostCount, self._sql.rows(query.order_by(hosts.c.kept.desc(), pages.c.host)))
         )
 
     def hubs(self, limit: int) -> list[Hub]:
@@ -103,7 +132,7 @@ class Statistics:
             .group_by(links.c.url)
             .order_by(sa.func.count().desc(), links.c.url)
         )
-        return list(map(Hub._make, self._sql.rows(query.limit(limit))))
+        return list(starmap(Hub, self._sql.rows(query.limit(limit))))
 
     def harvest(self, buckets: int) -> list[Bucket]:
         """The fetched pages in order of first fetch, in at most this many buckets."""
@@ -112,7 +141,7 @@ class Statistics:
             _WAS_FETCHED
         )
         query = query.group_by((pages.c.id - 1) // size).order_by(sa.func.min(pages.c.id))
-        return list(map(Bucket._make, self._sql.rows(query)))
+        return list(starmap(Bucket, self._sql.rows(query)))
 
     def reaching(self, cosines: Sequence[float], hosts: Sequence[str] | None = None) -> list[int]:
         """How many pages, copies aside, reach each cosine. Of all hosts, unless some are named."""

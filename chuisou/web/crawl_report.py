@@ -31,8 +31,8 @@ class CrawlReport:
     needs_reindex: bool
 
     @property
-    def counts(self) -> dict[str, int]:
-        return {status.value: self.overview.count(status) for status in Status}
+    def counts(self) -> dict[Status, int]:
+        return {status: self.overview.count(status) for status in Status}
 
     @property
     def harvest_rate(self) -> float:

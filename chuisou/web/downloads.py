@@ -8,7 +8,8 @@ from typing import Any, Protocol, TypeVar
 from fastapi import APIRouter, Depends, Request, Response
 
 from chuisou.search.results import Table
-from chuisou.web import lookups, parameters, schemas
+from chuisou.web import lookups, parameters
+from chuisou.web.openapi import REFUSALS
 from chuisou.web.paging import MOST_ROWS
 from chuisou.web.parameters import Asked
 from chuisou.web.refusals import RefusalError
@@ -26,7 +27,7 @@ _Asked = TypeVar("_Asked", bound=parameters.Paged)
 _Found = TypeVar("_Found", bound=_Counted)
 
 router = APIRouter(
-    prefix="/api", dependencies=[Depends(parameters.refuse_repeats)], responses=schemas.REFUSALS
+    prefix="/api", dependencies=[Depends(parameters.refuse_repeats)], responses=REFUSALS
 )
 
 

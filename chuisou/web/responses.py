@@ -14,6 +14,7 @@ from chuisou import workbook
 from chuisou.messages import catalogue
 from chuisou.sanitize import write_csv
 from chuisou.web.addresses import Addresses
+from chuisou.web.answers import Refusal
 from chuisou.web.language import preferred
 from chuisou.web.refusals import RefusalError
 from chuisou.web.rendering import render
@@ -73,7 +74,7 @@ def refuse(request: Request, refusal: RefusalError) -> Response:
     path, (chosen, language) = request.scope["path"], languages(request)
     message = catalogue(language)(f"refusal_{refusal.code}", **refusal.values)
     if path.startswith("/api/"):
-        return as_json({"error": refusal.code, "message": message}, refusal.status)
+        return as_json(Refusal(refusal.code, message), refusal.status)
     page = render("refusal.html", language, links=Addresses(path, {}, chosen), message=message)
     return _as_html(page, refusal.status)
 

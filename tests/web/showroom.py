@@ -24,6 +24,11 @@ MAKERS = {
     "hengyue.example": ("宁波恒岳传动机械有限公司", "0574-86512307", "浙江省宁波市北仑区"),
     "qingyan.example": ("洛阳青岩精密轴承有限公司", "0379-64921853", "河南省洛阳市涧西区"),
 }
+PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
+TOO_SMALL = """targets => targets.filter(each => {
+    const {width, height} = (each.closest('.identity') ?? each).getBoundingClientRect();
+    return each.checkVisibility() && Math.min(width, height) < 43.9;
+}).map(each => each.outerHTML)"""
 
 
 def records():

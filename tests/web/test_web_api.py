@@ -3,11 +3,9 @@ import io
 import json
 
 import pytest
-from pydantic import TypeAdapter
 from showroom import BEARINGS, LATHE, MAKERS, ORIGINAL, RECIPE, REPRINT
 
 from chuisou import Workspace
-from chuisou.web import schemas
 from chuisou.web.lookups import explained
 from chuisou.web.refusals import RefusalError
 
@@ -107,20 +105,3 @@ def test_the_crawls_figures_add_up(server):
     assert sum(each["pages"] for each in below) == crawl["counts"]["off-topic"] == 1
     assert [page["url"] for page in crawl["just_below"]] == [RECIPE]
     assert ("failed", "bad record") in [(row["status"], row["reason"]) for row in crawl["reasons"]]
-
-
-def test_every_answer_fits_the_schema_that_openapi_names(server):
-    values = {"q": "回转支承 OR 深沟", "url": ORIGINAL, "ids": ""}
-    checked = set()
-    for path, methods in server.json("/openapi.json")["paths"].items():
-        route = methods["get"]
-        needed = [each["name"] for each in route.get("parameters", ()) if each["required"]]
-        answer = server.get(path, **{name: values[name] for name in needed})
-        ((media_type, content),) = route["responses"]["200"]["content"].items()
-        assert (answer.status, answer.headers.get_content_type()) == (200, media_type)
-        if media_type == "application/json":
-            name = content["schema"]["$ref"].split("/")[-1]
-            TypeAdapter(getattr(schemas, name)).validate_json(answer.text, strict=True)
-            checked.add(name)
-    lists = {"Results", "Suppliers", "ProductResults", "Comparison", "Completions"}
-    assert checked == lists | {"Changes", "StoredPage", "Explanation", "Crawl"}

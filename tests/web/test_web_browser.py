@@ -4,7 +4,20 @@ from urllib.parse import quote, unquote
 
 import pytest
 from playwright.sync_api import expect
-from showroom import BEARINGS, HOSTILE_IDS, HOSTILE_TITLE, LATHE, ORIGINAL, REPRINT
+from showroom import (
+    BEARINGS,
+    HOSTILE_IDS,
+    HOSTILE_TITLE,
+    LATHE,
+    ORIGINAL,
+    PHONE,
+    REPRINT,
+    TOO_SMALL,
+    serving,
+    write_records,
+)
+
+from chuisou import Workspace
 
 HOSTILE_VIEWS = [
     "/?q=法兰",
@@ -18,12 +31,24 @@ VIEWS = [
     "/",
     "/?q=轴承&page=2",
     "/?q=回转支承&view=suppliers",
+    "/?q=车床&site=lathes.example",
+    "/?q=五花肉",
+    "/?q=zhoucheng",
+    "/?q=CK6140&page=9",
+    "/?view=changes",
     "/?q=" + "z" * 300,
     "/?page=0",
     f"/page?url={ORIGINAL}",
     f"/explain?url={REPRINT}",
     "/crawl",
 ]
+
+
+def crawled_views(demo):
+    """With the explanation of a page of each verdict and reason."""
+    examples = [quote(row["example"]) for row in demo.json("/api/crawl")["reasons"]]
+    views = ["/crawl", "/?q=轴承", "/?q=车床 功率7-15kW&view=products", "/?q=轴承&view=suppliers"]
+    return [demo.url + it for it in (*views, *(f"/explain?url={url}" for url in examples))]
 
 
 def link(tab, name):
@@ -191,14 +216,59 @@ def test_crawled_text_and_queries_stay_text(server, visit):
 
 
 @pytest.mark.parametrize(("locale", "scheme"), [("en", "light"), ("zh", "dark")])
-def test_every_view_fits_a_small_phone(server, visit, locale, scheme):
-    screen = {"viewport": {"width": 320, "height": 640}, "is_mobile": True}
-    tab = visit(server.url, locale=locale, color_scheme=scheme, **screen)
-    for view in VIEWS:
-        tab.goto(server.url + view)
-        assert tab.evaluate("document.documentElement.scrollWidth") <= 320, view
+def test_every_view_fits_a_small_phone_and_a_finger(server, demo, visit, locale, scheme):
+    tab = visit(server.url, locale=locale, color_scheme=scheme, **PHONE)
+    crawled = visit(demo.url, locale=locale, **PHONE)
+    for each, url in [
+        *((tab, server.url + it) for it in VIEWS),
+        *((crawled, it) for it in crawled_views(demo)),
+    ]:
+        each.goto(url)
+        assert each.evaluate("document.documentElement.scrollWidth") <= 320, url
+        assert each.eval_on_selector_all("a:not(.skip), button, input", TOO_SMALL) == [], url
     red = int(re.findall(r"\d+", tab.evaluate("getComputedStyle(document.body).background"))[0])
     assert (red < 128) == (scheme == "dark")
+
+
+def test_the_chinese_page_has_no_english(server, demo, visit):
+    """Apart from commands, addresses, the pages' own words and a few names."""
+    said = """() => {
+      const quoted = "code, .url, .sites, .hits, .stored aside, .change h3, .subject :is(a, small)";
+      document.querySelectorAll(quoted).forEach(it => it.remove());
+      const labelled = [...document.querySelectorAll("*")].flatMap(it =>
+        ["title", "aria-label", "placeholder", "alt"].map(name => it.getAttribute(name) ?? ""));
+      return [document.title, document.body.innerText, ...labelled].join("\\n");
+    }"""
+    unknown = "/explain?url=x", "/page?url=x", "/none", "/compare?ids=1", "/explain?url=broken"
+    own = [server.url + it for it in (*VIEWS, *unknown) if "zzz" not in it and "zhou" not in it]
+    for urls in (own, crawled_views(demo)):
+        tab = visit(urls[0], locale="zh-CN")
+        for url in urls:
+            tab.goto(url)
+            text = re.sub(
+                r"\S*(?:://|\.example|@)\S*|chuisou[ a-z-]*|--[a-z-]+|“.*?”", "", tab.evaluate(said)
+            )
+            words = set(re.findall("[A-Za-z][a-z]{2,}", text))
+            assert words <= {"English", "Excel", "robots", "txt", "min", "rpm", "broken"}, url
+
+
+def test_the_shares_of_an_explanation_add_up(tmp_path, visit):
+    words = "车床 主轴 导轨 轴承 刀架 卡盘 螺纹 零件 淬火 磨削 床身 加工"
+    (tmp_path / "topic.txt").write_text("\n".join([*words.split(), "二手 -6"]), encoding="utf-8")
+    pages = write_records(tmp_path / "a.jsonl", [{"id": "used", "text": f"{LATHE}二手出售。"}])
+    with Workspace(tmp_path / "own", create=True) as workspace:
+        workspace.add(pages, topic=tmp_path / "topic.txt")
+    with serving(tmp_path / "own") as own:
+        answer, tab = own.json("/api/explain", url="used"), visit(f"{own.url}/explain?url=used")
+        assert answer["other_terms"]
+        assert answer["cosine"] == pytest.approx(
+            sum(term["share"] for term in answer["terms"]) + answer["other_share"]
+        )
+        *shares, total = map(float, tab.locator(".terms td:last-child").all_inner_texts())
+        assert sum(shares) == pytest.approx(total, abs=0.001)
+        assert f"{total:.4f}" in tab.inner_text(".verdict")
+        expect(tab.locator(".terms tr:has(rect.out) th")).to_have_text("二手")
+        tab.close()
 
 
 def test_the_report_is_the_crawl_view_in_one_file(server, visit, chuisou, tmp_path):

@@ -6,12 +6,7 @@ from urllib.parse import unquote
 import pytest
 from catalogue import BOOKLET, COMPRESSORS, HOSTILE_VALUE, SOUTH
 from playwright.sync_api import expect
-
-PHONE = {"viewport": {"width": 320, "height": 640}, "is_mobile": True, "has_touch": True}
-TOO_SMALL = """targets => targets.filter(each => {
-    const {width, height} = (each.closest('.identity') ?? each).getBoundingClientRect();
-    return each.checkVisibility() && Math.min(width, height) < 43.9;
-}).map(each => each.outerHTML)"""
+from showroom import PHONE, TOO_SMALL
 
 
 def follow(tab, name):

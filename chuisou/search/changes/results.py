@@ -27,7 +27,7 @@ class Change:
     time: datetime
     """When the run found it."""
     details: Details
-    """What differs."""
+    """The lines and products that differ, or why the page came or went."""
     id: str
     """A UUID that it keeps."""
 
