@@ -10,7 +10,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from chuisou.files import line_error, numbered_lines
+from chuisou.dictionaries.wordlists import entry_lines
+from chuisou.files import line_error
 from chuisou.messages import Message
 from chuisou.products.units import NO_UNIT, Unit, clean, unit_named
 
@@ -164,11 +165,12 @@ class Attributes:
 
 
 def _read_groups(path: Path) -> Iterator[Group]:
-    for number, line in numbered_lines(path):
-        if not (match := _LINE.fullmatch(clean(re.sub(r"\s+#\s.*", "", line)).strip(",;\t "))):
+    for number, line in entry_lines(path):
+        text = clean(re.sub(r'\s+#\s.*|"', "", line))  # A spreadsheet may quote each cell.
+        if not (match := _LINE.fullmatch(text.strip(",;\t "))):
             raise line_error(path, number, Message("attribute_line_is_malformed"))
         cells = re.split(r"[,;、\t]|(?<![ -~]) +| +(?![ -~])", match["names"].lower())
-        names = tuple(dict.fromkeys(filter(None, (cell.strip(' "') for cell in cells))))
+        names = tuple(dict.fromkeys(filter(None, (cell.strip() for cell in cells))))
         symbol = (match["unit"] or "").strip()
         unit = TEXT if symbol == "text" else unit_named(symbol) if symbol else NO_UNIT
         if unit is None:

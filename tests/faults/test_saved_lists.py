@@ -7,6 +7,7 @@ import pytest
 from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.dictionaries.wordlists import read_words
 from chuisou.errors import InputError
+from chuisou.products.attributes import built_in, read_attributes
 from chuisou.topic import read_topic
 
 
@@ -54,3 +55,9 @@ def test_robots_rules_match_the_very_octets(encoding, spell):
 def test_a_rule_cut_by_the_size_limit_is_dropped():
     start = b"User-agent: *\nDisallow: /\n#".ljust(512 * 1024 - len(b"\nAllow: /p"), b"#")
     assert Robots(parse(start + b"\nAllow: /public\n")).refusal("http://a.cn/private")
+
+
+def test_attributes_as_a_spreadsheet_saves_them(saved):
+    groups = read_attributes(saved('sep=,\n"喉深","喉口深度 [mm]"\n')).groups
+    own = [(it.names, it.unit.symbol) for it in groups if it not in built_in().groups]
+    assert own == [(("喉深", "喉口深度"), "mm")]
