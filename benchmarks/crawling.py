@@ -27,17 +27,18 @@ QUERIES += "电机 泵 加工 精度 压力 报警 设备 制造 钢筋 故障"
 
 
 def speed(corpus: Path) -> None:
+    """A plain install renders nothing. `auto` is the default with the extra `browser`."""
     with served_web(corpus) as web:
-        options = ("--delay", 0, "--max-pages", 5000, "--strategy", "breadth-first")
-        for run in range(2):
-            took, memory, _ = watched(
-                [*CHUISOU, *crawl_line(all_seeds(web), web / f"w{run}", *options)]
-            )
-            print(f"chuisou: {5000 / took:.0f} pages a second, {memory} MB")
-        for kind in ("bare", "bare", "usual"):
-            script = [sys.executable, str(HERE / "plain_crawlers.py"), kind]
-            took, memory, pages = watched([*script, str(all_seeds(web)), "5000", str(web)])
-            print(f"Scrapy, {kind}: {int(pages) / took:.0f} pages a second, {memory} MB")
+        for seeds, pages in ((all_seeds(web), 5000), (web / "sites.txt", 3000)):
+            options = ["--delay", 0, "--max-pages", pages, "--strategy", "breadth-first"]
+            for run, render in enumerate(("never", "never", "never", "auto")):
+                line = crawl_line(seeds, web / f"{pages}-{run}", *options, "--render", render)
+                took, memory, _ = watched([*CHUISOU, *line])
+                print(f"{seeds.name}, render {render}: {pages / took:.0f} a second, {memory} MB")
+            for kind in ("bare", "bare", "usual")[: 2 + (pages == 5000)]:
+                script = [sys.executable, HERE / "plain_crawlers.py", kind]
+                took, memory, count = watched([*script, seeds, pages, web])
+                print(f"{seeds.name}, {kind} Scrapy: {int(count) / took:.0f} a second, {memory} MB")
 
 
 def frontier(corpus: Path) -> None:

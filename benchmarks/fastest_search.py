@@ -1,6 +1,7 @@
 """The fastest way that we know to search Chinese from Python: rjieba's words in Tantivy.
 
-python benchmarks/fastest_search.py FOLDER FILE.jsonl
+python benchmarks/fastest_search.py index FOLDER FILE.jsonl
+python benchmarks/fastest_search.py search FOLDER QUERY
 
 It indexes with Tantivy's own threads beside the segmenting one, and stores the texts.
 """
@@ -52,4 +53,5 @@ def searcher(folder: str) -> Callable[[str], tuple[int, list[tuple[str, str]]]]:
 
 
 if __name__ == "__main__":
-    build(*sys.argv[1:])
+    job, place, given = sys.argv[1:]
+    print(build(place, given) if job == "index" else searcher(place)(given))

@@ -55,6 +55,7 @@ def measure(corpus: Path, count: int) -> None:
             "rjieba with Tantivy": [
                 sys.executable,
                 HERE / "fastest_search.py",
+                "index",
                 folder / "peer",
                 source,
             ],
@@ -66,9 +67,13 @@ def measure(corpus: Path, count: int) -> None:
             print(f"  add, {name}: {count / took:,.0f} a second, {memory} MB", flush=True)
         with Workspace(folder / "tantivy") as tantivy, Workspace(folder / "whoosh") as whoosh:
             peer = fastest_search.searcher(str(folder / "peer"))
-            latencies(
-                dict(zip(commands, (peer, tantivy.search, whoosh.search), strict=True)), queries
-            )
+            searches = dict(zip(commands, (peer, tantivy.search, whoosh.search), strict=True))
+            latencies(searches, queries)
+            both = {"ten suppliers on tantivy": tantivy, "ten suppliers on whoosh": whoosh}
+            latencies({k: partial(it.suppliers, limit=10) for k, it in both.items()}, queries)
+        for name in ("tantivy", "whoosh"):
+            took, memory, _ = watched([*CHUISOU, "search", queries[0], "-w", folder / name])
+            print(f"  search as a new process, {name}: {took:.2f} s, {memory} MB")
 
 
 if __name__ == "__main__":

@@ -14,13 +14,23 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from common import TEST_NETWORK, all_seeds, arguments, json_lines, scratch, seconds, served_web
+from common import (
+    CHUISOU,
+    TEST_NETWORK,
+    all_seeds,
+    arguments,
+    json_lines,
+    scratch,
+    seconds,
+    served_web,
+    watched,
+)
 
 from chuisou import Workspace
 from chuisou.dictionaries.glossary import glossary
 from chuisou.ingest import pipeline
 
-PRODUCTS, QUERIES = 200_000, 300
+QUERIES = 300
 ATTRIBUTES = {
     "kW": ("功率", "电机功率", "额定功率"),
     "kg": ("重量", "整机质量", "净重"),
@@ -129,10 +139,10 @@ def made_up_page(chance: random.Random, kind: str, prose: str, number: int, mode
     return f"<meta charset=utf-8><title>{kind}</title><h1>{kind}</h1><p>{prose}<table>{table}"
 
 
-def speed(corpus: Path, models: int = 10) -> None:
+def speed(corpus: Path, products: int = 200_000, models: int = 10) -> None:
     chance, news = random.Random(0), json_lines(corpus / "news.jsonl")
     kinds = chance.sample([kind.name for kind in glossary().narrower("机械设备")], 50)
-    texts = [chance.choice(news)["text"][:300] for _ in range(PRODUCTS // models)]
+    texts = [chance.choice(news)["text"][:300] for _ in range(products // models)]
 
     def conditions() -> str:
         return " ".join(
@@ -175,6 +185,12 @@ def speed(corpus: Path, models: int = 10) -> None:
                     print(
                         f"  {name}: p50 {cuts[9]:.1f}, p95 {cuts[18]:.1f}, most {max(times):.0f} ms"
                     )
+            line = [*CHUISOU, "products", kinds[0], conditions(), "-w", folder / engine]
+            print("  products as a new process: {:.2f} s, {} MB".format(*watched(line)))
+
+
+def million(corpus: Path) -> None:
+    speed(corpus, 1_000_000, 50)
 
 
 def crawl(corpus: Path) -> None:
@@ -191,7 +207,7 @@ def crawl(corpus: Path) -> None:
 
 
 if __name__ == "__main__":
-    corpus_folder, chosen = arguments(__doc__, "accuracy", "speed", "crawl")
-    for part in (accuracy, speed, crawl):
+    corpus_folder, chosen = arguments(__doc__, "accuracy", "speed", "million", "crawl")
+    for part in (accuracy, speed, million, crawl):
         if part.__name__ in chosen:
             part(corpus_folder)

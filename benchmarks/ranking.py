@@ -1,4 +1,4 @@
-"""How well search ranks: judged queries, model numbers, and the domain-only index.
+"""How well search ranks: judged queries beside plain BM25, model numbers, and the domain-only index.
 
     python benchmarks/ranking.py CORPUS
 
@@ -11,7 +11,7 @@ import math
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,10 @@ from statistics import fmean
 from tempfile import TemporaryDirectory
 
 import jieba
+import rjieba
+import tantivy
 from common import json_lines
+from tantivy import Occur, Query
 
 from chuisou import Workspace
 from chuisou.dictionaries.wordlists import domain_terms
@@ -28,6 +31,9 @@ from chuisou.urls import host_of, site_of
 ENGINES = ("whoosh", "tantivy")
 DEPTH = 10
 COPIED_RUNS = 1000
+
+Search = Callable[[str], list[str]]
+"""From a query to the names of its best pages."""
 
 # What a person selects in one piece: a Latin word or number, or else one character.
 _UNIT = re.compile(r"[0-9A-Za-z０-９Ａ-Ｚａ-ｚ\u00c0-\u024f\u0370-\u052f.．]+|.")
@@ -49,23 +55,59 @@ def dcg(gains: Iterable[int]) -> float:
     return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(gains, 1))
 
 
-def ndcg(workspace: Workspace, folder: Path) -> float:
+def ndcg(search: Search, folder: Path) -> float:
     """The mean over the queries that have a relevant document."""
     judged: defaultdict[str, dict[str, int]] = defaultdict(dict)
     for name, _, document, gain in rows(folder / "qrels.txt", None):
         judged[name][document] = int(gain)
     return fmean(
-        dcg(judged[name].get(hit.url, 0) for hit in workspace.search(query, DEPTH).hits) / ideal
+        dcg(judged[name].get(url, 0) for url in search(query)) / ideal
         for name, query in rows(folder / "queries.tsv")
         if (ideal := dcg(sorted(judged[name].values(), reverse=True)[:DEPTH]))
     )
 
 
-def right_product_first(workspace: Workspace, products: Iterable[tuple[str, str]]) -> float:
-    return fmean(
-        any(hit.url.endswith(f"/{file}") for hit in workspace.search(model, 1).hits)
-        for file, model in products
-    )
+def right_product_first(search: Search, products: Iterable[tuple[str, str]]) -> float:
+    return fmean(any(url.endswith(f"/{file}") for url in search(it)[:1]) for file, it in products)
+
+
+def ours(workspace: Workspace) -> Search:
+    return lambda query: [hit.url for hit in workspace.search(query, DEPTH).hits]
+
+
+def plain_bm25(workspace: Workspace, cut: Callable[[str], Iterable[str]]) -> Search:
+    """Tantivy's, of any of the query's terms, over the same titles and texts."""
+    builder = tantivy.SchemaBuilder().add_text_field("url", stored=True, tokenizer_name="raw")
+    schema = builder.add_text_field("text", tokenizer_name="whitespace").build()
+    writer = (index := tantivy.Index(schema)).writer(num_threads=1)
+    for page in workspace.pages():
+        terms = cut(f"{page.title}\n{page.text}".lower())
+        writer.add_document(tantivy.Document(url=page.url, text=" ".join(terms)))
+    writer.commit()
+    index.reload()
+    reader = index.searcher()
+
+    def search(query: str) -> list[str]:
+        terms = (it for it in cut(query.lower()) if any(map(str.isalnum, it)))
+        any_term = [(Occur.Should, Query.term_query(schema, "text", it)) for it in terms]
+        hits = reader.search(Query.boolean_query(any_term), DEPTH).hits
+        return [reader.doc(address)["url"][0] for _, address in hits]
+
+    return search
+
+
+def characters_and_pairs(text: str) -> list[str]:
+    """As Lucene's CJK analyzer with unigrams."""
+    return re.findall("[一-鿿]|[a-z0-9]+", text) + re.findall("(?=([一-鿿]{2}))", text)
+
+
+def rivals(source: Path) -> Iterator[tuple[str, Search]]:
+    for engine in ENGINES:
+        with indexed(source, engine=engine) as workspace:
+            yield f"Chuisou on {engine}", ours(workspace)
+            if engine == ENGINES[-1]:
+                yield "BM25 of rjieba's words", plain_bm25(workspace, rjieba.cut_for_search)
+                yield "BM25 of characters and pairs", plain_bm25(workspace, characters_and_pairs)
 
 
 def copied_runs(workspace: Workspace) -> Iterator[tuple[str, str]]:
@@ -120,15 +162,13 @@ def main() -> None:
     corpus = parser.parse_args().corpus
     printed = [(file, model) for file, model, _ in rows(corpus / "catalogue.tsv")]
     joined = [(file, re.sub("[-/]", "", model)) for file, model in printed]
-    for engine in ENGINES:
-        print(f"== {engine}")
-        for name in ("captions", "keywords"):
-            folder = corpus / "retrieval" / name
-            with indexed(folder / "docs.jsonl", engine=engine) as workspace:
-                print(f"{ndcg(workspace, folder):.3f}  nDCG@{DEPTH}, {name}")
-        with indexed(corpus / "catalogue", engine=engine) as workspace:
-            for label, products in (("as printed", printed), ("without - and /", joined)):
-                print(f"{right_product_first(workspace, products):.3f}  product first, {label}")
+    for name in ("captions", "keywords"):
+        folder = corpus / "retrieval" / name
+        for rival, search in rivals(folder / "docs.jsonl"):
+            print(f"{ndcg(search, folder):.3f}  nDCG@{DEPTH}, {name}: {rival}")
+    for rival, search in rivals(corpus / "catalogue"):
+        for label, products in (("as printed", printed), ("without - and /", joined)):
+            print(f"{right_product_first(search, products):.3f}  product first, {label}: {rival}")
     domain_only(corpus)
 
 

@@ -1,4 +1,4 @@
-"""Indexing and searching beside Whoosh with jieba: speed, memory, size, and copied text."""
+"""Indexing and searching beside two alternatives: speed, memory, size, and copied text."""
 
 import json
 import random
@@ -11,6 +11,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import fastest_search
 import jieba
 import usual_search
 from common import CHUISOU, HERE, arguments, news, scratch, seconds, watched
@@ -20,7 +21,8 @@ from chuisou import Workspace
 
 USUAL = [sys.executable, HERE / "usual_search.py"]
 SIZES = {"articles": (20_000, None), "10k": (10_000, 200), "100k": (100_000, 200)}
-RUNS = 5
+FASTEST = [sys.executable, HERE / "fastest_search.py"]
+RUNS = 3
 
 
 def queries(source: Path) -> dict[str, list[str]]:
@@ -62,13 +64,16 @@ def measure(corpus: Path, count: int, length: int | None) -> None:
         source = news(corpus, folder, count, length)
         kinds = queries(source)
         query = kinds["two words"][0]
-        for processes in (1,) if length else (2, 1):
-            usual = folder / f"usual{processes}"
-            took, memory, _ = watched([*USUAL, "index", usual, source, processes])
-            print(f"usual, {processes} processes: {count / took:,.0f} a second, {memory} MB")
-        print(f"  index with its texts {megabytes(usual)}")
-        print(" ", latencies(usual_search.searcher(str(usual)), kinds))
-        print(" ", new_process([*USUAL, "search", usual, query]))
+        for name, script, module, processes in (
+            ("Whoosh with jieba", USUAL, usual_search, [2]),
+            ("Tantivy with rjieba", FASTEST, fastest_search, []),
+        ):
+            home = folder / module.__name__
+            took, memory, _ = watched([*script, "index", home, source, *processes])
+            print(f"{name}: {count / took:,.0f} a second, {memory} MB")
+            print(f"  index with its texts {megabytes(home)}")
+            print(" ", latencies(module.searcher(str(home)), kinds))
+            print(" ", new_process([*script, "search", home, query]))
         for engine, runs in (("tantivy", RUNS), ("whoosh", 1)):
             add = [*CHUISOU, "add", source, "--threshold", 0, "--engine", engine, "-w"]
             adds = sorted(watched([*add, folder / f"{engine}{run}"]) for run in range(runs))
