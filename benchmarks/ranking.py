@@ -1,4 +1,4 @@
-"""How well search ranks: judged queries beside plain BM25, model numbers, and the domain-only index.
+"""How well search ranks, beside plain BM25: judged queries and model numbers. And `--domain-only`.
 
     python benchmarks/ranking.py CORPUS
 
