@@ -70,6 +70,7 @@ class Outcomes:
         self, transaction: Transaction, host: Host, request: Request, result: Result
     ) -> None:
         if isinstance(result, Redirect) and request.hops < MOST_REDIRECTS:
+            self._scope.note_reference(request.url, result.url)
             host.defer(replace(request, url=result.url, hops=request.hops + 1))
             return
         if isinstance(result, Problem) and self._health.retry(host, request, result):
