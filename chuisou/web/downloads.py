@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import PurePosixPath
 from typing import Any, Protocol, TypeVar
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -109,10 +108,10 @@ def _all_or_part(request: Request, asked: _Asked, find: Callable[[_Asked], _Foun
 async def _download(
     request: Request, query: str, make: Callable[[Workspace], tuple[Table, int]]
 ) -> Response:
-    state, path = state_of(request), PurePosixPath(request.scope["path"])
+    state = state_of(request)
 
     def answer() -> Response:
         table, total = make(state.workspace)
-        return as_file(table, path.suffix[1:], path.stem, query, total)
+        return as_file(request, table, query, total)
 
     return await state.slowly(answer)

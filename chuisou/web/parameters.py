@@ -115,7 +115,7 @@ class Call(BaseModel):
 
     lang: Literal["en", "zh"] = Field(
         default="en",
-        description="The language of errors and feeds. Without it, Accept-Language decides",
+        description="The language of errors, feeds and workbooks, if not the browser's",
     )
 
 

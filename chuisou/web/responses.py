@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, Response
 from chuisou import workbook
 from chuisou.messages import catalogue
 from chuisou.sanitize import write_csv
+from chuisou.search.table_words import translated
 from chuisou.web.addresses import Addresses
 from chuisou.web.answers import Refusal
 from chuisou.web.language import preferred
@@ -55,18 +56,22 @@ def as_json(record: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(record), status, media_type="application/json")
 
 
-def as_file(table: "Table", suffix: str, kind: str, query: str, total: int) -> Response:
+def as_file(request: Request, table: "Table", query: str, total: int) -> Response:
     """`total` tells a program whether the table is the whole of the results."""
-    file = io.BytesIO()
+    file, (kind, suffix) = io.BytesIO(), request.scope["path"].rpartition("/")[2].split(".")
     if suffix == "xlsx":
-        workbook.write_workbook(file, *table)
+        workbook.write_workbook(file, *translated(catalogue(languages(request)[1]), *table))
     else:
         text = io.TextIOWrapper(file, "utf-8", newline="", write_through=True)
         write_csv(text, *table)
         text.detach()
     name = quote("-".join([kind, *re.findall(r"\w+", query[:_LONGEST_FILE_NAME])]))
     disposition = f"attachment; filename=\"{kind}.{suffix}\"; filename*=UTF-8''{name}.{suffix}"
-    headers = {"content-disposition": disposition, "x-total-count": str(total)}
+    headers = {
+        "content-disposition": disposition,
+        "x-total-count": str(total),
+        "vary": "Accept-Language",
+    }
     return Response(file.getvalue(), 200, headers, TABLE_FORMATS[suffix])
 
 

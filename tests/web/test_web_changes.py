@@ -70,10 +70,10 @@ def test_the_feed_has_every_run_with_ids_that_last(trading):
 @pytest.mark.parametrize("width", [360, 1280])
 def test_the_view_shows_what_differs_and_fits(trading, visit, width):
     tab = visit(f"{trading.url}/?q=空压机&lang=zh", viewport={"width": width, "height": 800})
-    tab.get_by_role("link", name="变动").click()
+    tab.get_by_role("link", name="变动", exact=True).click()
     expect(tab.locator(".change .after").last).to_contain_text("<img src=x")
     tab.get_by_role("link", name="7 天").click()
     expect(tab.locator(".values ins")).to_have_text("950元")
     expect(tab.locator(".change")).to_have_count(20)
     assert tab.evaluate("document.documentElement.scrollWidth") <= width
-    assert "changes.atom?q=" in tab.get_by_role("link", name="Atom").get_attribute("href")
+    assert "changes.atom?q=" in tab.get_by_role("link", name="订阅变动").get_attribute("href")

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -79,6 +80,20 @@ def test_a_download_has_every_row_unless_a_part_is_asked_for(shop, server, suffi
         part = client.get(f"/api/{route}.{suffix}", q=query, limit=1, page=2)
         assert rows_of(part)[1][:2] == rows_of(whole)[2][:2]
         assert len(rows_of(part)) == 2
+
+
+def test_a_workbook_is_in_the_visitors_language_and_csv_is_not(shop):
+    asked = {"q": "空压机"}
+    for route in ("search", "suppliers", "products", "changes", "compare"):
+        if route == "compare":
+            asked = {"ids": ids_of(shop, "NB-1", "SV-10")}
+        english, chinese = (
+            rows_of(shop.get(f"/api/{route}.xlsx", lang=it, **asked)) for it in ("en", "zh")
+        )
+        assert english[0] == rows_of(shop.get(f"/api/{route}.csv", lang="zh", **asked))[0]
+        assert len(english) == len(chinese) > 1
+        ours = [it for row in chinese for it in row if re.fullmatch(r"[a-z][a-z_ \d]+", str(it))]
+        assert ours == [], route
 
 
 def test_a_comparison_as_a_file_has_numbers_and_no_formula(shop):

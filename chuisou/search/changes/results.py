@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import to_builtins
 
+from chuisou.messages import Message
 from chuisou.search.query.understanding import Understanding
 from chuisou.search.results import Table
 from chuisou.store.changes import Details, Kind
@@ -34,9 +35,9 @@ class Change:
     @property
     def remark(self) -> str:
         details = self.details
-        notes = {"moved": "moved from", "copy": "a copy of", "off-topic": "now off topic"}
-        note = notes.get(details.note, details.note)
-        return " ".join(filter(None, (note, details.other_url, details.reason)))
+        if details.note:
+            return Message(f"remark_{details.note}", url=details.other_url)
+        return details.reason
 
     def rows(self) -> Iterator[list[str]]:
         """The product, the item, and that before and after."""
