@@ -167,7 +167,7 @@ def test_a_new_r_leaves_the_labels_true_until_reindex(site, workspace, chuisou, 
         why = visit(f"{server.url}/explain?url={site.url}/bearing")
         expect(why.locator(".reminder")).to_contain_text("chuisou reindex")
         expect(why.locator(".verdict dl")).to_contain_text(
-            re.compile(r"at the time\s+Kept\s+Cosine, by today’s settings\s.* is below r = 0.9")
+            re.compile(r"at the time\s+Kept\s+Cosine today\s.* is below r = 0.9")
         )
         tab = visit(f"{server.url}/crawl")
         label = tab.locator("#just_below tr", has_text="/bearing").locator(".badge")
