@@ -134,10 +134,10 @@ def _products(change: "Change") -> Iterator[str]:
         for it in product.values:
             values = f"{it.before or t.no_value} → {it.after or t.no_value}"
             yield f"{product.label}  {labelled(it.name, values)}"
-    for kind, heading in (("added", t.models_added), ("gone", t.models_gone)):
+    for kind, heading in (("added", t.new_models), ("gone", t.gone_models)):
         if labels := list(dict.fromkeys(each.label for each in products if each.kind == kind)):
             more = [t("and_more", n=len(labels) - _MODELS_NAMED)] * (len(labels) > _MODELS_NAMED)
-            yield " ".join([heading, listed(labels[:_MODELS_NAMED]), *more])
+            yield labelled(heading, " ".join([listed(labels[:_MODELS_NAMED]), *more]))
 
 
 def _differences(change: "Change") -> Iterator[str]:

@@ -126,9 +126,9 @@ def _show_counts(overview: "Overview") -> None:
     )
     show()
     show_table(
-        (t.column_site, t.pages, t.status_kept, t.column_share_kept),
+        (t.column_site, t.fetched, t.status_kept, t.column_share_kept),
         (
-            (row.host or t.local_files, row.pages, row.kept, Figure(row.kept / row.pages, ".0%"))
+            (row.host or t.local_files, row.fetched, row.kept, Figure(row.harvest_rate, ".0%"))
             for row in overview.hosts[:_HOSTS_SHOWN]
         ),
     )

@@ -94,7 +94,8 @@ def _show_side_by_side(table: "Comparison", offset: int) -> None:
         for name, *cells in rows
         if name in names or name in marks  # The sources are listed below.
     )
-    show_table([t.attribute, t.differs, *header[2:]], shown)
+    titles = (f"{rank}. {title}" for rank, title in enumerate(header[2:], offset + 1))
+    show_table([t.attribute, t.differs, *titles], shown)
     _show_sources(table, offset)
 
 

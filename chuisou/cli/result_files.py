@@ -53,9 +53,10 @@ class Destination(NamedTuple):
 
     def write_table(self, header: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
         if self.style == "xlsx":
+            from chuisou.search.table_words import translated
             from chuisou.workbook import write_workbook
 
-            write_workbook(sys.stdout.buffer, header, rows)
+            write_workbook(sys.stdout.buffer, *translated(t.catalogue, header, rows))
         else:
             show_csv(header, rows)
 

@@ -17,9 +17,7 @@ def set_threshold(threshold):
 def test_a_verdict_under_an_earlier_threshold_is_labelled_so(stocked, run):
     set_threshold(0.9)
     done = run("explain 车床")
-    assert re.search(
-        r"Verdict at the time +kept\n(?s:.*)settings +\S+ is below r = 0.9", done.stdout
-    )
+    assert re.search(r"Verdict at the time +kept\n(?s:.*) \S+ is below r = 0.9", done.stdout)
     for line in ("explain 车床", "status", "search 车床"):
         assert "Run `chuisou reindex`" in run(line).stderr
     run("reindex")
@@ -59,3 +57,9 @@ def test_an_advised_command_names_the_workspace_and_works_as_it_is(stocked, run)
     run(advised)
     assert "[五花肉]" in run("search 五花肉 -w '我的 库'").stdout
     assert "`chuisou export --all -w " in run("explain 没有 -w '我的 库'", 1).stderr
+
+
+def test_compared_products_are_numbered_as_their_sources_are(stocked, run):
+    shown = run("products XG-500 OR CK6150 --compare").stdout
+    number = re.search(r"(\d)\. XG-500", shown.splitlines()[0])[1]
+    assert re.search(rf"(?m)^{number}: file:.*quotation.xlsx", shown)

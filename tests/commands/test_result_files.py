@@ -62,7 +62,7 @@ def test_csv_and_excel_files_hold_the_same_chinese(stocked, run):
         .get_sheet_by_index(0, load_merged_cells=False)
         .to_python()
     )
-    assert [it["company"] for it in rows] == [it[header.index("company")] for it in cells]
+    assert [it["company"] for it in rows] == [it[header.index("公司")] for it in cells]
     assert "虚构机床股份有限公司" in [it["company"] for it in rows]
     assert len(json.loads(Path("供应商.json").read_bytes())["suppliers"]) == len(rows)
 

@@ -227,7 +227,7 @@ def test_the_command(chuisou, tmp_path):
     done = chuisou("products", "空压机", "功率20kW以上", "--sort", "-重量")
     assert "Understood as: 空压机; 功率 ≥ 20 kW" in done.stderr
     assert re.findall(r"(?m)^\d  +(\S+)", done.stdout) == ["PB-40", "SA-55", "SA-22", "ZJ-9"]
-    assert "Not understood as a condition: 大于30" in chuisou("products", "空压机 大于30").stderr
+    assert "“大于30” was not understood" in chuisou("products", "空压机 大于30").stderr
     answer = json.loads(chuisou("products", "生产能力30t/h", "--format", "json").stdout)
     [product] = answer["products"]
     assert (answer["total"], product["site"], product["name"]) == (1, "c.example", "ZJ-9钻机")

@@ -90,7 +90,7 @@ def test_json_and_the_chart_hold_every_figure_for_every_file(run, tmp_path):
         assert result["memory_bytes"] > 1e6
     assert report["differences"][0]["chuisou"] == ["深沟球轴承", "的", "价格"]
     labels = list(ElementTree.parse(tmp_path / "chart.svg").getroot().itertext())
-    assert {"chuisou rmm", "Memory, MB", *(f"F1, {file}" for file in files)} <= set(labels)
+    assert {"chuisou rmm", "Memory MB", *(f"F1, {file}" for file in files)} <= set(labels)
 
 
 def test_with_no_gold_the_table_is_of_the_sample_and_says_who_labelled_it(run):
