@@ -23,6 +23,7 @@ def try_commands(program: str) -> None:
         (MODEL, "search", "深沟球轴承"),
         (MODEL, "products", "轴承", "内径20"),
         ("轴承", "suppliers", "轴承"),
+        ("", "remove", "maker.com.cn"),  # Only a real name needs the list of public suffixes.
     ):
         line = [program, *arguments, "-w", "示例"]
         expect(wanted, subprocess.check_output(line, encoding="utf-8"), arguments)
