@@ -141,8 +141,9 @@ def test_pages_of_suppliers_make_up_the_whole_list(shared, order):
     whole = shared.suppliers("卷扬机", order=order).suppliers
     pages = (shared.suppliers("卷扬机", 1, offset=at, order=order) for at in range(6))
     assert [each for page in pages for each in page.suppliers] == whole
-    scores = [each.hits[0].score for each in whole]
-    assert scores == sorted(scores, reverse=True)
+    value = {"relevance": "score", "topic": "cosine", "date": "date"}[order]
+    values = [getattr(each.hits[0], value) for each in whole]
+    assert values == sorted(values, reverse=True)
 
 
 @pytest.mark.parametrize(
