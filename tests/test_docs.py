@@ -37,3 +37,14 @@ def test_each_command_has_an_example_and_its_options_are_documented(name, comman
 def test_links_between_pages_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_to_sections_lead_somewhere(page):
+    def sections(name):
+        text = (page.parent / name if name else page).read_text(encoding="utf-8")
+        headings = re.findall(r"(?m)^#+ (.*)", text.lower())
+        return [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+    links = re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text(encoding="utf-8"))
+    assert [(name, section) for name, section in links if section not in sections(name)] == []
