@@ -74,7 +74,7 @@ async def chuisou() -> AsyncIterator[Get]:
     async def get(url: str) -> bytes:
         return (await client.send(url, {})).body
 
-    client = HttpClient(CrawlSettings(), ["127.0.0.1"])
+    client = HttpClient(CrawlSettings(allow_networks=["127.0.0.1"]), [])
     yield get
     await client.close()
 
