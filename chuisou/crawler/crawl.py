@@ -17,7 +17,12 @@ from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
 from chuisou.crawler.frontier.seeds import add_seeds, ask_again
-from chuisou.crawler.frontier.shared_scope import agree_on_scope, removed_sites
+from chuisou.crawler.frontier.shared_scope import (
+    agree_on_scope,
+    note_new_starts,
+    removed_sites,
+    starts_version,
+)
 from chuisou.crawler.logins import note_logins
 from chuisou.crawler.outcomes import Outcomes
 from chuisou.crawler.recorder import Recorder
@@ -72,6 +77,7 @@ class Crawl:
             frontier = transaction.frontier
             pipeline.judge.recall(transaction.pages)
             self.scope = Scope(self.settings, settings.removed_sites, frontier.starting_points())
+            self._starts_version = starts_version(transaction)
             self._note_removals(transaction)
             scorer = LinkScorer(pipeline.judge, frontier)
             self._queue = queue(transaction, self._schedule, scorer, crawl.strategy, leases)
@@ -112,6 +118,7 @@ class Crawl:
         """Among workers, call this every `leases.pause` seconds."""
         with self.batch.step() as transaction:
             self._note_removals(transaction)
+            self._note_starts(transaction)
             taken = self.leases.heartbeat(transaction, self._schedule)
         self.batch.commit()
         if taken:
@@ -224,6 +231,7 @@ class Crawl:
         if is_first:
             transaction.frontier.requeue_held()
         add_seeds(transaction, seeds, crawl.strategy)
+        note_new_starts(transaction)
         if not self._revisit:
             ask_again(transaction, seeds, crawl.headers)
             note_crawl(transaction, crawl.strategy)
@@ -239,6 +247,12 @@ class Crawl:
         """Another worker may remove a site at any time."""
         if self._store.is_shared:
             self.scope.remove_sites(removed_sites(transaction))
+
+    def _note_starts(self, transaction: Transaction) -> None:
+        """Before any host is leased, or one that another worker added would seem out of scope."""
+        if (version := starts_version(transaction)) != self._starts_version:
+            self._starts_version = version
+            self.scope.add_starts(transaction.frontier.starting_points())
 
     def _notice_if_finished(self, transaction: Transaction, host: Host) -> None:
         if self._is_finished(host):

@@ -11,6 +11,7 @@ from chuisou.crawler.fetch.robots import Robots
 from chuisou.crawler.frontier.queue import Queue
 from chuisou.crawler.frontier.schedule import Host, Schedule
 from chuisou.crawler.frontier.scope import Scope
+from chuisou.crawler.frontier.shared_scope import note_new_starts
 from chuisou.crawler.health import Health
 from chuisou.crawler.recorder import Recorder
 from chuisou.extract import Link
@@ -115,6 +116,7 @@ class Outcomes:
             counted = self._recorder.record_problem(transaction, link.url, moved)
             if link.depth == 0:
                 self._scope.add_site(host_of(target))
+                note_new_starts(transaction)
             if start:  # A detour that sets a cookie is no loop, so the start gets one more try.
                 transaction.frontier.set_state(start.id, State.HELD)
                 self._schedule[start.host].defer(Request(start, redirect.url, is_return=True))

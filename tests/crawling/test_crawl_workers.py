@@ -165,3 +165,15 @@ def test_a_worker_that_joins_keeps_to_the_scope_of_the_run(
     finish(first)
     finish(late)
     assert sorted(other.paths) == ["/", "/p0.html", "/p2.html"]
+
+
+def test_a_running_worker_takes_up_the_seeds_of_a_later_one(new_site, start_worker):
+    slow, other = new_site(), new_site()
+    url, gate = slow.catalogue(0), slow.hold("/")
+    first = start_worker(url, "--delay", 0, "--same-site")
+    assert gate.reached.wait(60)
+    finish(start_worker(other.catalogue(2), "--max-pages", 0, folder="late"))
+    wait_until(lambda: "/p1.html" in other.paths)
+    gate.release.set()
+    finish(first)
+    assert sorted(other.paths) == ["/", "/p0.html", "/p1.html"]

@@ -24,7 +24,7 @@ def is_worth_queueing(url: str) -> bool:
 
 
 class Scope:
-    """Fixed by the settings and seeds, but for where seeds redirect and what others remove."""
+    """The settings and seeds, where seeds redirect, and what other workers add or remove."""
 
     def __init__(
         self, settings: CrawlSettings, removed_sites: Iterable[str], starts: Iterable[QueuedLink]
@@ -39,6 +39,10 @@ class Scope:
         self.seed_hostnames: set[str] = set()
         self.trusted_hosts: set[str] = set()
         """The user named these, so they may be private. Where a seed redirects to may not."""
+        self.add_starts(starts)
+
+    def add_starts(self, starts: Iterable[QueuedLink]) -> None:
+        """Seeds, and the addresses that they redirect to."""
         for link in starts:
             self.add_site(link.host)
             if link.parent is None:

@@ -30,6 +30,15 @@ def agree_on_scope(
     return structs.replace(own, **scope)
 
 
+def starts_version(transaction: Transaction) -> int:
+    """It rises with each new starting point, so that no worker need keep scanning for those."""
+    return int(transaction.metadata("starts") or 0)
+
+
+def note_new_starts(transaction: Transaction) -> None:
+    transaction.set_metadata("starts", str(starts_version(transaction) + 1))
+
+
 def removed_sites(transaction: Transaction) -> list[str]:
     return transaction.metadata("removed sites").split()
 
