@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import chain, islice, pairwise
@@ -136,11 +136,11 @@ def _known(counts: Counter[Look]) -> int:
     return counts[Look.LABEL] + counts[Look.SYMBOL]
 
 
-def parts(grid: Grid) -> Iterator[Grid]:
-    """The tables that stand above or beside each other in one."""
+def parts(grid: Grid, is_one: Callable[[Grid], bool]) -> Iterator[Grid]:
+    """The tables that stand above or beside each other in one. Some rows are known to be one."""
     for rows in chain.from_iterable(_cut(half, fewest_labels=3) for half in _halves(grid)):
         columns = turned([row for row in rows if not is_title(row)])
-        blocks = list(_cut(columns, fewest_labels=2)) if columns else []
+        blocks = list(_cut(columns, fewest_labels=2)) if columns and not is_one(rows) else []
         yield from map(turned, blocks) if len(blocks) > 1 else [rows]
 
 

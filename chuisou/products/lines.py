@@ -26,6 +26,7 @@ _IS_PROSE = re.compile(
     "(?:[为為是有在了于於到至]|(?<![马馬雷])[达達])$|采用|採用|具有|可以|我们|搭载|搭載"
 )
 _ENDS_IN_WORDS = re.compile("[一-鿿]{4}$|[A-Za-z] [一-鿿]{2,}$")
+_BETWEEN_CLAUSES = re.compile(r"[，；;。、\n]|,(?!\d)|(?<=[!-9;-~³℃]) (?=[一-鿿]{2,8}[\d:：])")
 _DIGIT = re.compile(r"\d")
 _LONGEST_UNPUNCTUATED = 80
 _SHORTEST_LIST, _WIDEST_GAP = 3, 4
@@ -73,6 +74,13 @@ def read_lines(lines: Sequence[str]) -> Iterator[tuple[int, Entry]]:
                 entry.evidence += is_evidence(label, specs[0])
         if entry != Entry():
             yield start, entry
+
+
+def specs_in(text: str) -> list[Spec]:
+    """The known attributes in a description, such as 功率56kW，孔径90-130mm."""
+    clauses = _BETWEEN_CLAUSES.split(text) if len(text) <= _LONGEST_LINE else []
+    facts = (fact for clause in clauses for fact in _line_facts(clause.strip()))
+    return [spec for fact in facts if fact.label.is_listed for spec in fact.specs]
 
 
 def as_lines(table: Table) -> list[str]:

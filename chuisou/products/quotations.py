@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from chuisou.extract.blocks import Cell
 from chuisou.products.attributes import TEXT
-from chuisou.products.grids import BLANK, LINES_SAMPLED, Grid, Line, is_title
+from chuisou.products.grids import BLANK, LINES_SAMPLED, Grid, Line, cells_of, is_title
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
 from chuisou.products.units import Unit, clean, unit_named
 
@@ -20,6 +20,13 @@ def without_letterhead(grid: Grid) -> Grid:
     if any(_names_goods(cell) or _is_measured(cell) for row in above for cell in row):
         return grid
     return [*filter(is_title, above), *grid[len(above) :]]
+
+
+def is_one_price_list(grid: Grid) -> bool:
+    """And not several side by side."""
+    header = next((row for row in grid if not is_title(row)), [])
+    texts = [cell.text for cell in cells_of(header)]
+    return len(set(texts)) == len(texts) and _goods_column(header) is not None
 
 
 def without_terms(grid: Grid) -> Grid:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from chuisou.products.attributes import TEXT, built_in
 from chuisou.products.entries import Entry, is_evidence
@@ -18,6 +19,7 @@ from chuisou.products.grids import (
     look_of,
 )
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
+from chuisou.products.lines import specs_in
 from chuisou.products.names import LONGEST_NAME, looks_like_model, model_in, name_in
 from chuisou.products.records import MOST_ROWS, Spec
 from chuisou.products.units import NO_UNIT, Unit
@@ -61,6 +63,13 @@ class Fields:
             for at, label in enumerate(labels)
             if label.name and label.role in (Role.SPEC, *_CODES) and at != self._model
         ]
+        is_priced = any(label.is_price for label in labels)
+        self._descriptions = [
+            at
+            for at, label in enumerate(labels)
+            if is_priced and not label.is_attribute and at not in (self._model, self._name)
+        ]
+        """A quotation may give all of an item's specifications in one cell."""
         self._is_drawing = any(label.is_attribute or label.role in _CODES for label in labels)
 
     def entries(self) -> Iterator[Entry]:
@@ -144,8 +153,10 @@ class Fields:
     def _add_values(self, entry: Entry, line: Line, previous: Line) -> dict[int, str]:
         """Returns the key of each new value, by its place."""
         added = {}
+        described = {at: specs for at in self._descriptions if (specs := specs_in(line[at].text))}
+        entry.specs += chain.from_iterable(described.values())
         for at, label in self._values:
-            if (text := line[at].text) and text != previous[at].text:
+            if (text := line[at].text) and text != previous[at].text and at not in described:
                 specs = specs_of(label, text, has_decimal_commas=self._has_commas)
                 entry.specs += specs
                 added[at] = specs[0].key if specs else ""

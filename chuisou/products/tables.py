@@ -28,7 +28,12 @@ from chuisou.products.grids import (
 )
 from chuisou.products.labels import LONGEST_LABEL, Label, Role, read_label
 from chuisou.products.names import name_in
-from chuisou.products.quotations import stated_currency, without_letterhead, without_terms
+from chuisou.products.quotations import (
+    is_one_price_list,
+    stated_currency,
+    without_letterhead,
+    without_terms,
+)
 from chuisou.products.rows import Fields
 from chuisou.products.units import Unit
 
@@ -64,7 +69,7 @@ class TableReader:
         """`units` are those that the text above states for its lengths, weights and prices."""
         has_commas = any(_DECIMAL_COMMA.fullmatch(cell.text) for cell in table.cells[:2000])
         units = [*units, *stated_currency(cell.text for cell in table.cells[:_LETTERHEAD])]
-        for part in parts(without_letterhead(grid_of(table))):
+        for part in parts(without_letterhead(grid_of(table)), is_one_price_list):
             titles = list(takewhile(is_title, part))
             grid = _without_margin(without_terms(part[len(titles) :]))
             if grid and len(grid[0]) > 1:

@@ -54,3 +54,21 @@ def test_specifications_above_a_price_list_are_no_letterhead():
 def test_thousands_that_are_set_off_by_a_space_are_not_lost():
     found = summary(read("车床", "型号|单价(元)\nA-1|68 000\nA-2|68 500\nA-3|1 250 000"))
     assert found == ["A-1: 单价=68000元", "A-2: 单价=68 500", "A-3: 单价=1 250 000"]
+
+
+@pytest.mark.parametrize("label", ["主要参数", "技术要求", "配置", "备注"])
+def test_specifications_may_share_one_cell(label):
+    table = f"""序号|货物名称|型号规格|{label}|单价
+    1|潜孔钻机|KG-920|功率56kW，重量4.2t|18.5
+    2|螺杆空压机|LG-13|功率：132kW；排气量：13m3/min；含安装|12
+    3|螺杆空压机|LG-6|功率37kW 排气量6m3/min|5"""
+    assert summary(read("报价单", "单位：万元", table, kind="")) == [
+        "KG-920: 功率=56kW 重量=4.2t 单价=18.5万元",
+        "LG-13: 功率=132kW 排气量=13m3/min 单价=12万元",
+        "LG-6: 功率=37kW 排气量=6m3/min 单价=5万元",
+    ]
+
+
+def test_price_lists_side_by_side_stay_apart():
+    table = "型号|单价|型号|单价|型号|单价\nA-1|1|B-1|3|C-1|5\nA-2|2|B-2|4|C-2|6"
+    assert summary(read("轴承", table))[1:3] == ["A-2: 单价=2", "B-1: 单价=3"]
