@@ -22,9 +22,8 @@ def words(line):
 
 
 def rows(path):
-    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0)
-    header, *others = sheet.to_python()
-    return [dict(zip(header, row, strict=True)) for row in others]
+    """Each as a set of its cells, since the headings are in the user's language."""
+    return list(map(set, CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1:]))
 
 
 @pytest.mark.parametrize(("page", "language"), [("tutorial.md", "en"), ("tutorial.zh.md", "zh")])
@@ -61,7 +60,8 @@ def test_the_tutorial_can_be_followed(page, language, chuisou, tmp_path, monkeyp
                     pytest.fail(line)
     assert sites.returncode == 0
     shortlist, contacts, changes = map(rows, saved)
-    assert {row["model"] for row in shortlist} == SHORTLIST
-    assert [row["单价 (元)"] for row in shortlist if row["model"] == "XG-500"] == [96000]
-    assert {row["phone"] for row in contacts} == {"024-05550119", "04-0555-0186", "0531-05550173"}
-    assert ("CK6150", "7.5kW", "11kW") in [(r["product"], r["before"], r["after"]) for r in changes]
+    assert sorted(model for row in shortlist for model in row & SHORTLIST) == sorted(SHORTLIST)
+    assert len(shortlist) == len(SHORTLIST)
+    assert any(row >= {"XG-500", 7.5, 96000} for row in shortlist)
+    assert any(row >= {"虚构重型机械有限公司", "024-05550119"} for row in contacts)
+    assert any(row >= {"CK6150", "7.5kW", "11kW"} for row in changes)

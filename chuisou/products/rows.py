@@ -40,8 +40,8 @@ class _Rows:
         self.bits: dict[str, int] = {}
         self._count = 0
 
-    def add(self, keys: Iterable[str]) -> None:
-        for key in keys:
+    def add(self, specs: Iterable[Spec]) -> None:
+        for key in (spec.key for spec in specs):
             self.bits[key] = self.bits.get(key, 0) | 1 << self._count % MOST_ROWS
         self._count += 1
 
@@ -79,7 +79,7 @@ class Fields:
         if not self._is_of_products(is_one=is_one):
             return
         entry, caption, previous = None, "", [BLANK] * len(self._labels)
-        rows, held = dict[tuple[str, ...], _Rows](), dict[int, str]()
+        rows, held = dict[tuple[str, ...], _Rows](), dict[int, list[Spec]]()
         for line in self._body:
             if is_title(line):
                 caption = name_in(line[0].text)
@@ -93,7 +93,7 @@ class Fields:
                 entry.rows = own.bits
                 yield entry
             held |= self._add_values(entry, line, previous)  # A blank cell repeats the one above.
-            own.add(() if is_one else held.values())
+            own.add(() if is_one else chain.from_iterable(held.values()))
             previous = list(line)
 
     def _is_of_products(self, *, is_one: bool) -> bool:
@@ -150,16 +150,15 @@ class Fields:
     def _firsts(self) -> Counter[str]:
         return Counter(cell.text for cell in {line[self._size or 0] for line in self._body})
 
-    def _add_values(self, entry: Entry, line: Line, previous: Line) -> dict[int, str]:
-        """Returns the key of each new value, by its place."""
-        added = {}
-        described = {at: specs for at in self._descriptions if (specs := specs_in(line[at].text))}
-        entry.specs += chain.from_iterable(described.values())
+    def _add_values(self, entry: Entry, line: Line, previous: Line) -> dict[int, list[Spec]]:
+        """Returns the new ones, by their place."""
+        added = {at: specs for at in self._descriptions if (specs := specs_in(line[at].text))}
+        entry.specs += chain.from_iterable(added.values())
         for at, label in self._values:
-            if (text := line[at].text) and text != previous[at].text and at not in described:
+            if (text := line[at].text) and text != previous[at].text and at not in added:
                 specs = specs_of(label, text, has_decimal_commas=self._has_commas)
                 entry.specs += specs
-                added[at] = specs[0].key if specs else ""
+                added[at] = specs
                 if specs and specs[0].is_numeric:
                     is_drawn = self._is_drawing and label.is_symbol
                     entry.evidence += is_drawn or is_evidence(label, specs[0])
