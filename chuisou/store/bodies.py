@@ -68,7 +68,7 @@ class Packed(NamedTuple):
     family: str | None
     bases: _Bases
     data: bytes
-    """Empty if the body was stored already."""
+    """Empty if the body was stored already, or its family is about to gain a base."""
 
 
 class Bodies:
@@ -85,12 +85,15 @@ class Bodies:
         """Of bodies with their families."""
         digests = [digest_of(body) for body, _ in coming]
         self._read_ahead(digests, [family for _, family in coming])
-        return [
-            Packed(body, digest, family, (), b"")
-            if self._key(digest)
-            else self._pack(body, digest, family)
-            for (body, family), digest in zip(coming, digests, strict=True)
-        ]
+        found, outdated = [], set[str | None]()
+        for (body, family), digest in zip(coming, digests, strict=True):
+            if self._key(digest) or family in outdated:
+                found.append(Packed(body, digest, family, (), b""))
+                continue
+            found.append(packed := self._pack(body, digest, family))
+            if _is_base(packed):
+                outdated.add(family)
+        return found
 
     def expect(self, packed: Sequence[Packed]) -> None:
         self._packed = {each.body: each for each in packed}
@@ -184,14 +187,18 @@ def digest_of(body: bytes) -> bytes:
     return hashlib.sha256(body).digest()[:_DIGEST_BYTES]
 
 
+def _is_base(packed: Packed) -> bool:
+    body, digest, family, bases, _ = packed
+    if not family or int.from_bytes(digest) % 2 ** len(bases):
+        return False
+    return _SMALLEST_BASE <= len(body) <= _LARGEST_DICTIONARY - sum(each.size for each in bases)
+
+
 def _columns(packed: Packed) -> dict[str, object]:
-    body, digest, family, bases, data = packed
-    room = _LARGEST_DICTIONARY - sum(each.size for each in bases)
-    is_drawn = int.from_bytes(digest) % 2 ** len(bases) == 0
     return {
-        "base": bases[-1].id if bases else None,
-        "family": family if is_drawn and _SMALLEST_BASE <= len(body) <= room else None,
-        "data": data,
+        "base": packed.bases[-1].id if packed.bases else None,
+        "family": packed.family if _is_base(packed) else None,
+        "data": packed.data,
     }
 
 
