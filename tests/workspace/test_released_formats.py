@@ -34,6 +34,17 @@ def test_todays_format_has_an_archive():
     assert ARCHIVES[-1].name == f"format-{schema.FORMAT}.tar.xz"
 
 
+@pytest.mark.parametrize("released", ARCHIVES[-1:], indirect=True)
+def test_todays_archive_has_todays_tables_and_its_products(released):
+    with closing(sqlite3.connect(released / "store.sqlite")) as connection:
+        for table in schema.pages.metadata.sorted_tables:
+            columns = connection.execute(f"PRAGMA table_info({table.name})")
+            assert {name for _, name, *_ in columns} == set(table.c.keys())
+    with Workspace(released) as workspace:
+        found = workspace.products("数控车床 功率11kW 重量4.3吨以下").products
+        assert [product.model for product in found] == ["TCK56"]
+
+
 def test_a_released_workspace_opens_whole(released, chuisou):
     expected = assert_exports_as_it_did(released, chuisou)
     kept = [row for row in expected if row["status"] == "kept"]
