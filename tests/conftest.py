@@ -6,6 +6,8 @@ import sys
 import pytest
 from hypothesis import settings
 
+from chuisou.cli.language import choose_language
+
 pytest_plugins = ["servers.opensearch", "servers.postgresql"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -29,6 +31,13 @@ def _own_environment(request):
         patch.setenv("CHUISOU_LANGUAGE", "en")
         patch.delenv("CHUISOU_PROXY", raising=False)
         yield
+
+
+@pytest.fixture(autouse=True)
+def _english_afterwards():
+    """A command that is run in this process leaves its language chosen."""
+    yield
+    choose_language(["--language", "en"])
 
 
 class Command:

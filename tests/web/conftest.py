@@ -62,7 +62,9 @@ def visit(browser):
             route.abort()
 
         def listen(message):
-            if message.type == "error" and "status of 4" not in message.text:
+            # A tab may still ask for its icon when the test has stopped the server.
+            is_expected = "status of 4" in message.text or "CONNECTION_REFUSED" in message.text
+            if message.type == "error" and not is_expected:
                 troubles.append(message.text)
 
         contexts.append(browser.new_context(**{"locale": "en-GB", **options}))
