@@ -1,6 +1,6 @@
 """From a query to products: conditions by the specifications, and words by the index."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -73,13 +73,22 @@ class ProductFinder:
         found.understood.terms = terms
         return self._sorted(found, sort.strip()) if sort.strip() else found
 
-    def count(self, found: Found, condition: str) -> int:
-        """How many would be left if this were added to the query. 0 if it is not one condition."""
-        conditions = read_conditions(condition, self.specs, self._analyser.segmenter)
-        if conditions.words or not (conditions.numbers or conditions.texts):
-            return 0
-        ids = self._narrowed(np.sort(found.ids), conditions)
-        return len(self.specs.in_one_row(ids, [*found.numbers, *conditions.numbers]))
+    def counter(self, found: Found) -> Callable[[str], int]:
+        """How many would be left if a text were added to the query. 0 if it is no condition."""
+        ids = np.sort(found.ids)
+        rows = self.specs.rows_meeting(ids, found.numbers)
+
+        def count(condition: str) -> int:
+            conditions = read_conditions(condition, self.specs, self._analyser.segmenter)
+            if conditions.words or not (conditions.numbers or conditions.texts):
+                return 0
+            left = self._narrowed(ids, conditions)
+            if not found.numbers:
+                return len(self.specs.in_one_row(left, conditions.numbers))
+            theirs = self.specs.rows_meeting(left, conditions.numbers)
+            return int(np.count_nonzero(rows[ids.searchsorted(left)] & theirs))
+
+        return count
 
     def meeting(self, conditions: Conditions, there: Sequence[Condition] = ()) -> Found:
         """`there` are further conditions on the pages."""

@@ -48,7 +48,7 @@ def search_products(
         results.filters = filters_of(
             Comparison(sample, specs.attributes),
             results.total,
-            lambda condition: finder.count(found, condition),
+            finder.counter(found),
         )
     if not results.total:
 

@@ -107,14 +107,18 @@ class SpecIndex:
 
     def in_one_row(self, ids: Ids, conditions: Sequence[SpecCondition]) -> Ids:
         """Of products that meet each condition, those with a row that meets them all."""
+        return ids[self.rows_meeting(ids, conditions) != 0] if len(conditions) > 1 else ids
+
+    def rows_meeting(self, ids: Ids, conditions: Sequence[SpecCondition]) -> Ids:
+        """For each of those products, a bit for each row that does."""
         common = np.full(len(ids), -1)
-        for condition in conditions if len(conditions) > 1 else ():
+        for condition in conditions:
             values, rows = self._values_for(condition), np.zeros(len(ids), np.int64)
             at = np.flatnonzero(_meeting(values, condition))
             at = at[is_among(values.ids[at], ids)]
             np.bitwise_or.at(rows, np.searchsorted(ids, values.ids[at]), values.rows[at])
             common &= np.where(rows, rows, -1)  # Some meet it by their name.
-        return ids[np.flatnonzero(common)]
+        return common
 
     def values(self, name: str, unit: Unit, *, is_point: bool = False) -> Values:
         """Of each product, only those whose names fit best. Without a name, any in such a unit."""
