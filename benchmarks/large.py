@@ -16,7 +16,7 @@ from common import CHUISOU, HERE, arguments, json_lines, scratch, seconds, watch
 from chuisou import Workspace
 
 SIZES = {"20k": 20_000, "200k": 200_000, "million": 1_000_000}
-QUERIES = 400
+QUERIES = 800
 
 
 def write_texts(corpus: Path, target: Path, count: int) -> list[str]:
@@ -37,13 +37,10 @@ def write_texts(corpus: Path, target: Path, count: int) -> list[str]:
 
 
 def latencies(searches: dict[str, Callable[[str], object]], queries: list[str]) -> None:
-    """They take turns at each query, so a busy moment costs all alike."""
-    times: dict[str, list[float]] = {name: [] for name in searches}
-    for query in ["预热 一下", *queries]:
-        for name, search in searches.items():
-            times[name].append(1000 * seconds(partial(search, query)))
-    for name, taken in times.items():
-        p50, p95 = statistics.quantiles(taken[1:], n=20)[9::9]
+    """Each is warmed up by half of the queries, and timed on the other half."""
+    for name, search in searches.items():
+        taken = [1000 * seconds(partial(search, query)) for query in queries[::2] + queries[1::2]]
+        p50, p95 = statistics.quantiles(taken[-QUERIES // 2 :], n=20)[9::9]
         print(f"  search, {name}: p50 {p50:.2f} ms, p95 {p95:.2f} ms")
 
 

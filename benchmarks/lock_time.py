@@ -24,6 +24,7 @@ WORKERS = 2
 def work(web: Path, store: str, pages: int) -> None:
     """One worker, of whichever release is on the path. Prints its totals."""
     from chuisou import Workspace
+    from chuisou.settings import CrawlSettings
     from chuisou.store import Store
     from chuisou.store.backends import Postgres
 
@@ -55,6 +56,7 @@ def work(web: Path, store: str, pages: int) -> None:
             delay=0,
             max_pages=pages,
             allow_networks=[TEST_NETWORK],
+            **({"render": "never"} if hasattr(CrawlSettings(), "render") else {}),
         ).fetched
     print(json.dumps(totals))
 
