@@ -59,7 +59,8 @@ class FocusedSpider(scrapy.Spider):
         )
 
     def _next_request(self) -> Request | None:
-        self._store_arrived()  # Their links may be the best.
+        if not self.crawl.leases.gathering:
+            self._store_arrived()  # Their links may be the best.
         request = self.crawl.next_request()
         return request and self.renderer.prepare(request)
 
@@ -99,9 +100,9 @@ class FocusedSpider(scrapy.Spider):
         await self._finish(asked, interpret_error(error))
 
     async def _finish(self, asked: Request, result: Result) -> None:
-        """The results of one turn of the event loop are stored together."""
+        """The results of one turn of the event loop, or of one gathering, are stored together."""
         self.arrived.append((asked, result))
-        await asyncio.sleep(0)
+        await asyncio.sleep(self.crawl.leases.gathering)
         self.step(self._store_arrived)
 
     def _store_arrived(self) -> None:

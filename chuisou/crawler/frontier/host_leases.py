@@ -15,6 +15,7 @@ LEASE_SECONDS = 10.0
 MOST_HOSTS = 2000
 
 _PAUSE = 0.2
+_GATHERING = 0.05  # A turn at the writers' lock costs more than storing a page does.
 _RENEW_AFTER = LEASE_SECONDS / 5
 _TRUSTED_FOR = LEASE_SECONDS / 2
 
@@ -26,6 +27,8 @@ class HostLeases:
     """None for all."""
     pause: float | None = None
     """Seconds between calls of `heartbeat`. None once no other worker can bring more work."""
+    gathering = 0.0
+    """The seconds for which a result waits, so that others share its commit."""
 
     def join(self, transaction: Transaction, task: str) -> bool:
         """Returns whether this starts a run, as against helping with one."""
@@ -112,6 +115,7 @@ class SharedHostLeases(HostLeases):
         done = [host for host in idle if host.name in self._leaving or not schedule.wants(host)]
         self._release(leases, done)
         workers = max(leases.workers(), 1)
+        self.gathering = _GATHERING * (workers > 1)
         busy = leases.busy_hosts(MOST_HOSTS * workers)
         share, kept = math.ceil(busy / workers), [n for n in self._waits if n not in self._leaving]
         self._leaving.update(kept[share:])
