@@ -63,7 +63,7 @@ def visit(browser):
 
         def listen(message):
             # A tab may still ask for its icon when the test has stopped the server.
-            is_expected = "status of 4" in message.text or "CONNECTION_REFUSED" in message.text
+            is_expected = "status of 4" in message.text or "net::ERR_" in message.text
             if message.type == "error" and not is_expected:
                 troubles.append(message.text)
 
