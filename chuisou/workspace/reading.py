@@ -1,16 +1,14 @@
 """All that can be asked of a workspace without changing its pages. Threads may share one."""
 
-import threading
-import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, Self, TypeVar
+from typing import TYPE_CHECKING, BinaryIO, TypeVar
 
 from chuisou.dictionaries.stack import Dictionary
-from chuisou.errors import InputError, UnavailableError, WorkspaceError
+from chuisou.errors import InputError, UnavailableError
 from chuisou.files import Watched
 from chuisou.index.analysis import Analyser
 from chuisou.index.engine import Order, Snapshot
@@ -22,14 +20,13 @@ from chuisou.search.query.suggestions import Suggester
 from chuisou.search.query.synonyms import read_synonyms
 from chuisou.search.snippets import Highlighter
 from chuisou.segmenter import Segmenter
-from chuisou.settings import SETTINGS_FILE, SYNONYMS_FILE, Settings, read_settings
+from chuisou.settings import SYNONYMS_FILE
 from chuisou.store import Page, Status, Transaction
 from chuisou.store.pictures import StoredPicture
 from chuisou.store.statistics import Hub
 from chuisou.urls import page_name, typed_file, typed_site
-from chuisou.workspace.contents import Contents, location
+from chuisou.workspace.opening import OpenWorkspace
 from chuisou.workspace.rules import Rules, RulesSummary
-from chuisou.workspace.writing import derive_firms_if_idle, sync_if_idle
 
 if TYPE_CHECKING:
     from chuisou.products.attributes import Attributes
@@ -50,35 +47,14 @@ ATTRIBUTES_FILE = "attributes.txt"
 _LARGEST_SQL_INTEGER = 2**63 - 1
 
 
-class ReadableWorkspace:
+class ReadableWorkspace(OpenWorkspace):
     """It follows edits to the settings, other processes' commits, and a store made anew."""
 
     def __init__(self, folder: str | PathLike[str], *, create: bool = False) -> None:
-        """With `create`, a missing workspace is made by the first call that writes to it."""
-        self.folder = Path(folder)
-        self._settings_file = self.folder / SETTINGS_FILE
-        self._settings = Watched(self._settings_file, _settings_if_any)
+        super().__init__(folder, create=create)
         self._synonyms = Watched(self.folder / SYNONYMS_FILE, read_synonyms)
         self._attributes = Watched(self.folder / ATTRIBUTES_FILE, _read_attributes)
         self._spec_memory: SpecMemory | None = None
-        self._contents: Contents | None = None
-        self._opening = threading.Lock()
-        if not create and not self._settings_file.is_file():
-            raise WorkspaceError(Message("no_workspace_in_folder", folder=self.folder))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        if self._contents:
-            self._contents.close()
-
-    @property
-    def settings(self) -> Settings:
-        return self._settings.value() or Settings()
 
     @property
     def threshold(self) -> float:
@@ -384,38 +360,6 @@ class ReadableWorkspace:
         if memory is None or memory.state != state:
             memory = self._spec_memory = SpecMemory(state)
         return SpecIndex(transaction.products, attributes, memory)
-
-    def _synced(self, *, for_firms: bool = False) -> Contents:
-        contents = self._open()
-        if contents.lag() != 0:  # After a killed command, or during a running one.
-            sync_if_idle(self.folder, contents, self.settings)
-        elif for_firms:  # Syncing derives them too.
-            derive_firms_if_idle(self.folder, contents.store)
-        return contents
-
-    def _reading(self) -> AbstractContextManager[Transaction]:
-        return self._open().store.reading()
-
-    def _open(self, settings: Settings | None = None) -> Contents:
-        if (settings := settings or self._settings.value()) is None:
-            raise WorkspaceError(Message("workspace_not_started", folder=self.folder))
-        contents = self._contents
-        if (
-            contents
-            and contents.location == location(settings)
-            and not contents.store.is_replaced()
-        ):
-            return contents
-        with self._opening:
-            if self._contents is None or self._contents is contents:
-                self.close()
-                self._contents = Contents(self.folder, settings)
-                weakref.finalize(self, self._contents.close)
-            return self._contents
-
-
-def _settings_if_any(path: Path) -> Settings | None:
-    return read_settings(path) if path.exists() else None
 
 
 def _read_attributes(path: Path) -> "Attributes":
