@@ -21,15 +21,8 @@ Ids: TypeAlias = NDArray[np.int64]
 _NOMINAL_SLACK = 0.025  # 10 hp is sold as 7.5 kW, and 8 kgf/cm2 as 0.8 MPa.
 _EXACT_SLACK = 1e-9
 _MOST_REMEMBERED = 128
-_OMITTED_UNITS = (
-    "mm",
-    "V",
-    "A",
-    "Hz",
-    "r/min",
-    "℃",
-    "元",
-)  # Tables leave these out, and no others.
+# Tables leave these out, and no others.
+_OMITTED_UNITS = ("mm", "V", "A", "Hz", "r/min", "℃", "元")
 _Value = TypeVar("_Value")
 
 
