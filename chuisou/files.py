@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TextIO, TypeVar
 
@@ -79,6 +80,12 @@ def open_bytes(path: Path) -> io.FileIO:
 
 def open_text(path: Path) -> TextIO:
     return as_text(open_bytes(path))
+
+
+def mapped(path: Path) -> mmap:
+    """Processes share its pages. It stays open for as long as anything refers to it."""
+    with path.open("rb") as file:
+        return mmap(file.fileno(), 0, access=ACCESS_READ)
 
 
 def line_error(path: Path, number: int, problem: str | InputError) -> InputError:

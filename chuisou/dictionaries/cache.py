@@ -6,13 +6,12 @@ import unicodedata
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cache
-from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from chuisou.files import file_lock, replace_file
+from chuisou.files import file_lock, mapped, replace_file
 
 _KEPT_OF_A_NAME = 12
 _CHECKSUM_BYTES = 8
@@ -60,8 +59,8 @@ def _path(name: str, source: bytes) -> Path:
 
 def _read(path: Path) -> memoryview | None:
     """Mapped, so that processes share it and none copies it. Tables are replaced, never edited."""
-    with suppress(OSError, ValueError), path.open("rb") as file:  # An empty one cannot be mapped.
-        stored = memoryview(mmap(file.fileno(), 0, access=ACCESS_READ))
+    with suppress(OSError, ValueError):  # An empty one cannot be mapped.
+        stored = memoryview(mapped(path))
         if stored[:_CHECKSUM_BYTES] == xxh3_64_digest(stored[_CHECKSUM_BYTES:]):
             return stored[_CHECKSUM_BYTES:]
     return None

@@ -93,6 +93,15 @@ def leaves(condition: Condition) -> Iterator[Phrase | Keys]:
             yield from leaves(part)
 
 
+def options(condition: Condition) -> Iterator[Phrase | Keys | AllOf]:
+    """Meeting any one of them is meeting it."""
+    if isinstance(condition, AnyOf):
+        for part in condition.parts:
+            yield from options(part)
+    else:
+        yield condition
+
+
 def rewritten(condition: Condition, rewrite: Callable[[Phrase | Keys], Condition]) -> Condition:
     """With each of its leaves replaced."""
     if isinstance(condition, Phrase | Keys):

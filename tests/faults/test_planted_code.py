@@ -7,7 +7,7 @@ import pickle
 import pytest
 
 from chuisou import ChuisouError, Workspace
-from chuisou.index.engines.whoosh import files, segments
+from chuisou.index.engines.whoosh import postings_file, segments
 
 
 class Planted:
@@ -35,7 +35,7 @@ def in_segments(patch, code):
 
 
 def in_postings(patch, code):
-    patch.setattr(files, "_packed", lambda _: code)
+    patch.setattr(postings_file, "TUPLE", pickle.dumps(code) + pickle.TUPLE)
 
 
 def in_term_index(patch, code):
@@ -53,7 +53,7 @@ def test_a_pickle_in_the_index_does_not_run(tmp_path, monkeypatch, plant):
         theirs.add(tmp_path / "a.jsonl")
     assert any(b"mkdir" in path.read_bytes() for path in (tmp_path / "w" / "index").glob("*/*"))
     with Workspace(tmp_path / "w") as ours:
-        if plant is not in_schema:  # That one is never even read.
+        if plant is in_segments:  # The others are never even unpickled.
             with pytest.raises(ChuisouError, match=r"holds code.*`chuisou reindex`"):
                 ours.search("车床")
             ours.reindex()

@@ -15,7 +15,6 @@ import pytest
 from chuisou import Workspace
 from chuisou.index.engine import K1, AllOf, AnyOf, B, IndexedPage, Phrase
 from chuisou.index.engines import tantivy as tantivy_engine
-from chuisou.index.engines.whoosh import files as whoosh_files
 from chuisou.index.engines.whoosh import inversion
 from chuisou.index.storage import FolderStorage
 from chuisou.store import Store
@@ -135,7 +134,6 @@ def check(snapshot, documents, condition, ranking):
 def test_an_engine_agrees_with_brute_force_through_any_changes(
     engine, ends, examples, tmp_path, monkeypatch, seed
 ):
-    monkeypatch.setattr(whoosh_files, "_BLOCK_POSTINGS", 4)
     monkeypatch.setattr(inversion, "_BYTES_PER_SLOT", 1000)
     chance, held, segment_counts = random.Random(seed), {}, []
     for step in range(26):
@@ -204,18 +202,25 @@ def test_an_empty_index_finds_nothing(ends):
 
 
 @whoosh_only
-@pytest.mark.parametrize("extra", [0, 1])
-def test_posting_lists_of_a_full_block_and_more_are_read_whole(ends, extra):
-    keys = range(whoosh_files._BLOCK_POSTINGS + extra)
-    documents = [IndexedPage(n, "a b " * (1 + n % 3), "", "w w", "=", "", 0, n) for n in keys]
-    ends[0].update(documents, lambda _: [])
-    phrase = Phrase("text", ("b", "a"))
-    ranking = {phrase: 1, Phrase("words", ("w",)): 1}
-    scores, expected = (
-        check(ends[1].snapshot(), documents, phrase, ranking),
-        bm25(documents, ranking),
-    )
-    assert scores == pytest.approx({key: expected[key] for key in keys if key % 3})
+def test_rare_and_common_terms_are_matched_and_scored_alike(ends):
+    """Each term is half as common as the last, so their lists meet in every proportion."""
+    chance = random.Random(0)
+
+    def terms(count):
+        return " ".join(f"t{int(chance.expovariate(0.7))}" for _ in range(count))
+
+    documents = [IndexedPage(n, terms(5), "", terms(2), "=", "", 0, n) for n in range(2000)]
+    documents[700] = documents[700]._replace(text=f"{'t0 ' * 70_000}t9 t1")
+    for part in (documents[:1500], documents[1500:]):
+        ends[0].update(part, lambda _: [])
+    pairs = [Phrase("text", (f"t{a}", f"t{b}")) for a, b in [(0, 1), (5, 0), (9, 1), (2, 2)]]
+    singles = [Phrase(field, (f"t{n}",)) for field in ("text", "words") for n in range(12)]
+    ranking = dict.fromkeys([*pairs, Phrase("text", ("t0", "t3", "t0")), *singles], 1)
+    expected = bm25(documents, ranking)
+    for condition in [*pairs, *singles[:10]]:
+        scores = check(ends[1].snapshot(), documents, condition, ranking)
+        assert scores
+        assert scores == pytest.approx({key: expected[key] for key in scores})
 
 
 @whoosh_only

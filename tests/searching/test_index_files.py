@@ -12,7 +12,6 @@ import pytest
 from chuisou.index.engine import IndexedPage, Phrase
 from chuisou.index.engines import checksums
 from chuisou.index.engines import tantivy as tantivy_engine
-from chuisou.index.engines.whoosh import files as whoosh_files
 from chuisou.index.storage import FolderStorage
 
 both = pytest.mark.parametrize("name", ["whoosh", "tantivy"])
@@ -64,15 +63,15 @@ def test_whoosh_syncs_a_commit_before_it_drops_the_last(opened, folder, monkeypa
     assert synced == {path.stat().st_ino for path in (folder, *folder.glob("*MAIN*"))}
 
 
-def test_whoosh_reads_every_term_as_it_was_written(opened, folder, monkeypatch):
+def test_whoosh_reads_every_term_as_it_was_written(opened, folder):
     from whoosh.index import open_dir
 
-    monkeypatch.setattr(whoosh_files, "_BLOCK_POSTINGS", 20)
     chance = random.Random(0)
     pages = [
         Counter(["床", "床", *(f"t{int(chance.expovariate(1 / n))}" for n in [3, 3000] * 20)])
-        for _ in range(70)
+        for _ in range(400)
     ]
+    pages[3]["t1"], pages[300]["t2"] = 256, 65536  # Counts too need wider arrays.
     documents = [
         IndexedPage(key, " ".join(page.elements()), "", "", "=", "", 0, key)
         for key, page in enumerate(pages)

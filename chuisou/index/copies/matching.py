@@ -12,7 +12,17 @@ from itertools import chain
 from chuisou.index.analysis import IS_SHORT, IS_WEB_PAGE, Analyser
 from chuisou.index.copies.delta import IS_COPY, signs_of_gain, signs_of_loss
 from chuisou.index.copies.families import Copies
-from chuisou.index.engine import AllOf, AnyOf, Condition, Keys, Phrase, Snapshot, leaves, rewritten
+from chuisou.index.engine import (
+    AllOf,
+    AnyOf,
+    Condition,
+    Keys,
+    Phrase,
+    Snapshot,
+    leaves,
+    options,
+    rewritten,
+)
 from chuisou.index.scanning import PageText, Scanner
 from chuisou.store.pages import Wording
 
@@ -84,12 +94,12 @@ class CopyMatcher:
                 sure = sure & surely
             surely_out, possibly_out = self._bounds(AnyOf(condition.unwanted), among)
             return sure - possibly_out, among - surely_out
-        options = list(_options(condition))
-        phrases = [it for it in options if isinstance(it, Phrase) and _is_of_text(it)]
+        ways = list(options(condition))
+        phrases = [it for it in ways if isinstance(it, Phrase) and _is_of_text(it)]
         sure, possible = self._bounds_of_any(phrases, among) if phrases else (set(), set())
-        of_place = [it for it in options if not any(map(_is_of_text, leaves(it)))]
+        of_place = [it for it in ways if not any(map(_is_of_text, leaves(it)))]
         compound: list[Condition] = [
-            it for it in options if isinstance(it, AllOf) and it not in of_place
+            it for it in ways if isinstance(it, AllOf) and it not in of_place
         ]
         for option in [*compound, AnyOf(tuple(of_place))]:
             surely, possibly = self._bounds(option, among - sure)
@@ -157,13 +167,6 @@ def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterat
         yield from signs_of_gain(condition) if is_wanted else signs_of_loss(condition)
     else:
         yield IS_COPY
-
-
-def _options(condition: Condition) -> Iterator[Condition]:
-    if isinstance(condition, AnyOf):
-        yield from chain(*map(_options, condition.parts))
-    else:
-        yield condition
 
 
 def _is_of_text(leaf: Phrase | Keys) -> bool:

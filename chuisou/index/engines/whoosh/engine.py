@@ -82,7 +82,7 @@ class WhooshEngine:
             try:
                 toc, opened = self._storage.read_commit(latest), self._readers
                 self._readers = readers = {
-                    name: opened.get(name) or SegmentReader(self._storage, segment)
+                    name: opened.get(name) or SegmentReader(self._folder, segment)
                     for segment in toc.segments
                     if (name := segment.segment_id())
                 }

@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.index.engines.whoosh.files import PostingLists
+from chuisou.index.engines.whoosh.postings_file import PostingLists
 from chuisou.kernels import Ints, Kernel, new_ints, step
 
 _BLANK = ord(" ")
@@ -107,11 +107,11 @@ class Inverter:
             documents=documents[starts[:-1]],
             counts=np.diff(starts),
             payload=positions if self._positions else positions[:0],
-            payload_bounds=starts,
+            payload_bounds=firsts * self._positions,
         )
         return lists, lengths
 
-    def _numbered(self) -> tuple[NDArray[np.int32], NDArray[np.int32], list[str]]:
+    def _numbered(self) -> tuple[NDArray[np.int32], NDArray[np.int32], list[bytes]]:
         data, ends = self._data, memoryview(self._ends)
         number = _number_terms.sized(len(data) // _BYTES_PER_WORK)
         slots = 2 << (len(data) // _BYTES_PER_SLOT).bit_length()
@@ -119,4 +119,5 @@ class Inverter:
             slots *= 8
         numbers, lengths, spans = map(np.asarray, found)
         pairs = zip(spans[::2].data, spans[1::2].data, strict=True)
-        return numbers, lengths, [data[start:end].decode() for start, end in pairs]
+        frozen = bytes(data)
+        return numbers, lengths, [frozen[start:end] for start, end in pairs]

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,21 +24,20 @@ from chuisou.index.engine import (
     Phrase,
     Ranking,
     leaves,
+    options,
 )
 from chuisou.index.engines.whoosh.postings import (
-    Frequencies,
-    Postings,
+    Block,
+    Counts,
+    Mask,
+    Numbers,
+    Positions,
     PostingsCache,
-    shared,
+    SparseCounts,
+    read_counts,
     side_by_side,
 )
-from chuisou.index.engines.whoosh.segments import (
-    ENTRY,
-    SegmentReader,
-    live_documents,
-)
-
-_Mask: TypeAlias = NDArray[np.bool_]
+from chuisou.index.engines.whoosh.segments import ENTRY, SegmentReader, live_documents, term_key
 
 
 class Commit:
@@ -57,6 +57,15 @@ class Commit:
             average = max(lengths[self.live].sum(), 1) / max(self.size, 1)
             self.damping[field] = K1 * (1 - B + B * lengths / average)
 
+    def blocks(self, field: Field, term: str, arrays: int) -> list[Block]:
+        """With the first so many arrays of each."""
+        key, segments = term_key(field, term), zip(self.bases, self.readers, strict=False)
+        return [
+            (base, found)
+            for base, reader in segments
+            if field in reader.fields and (found := reader.arrays(key, arrays))
+        ]
+
 
 class WhooshSnapshot:
     """A `Snapshot` that matches and scores whole posting lists as arrays."""
@@ -65,12 +74,12 @@ class WhooshSnapshot:
         self._commit = commit
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
-        directory = self._commit.directory
-        found = np.flatnonzero(self._matching(condition)).astype(np.int32)
-        total = len(found)
+        directory, matching = self._commit.directory, self._matching(condition, self._commit.live)
+        total = len(found := np.flatnonzero(matching))
         if not (total and limit):
             return Matches(total, [])
-        values = self._scores(ranking, found) if order == "relevance" else directory[order][found]
+        is_scored = order == "relevance"
+        values = self._scores(ranking, matching, found) if is_scored else directory[order][found]
         if total > limit:
             contenders = values >= np.partition(values, -limit)[-limit]
             found, values = found[contenders], values[contenders]
@@ -79,10 +88,10 @@ class WhooshSnapshot:
         return Matches(total, list(map(Match, keys[best].tolist(), values[best].tolist())))
 
     def count(self, condition: Condition) -> int:
-        return int(np.count_nonzero(self._matching(condition)))
+        return int(np.count_nonzero(self._matching(condition, self._commit.live)))
 
     def count_by_site(self, condition: Condition) -> dict[str, int]:
-        matching, counts = self._matching(condition), Counter[str]()
+        matching, counts = self._matching(condition, self._commit.live), Counter[str]()
         for base, reader in zip(self._commit.bases, self._commit.readers, strict=False):
             sites = reader.directory["site"]
             found = np.unique(sites[matching[base : base + len(sites)]], return_counts=True)
@@ -96,63 +105,67 @@ class WhooshSnapshot:
             counts.update(reader.terms_starting("words", prefix))
         return sorted(counts, key=lambda word: (-counts[word], word))[:limit]
 
-    def _matching(self, condition: Condition, among: _Mask | None = None) -> _Mask:
-        """Of these documents, or of all. Each part of a conjunction narrows the next one's work."""
-        among = self._commit.live if among is None else among
+    def _matching(self, condition: Condition, among: Mask) -> Mask:
+        """Each part of a conjunction narrows the next one's work."""
         if isinstance(condition, AllOf):
             for part in sorted(condition.parts, key=_has_positions):
                 if not (among := self._matching(part, among)).any():
                     return among
+            if not condition.unwanted:
+                return among
             return among & ~self._matching(AnyOf(condition.unwanted), among)
         found = np.zeros(len(among), bool)
-        for part in condition.parts if isinstance(condition, AnyOf) else [condition]:
+        for part in sorted(options(condition), key=_has_positions):
             if isinstance(part, Keys):
                 found |= np.isin(self._commit.directory["key"], part.keys)
-            elif not isinstance(part, Phrase):
+            elif isinstance(part, AllOf):
                 found |= self._matching(part, among)
             elif len(part.terms) == 1:
-                found[self._postings(part.field, part.terms[0]).documents] = True
+                self._counts(part.field, part.terms[0]).mark(found)
             else:
-                found[self._phrase(part, np.flatnonzero(among & ~found)).documents] = True
-        return found & among
+                self._phrase(part, among & ~found).mark(found)
+        found &= among
+        return found
 
-    def _scores(self, ranking: Ranking, wanted: NDArray[np.int32]) -> NDArray[np.float64]:
-        size = len(self._commit.live)
-        scores = np.zeros(size)
+    def _scores(self, ranking: Ranking, matching: Mask, wanted: Numbers) -> NDArray[np.float64]:
+        """`wanted` are the numbers of the documents that are `matching`."""
+        scores = np.zeros(len(wanted))
+        damping = cache(lambda field: self._commit.damping[field].take(wanted))
         for phrase, weight in ranking.items():
-            if len(phrase.terms) == 1:
-                postings = self._postings(phrase.field, phrase.terms[0])
-                if not len(postings.documents):
-                    continue
-                chosen = shared(postings.documents, wanted, size)
-                documents, counts = postings.documents.take(chosen), postings.counts.take(chosen)
-            else:
-                documents, counts = self._phrase(phrase, wanted)
-            idf = sum(self._idf(phrase.field, term) for term in phrase.terms)
-            damping = self._commit.damping[phrase.field].take(documents)
-            scores[documents] += weight * idf * (K1 + 1) * counts / (counts + damping)
-        return scores.take(wanted)
+            terms = [self._counts(phrase.field, term) for term in phrase.terms]
+            if all(term.holders() for term in terms):
+                found = terms[0] if len(terms) == 1 else self._phrase(phrase, matching)
+                at, counts = found.among(wanted, len(matching))
+                most = weight * sum(map(self._idf, terms)) * (K1 + 1)
+                scores[at] += most * counts / (counts + damping(phrase.field)[at])
+        return scores
 
-    def _idf(self, field: Field, term: str) -> float:
-        commit, documents = self._commit, self._postings(field, term).documents
-        has_removed = commit.size < len(commit.live)
-        holders = np.count_nonzero(commit.live.take(documents)) if has_removed else len(documents)
+    def _idf(self, term: Counts) -> float:
+        commit = self._commit
+        holders = term.holders(commit.live if commit.size < len(commit.live) else None)
         return math.log(1 + (commit.size - holders + 0.5) / (holders + 0.5))
 
-    def _phrase(self, phrase: Phrase, among: NDArray[Any]) -> Frequencies:
-        terms = [self._postings(phrase.field, term) for term in phrase.terms]
-        return side_by_side(terms, among.astype(np.int32), len(self._commit.live))
+    def _phrase(self, phrase: Phrase, among: Mask) -> SparseCounts:
+        field, terms = phrase
+        holders = np.flatnonzero(
+            self._matching(AllOf(tuple([Phrase(field, (term,)) for term in terms])), among)
+        )
+        if not len(holders):
+            return SparseCounts(holders, holders)
+        return side_by_side([self._positions(field, term) for term in terms], holders, len(among))
 
-    def _postings(self, field: Field, term: str) -> Postings:
+    def _counts(self, field: Field, term: str) -> Counts:
         """Removed documents are among them."""
+        commit = self._commit
+        return commit.postings.get(
+            (field, term), lambda: read_counts(commit.blocks(field, term, 2), len(commit.live))
+        )
 
-        def read() -> Postings:
-            segments = zip(self._commit.bases, self._commit.readers, strict=False)
-            return Postings(
-                [it for base, each in segments for it in each.blocks(field, term, base)]
-            )
-
-        return self._commit.postings.get((field, term), read)
+    def _positions(self, field: Field, term: str) -> Positions:
+        commit = self._commit
+        return commit.postings.get(
+            (field, term, Positions), lambda: Positions(commit.blocks(field, term, 3))
+        )
 
 
 def _has_positions(condition: Condition) -> bool:

@@ -1,36 +1,26 @@
 """Writing and reading Whoosh segments a posting list at a time.
 
 Whoosh's own writer and matchers spend microseconds of Python on each posting, and its collectors
-can miss a top hit. So postings are written and read as arrays. The positions of a block's postings
-are one payload.
+can miss a top hit. So postings are written and read as arrays.
 """
 
 import os
-import threading
 import uuid
 import warnings
-import weakref
-from array import array
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.files import replace_file
+from chuisou.files import mapped, replace_file
 from chuisou.index.engine import FIELDS, POSITIONAL_FIELDS, IndexedPage
-from chuisou.index.engines.whoosh.files import (
-    PostingLists,
-    find_term,
-    read_blocks,
-    term_summary,
-    write_files,
-)
 from chuisou.index.engines.whoosh.inversion import Inverter
-from chuisou.index.engines.whoosh.postings import ReadBlock
+from chuisou.index.engines.whoosh.postings_file import PostingLists, encode_lists, read_arrays
+from chuisou.index.engines.whoosh.terms_file import TermsReader, TermsWriter, key_of
 from chuisou.index.engines.whoosh.unpickling import load_data
 from chuisou.messages import english
 
@@ -53,7 +43,7 @@ ENTRY = np.dtype(
 _DIRECTORY = "directory"  # Its two terms carry the entries, and the names of the sites.
 _TOC_HEADER_BYTES = 11  # Up to the version. Whoosh reads other versions with a plain unpickler.
 _NO_LENGTHS = (0,) * len(FIELDS)
-_ONE = array("B", [1])  # Weights that are all 1 are not stored.
+_STORED_FIELDS = (*FIELDS, _DIRECTORY)
 
 
 class _DataFile(StructFile):  # type: ignore[misc]
@@ -79,7 +69,7 @@ class IndexFolder(FileStorage):  # type: ignore[misc]
 
 
 def _schema() -> Any:
-    return Schema(**{name: FieldType(Format(), analyzer=None) for name in (_DIRECTORY, *FIELDS)})
+    return Schema(**{name: FieldType(Format(), analyzer=None) for name in _STORED_FIELDS})
 
 
 def _table_of_contents(generation: int, segments: list[Any]) -> tuple[str, bytes]:
@@ -108,6 +98,16 @@ def live_documents(segment: Any) -> NDArray[np.bool_]:
     return live
 
 
+def term_key(field: str, term: str) -> bytes:
+    return key_of(_STORED_FIELDS.index(field), term.encode())
+
+
+def _paths(folder: Path, segment: Any) -> tuple[Path, ...]:
+    return tuple(
+        folder / segment.make_filename(it) for it in (W3Codec.TERMS_EXT, W3Codec.POSTS_EXT)
+    )
+
+
 class SegmentWriter:
     """Gathers documents in memory, and writes them as one segment."""
 
@@ -132,25 +132,32 @@ class SegmentWriter:
             return None
         # Whoosh's own names come from `random`, and repeat if the calling program seeds it.
         segment = W3Segment(W3Codec(), INDEX_NAME, len(self._entries), uuid.uuid4().hex)
-        write_files(
-            folder / segment.make_filename(W3Codec.TERMS_EXT),
-            folder / segment.make_filename(W3Codec.POSTS_EXT),
-            self._fields(),
-        )
+        terms_path, postings_path = _paths(folder, segment)
+        with terms_path.open("xb") as terms_file, postings_path.open("xb") as postings_file:
+            terms = TermsWriter(terms_file)
+            for number, lists in enumerate(self._fields()):
+                if lists.terms:
+                    data, sizes = encode_lists(lists)
+                    terms.add(number, lists, postings_file.tell(), sizes)
+                    postings_file.write(data.data)
+            terms.finish(_STORED_FIELDS)
+            for file in (terms_file, postings_file):
+                file.flush()
+                os.fsync(file.fileno())
         return segment
 
-    def _fields(self) -> Iterator[tuple[str, PostingLists]]:
+    def _fields(self) -> Iterator[PostingLists]:
         """One at a time, to spare memory."""
         entries = np.array(self._entries, ENTRY)
         for name, inverter in self._inverters.items():
             lists, entries[name] = inverter.invert()
-            yield name, lists
-        yield _DIRECTORY, self._directory(entries.tobytes())
+            yield lists
+        yield self._directory(entries.tobytes())
 
     def _directory(self, entries: bytes) -> PostingLists:
-        sites = "\n".join(self._sites).encode()
+        sites = "".join(f"{site}\n" for site in self._sites).encode()
         return PostingLists(
-            terms=["entries", "sites"],
+            terms=[b"entries", b"sites"],
             bounds=np.arange(3),
             documents=np.zeros(2, int),
             counts=np.ones(2, int),
@@ -162,34 +169,23 @@ class SegmentWriter:
 class SegmentReader:
     """Reads one segment, which never changes. Threads may share it."""
 
-    def __init__(self, storage: IndexFolder, segment: Any) -> None:
-        self._terms = W3Codec().terms_reader(storage, segment)
-        weakref.finalize(self, self._terms.close)
-        self._lock = threading.Lock()  # Reading seeks in the files.
-        (entries,), (sites,) = (self._read(_DIRECTORY, term, 0) for term in ("entries", "sites"))
-        self.directory = np.frombuffer(bytes(entries.payload), ENTRY)
-        self.sites = bytes(sites.payload).decode().split("\n")
-        self._fields = {field for field in FIELDS if self.directory[field].any()}
+    def __init__(self, folder: Path, segment: Any) -> None:
+        terms, self._postings = map(mapped, _paths(folder, segment))
+        self._terms = TermsReader(terms)
+        entries, sites = (
+            self.arrays(term_key(_DIRECTORY, term), 3)[2].tobytes() for term in ("entries", "sites")
+        )
+        self.directory = np.frombuffer(entries, ENTRY)
+        self.sites = sites.decode().split("\n")
+        self.fields = {field for field in FIELDS if self.directory[field].any()}
+        """Those that have any term."""
 
-    def blocks(self, field: str, term: str, base: int) -> list[ReadBlock]:
-        return self._read(field, term, base) if field in self._fields else []
-
-    def _read(self, field: str, term: str, base: int) -> list[ReadBlock]:
-        terms = self._terms  # Its own matchers and term entries would unpickle anything.
-        table, key = terms._tindex, terms._keycoder(field, term.encode())
-        with self._lock:
-            if (info := find_term(table.dbfile.file, table.tables, key)) is None:
-                return []
-            _, offset, length = term_summary(info)
-            posting_list = terms._postfile.get(offset, length)
-        return [
-            ReadBlock(base, steps, weights or _ONE * len(steps), payload)
-            for steps, weights, (payload,) in read_blocks(posting_list)
-        ]
+    def arrays(self, key: bytes, count: int) -> list[NDArray[Any]]:
+        """The first so many of a term's steps, counts and positions. Empty if it is absent."""
+        offset = self._terms.offset(key)
+        return [] if offset is None else read_arrays(self._postings, offset, count)
 
     def terms_starting(self, field: str, prefix: str) -> dict[str, int]:
         """Each with the number of its documents."""
-        terms, start = self._terms, self._terms._keycoder(field, prefix.encode())
-        with self._lock:
-            wanted = takewhile(lambda it: it[0].startswith(start), terms._tindex.items_from(start))
-            return {terms._keydecoder(key)[1].decode(): term_summary(it)[0] for key, it in wanted}
+        found, start = self._terms.starting(term_key(field, prefix)), len(term_key(field, ""))
+        return {key[start:].decode(): holders for key, holders in found}

@@ -6,8 +6,6 @@ from typing import IO, Any
 from chuisou.messages import english
 
 _DATA_TYPES = {
-    ("array", "array"),
-    ("array", "_array_reconstructor"),
     ("whoosh.codec.whoosh3", "W3Codec"),
     ("whoosh.codec.whoosh3", "W3Segment"),
 }
