@@ -5,7 +5,7 @@ from array import array
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.index.engines.whoosh.postings_file import PostingLists
+from chuisou.index.engines.whoosh.postings_file import PostingLists, steps_of
 from chuisou.kernels import Ints, Kernel, new_ints, step
 
 _BLANK = ord(" ")
@@ -55,19 +55,20 @@ def _number_terms(data: bytearray, ends: Ints, slots: int) -> tuple[Ints, Ints, 
 
 
 @Kernel
-def _distribute(numbers: Ints, lengths: Ints, places: Ints) -> tuple[Ints, Ints]:
-    """A counting sort: the document and position of each occurrence, by term.
+def _distribute(numbers: Ints, lengths: Ints, slots: Ints) -> tuple[Ints, Ints]:
+    """A counting sort: the document and place of each occurrence, by term.
 
-    `places` says where each term's occurrences start, and is used up.
+    Places count through all the documents, and skip one after each so that no phrase spans two.
+    `slots` says where each term's occurrences start, and is used up.
     """
-    documents, positions, at = new_ints(len(numbers)), new_ints(len(numbers)), 0
+    documents, places, at = new_ints(len(numbers)), new_ints(len(numbers)), 0
     for document in range(len(lengths)):
-        for position in range(lengths[document]):
-            place = places[numbers[at]]
-            places[numbers[at]] = place + 1
-            documents[place], positions[place] = document, position
+        for _ in range(lengths[document]):
+            slot = slots[numbers[at]]
+            slots[numbers[at]] = slot + 1
+            documents[slot], places[slot] = document, at + document
             at += 1
-    return documents, positions
+    return documents, places
 
 
 class Inverter:
@@ -93,10 +94,10 @@ class Inverter:
         numbers, lengths, terms = self._numbered()
         order = np.array(sorted(range(len(terms)), key=terms.__getitem__), np.intp)
         firsts = np.append(0, np.bincount(numbers)[order].cumsum())
-        places = np.empty(len(terms), np.int32)
-        places[order] = firsts[:-1]
+        slots = np.empty(len(terms), np.int32)
+        slots[order] = firsts[:-1]
         distribute = _distribute.sized(len(numbers) // _BYTES_PER_WORK)
-        documents, positions = map(np.asarray, distribute(numbers.data, lengths.data, places.data))
+        documents, places = map(np.asarray, distribute(numbers.data, lengths.data, slots.data))
         is_first = np.ones(len(documents) + 1, bool)
         is_first[1:-1] = documents[1:] != documents[:-1]
         is_first[firsts] = True
@@ -106,7 +107,7 @@ class Inverter:
             bounds=np.searchsorted(starts, firsts),
             documents=documents[starts[:-1]],
             counts=np.diff(starts),
-            payload=positions if self._positions else positions[:0],
+            payload=steps_of(places, firsts) if self._positions else places[:0],
             payload_bounds=firsts * self._positions,
         )
         return lists, lengths

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from chuisou.index.engine import (
     FIELDS,
     K1,
+    POSITIONAL_FIELDS,
     AllOf,
     AnyOf,
     B,
@@ -31,10 +32,9 @@ from chuisou.index.engines.whoosh.postings import (
     Counts,
     Mask,
     Numbers,
-    Positions,
     PostingsCache,
-    SparseCounts,
     read_counts,
+    read_places,
     side_by_side,
 )
 from chuisou.index.engines.whoosh.segments import ENTRY, SegmentReader, live_documents, term_key
@@ -50,19 +50,37 @@ class Commit:
         self.directory = np.concatenate([np.zeros(0, ENTRY), *(each.directory for each in readers)])
         self.live = np.concatenate([np.zeros(0, bool), *map(live_documents, toc.segments)])
         self.size = int(self.live.sum())
-        self.postings = PostingsCache()
+        self._postings = PostingsCache()
+        self._starts = {field: _starts(self.directory[field]) for field in POSITIONAL_FIELDS}
         self.damping = {}
         for field in FIELDS:
             lengths = self.directory[field]
             average = max(lengths[self.live].sum(), 1) / max(self.size, 1)
             self.damping[field] = K1 * (1 - B + B * lengths / average)
 
-    def blocks(self, field: Field, term: str, arrays: int) -> list[Block]:
+    def counts(self, phrase: Phrase) -> Counts:
+        """Removed documents are among them."""
+
+        def read() -> Counts:
+            field, terms = phrase
+            if len(terms) == 1:
+                return read_counts(self._blocks(field, terms[0], 2), self.bases, len(self.live))
+            return side_by_side([self._places(field, it) for it in terms], self._starts[field])
+
+        return self._postings.get(phrase, read)
+
+    def _places(self, field: Field, term: str) -> Numbers:
+        return self._postings.get(
+            (field, term),
+            lambda: read_places(self._blocks(field, term, 3), self.bases, self._starts[field]),
+        )
+
+    def _blocks(self, field: Field, term: str, arrays: int) -> list[Block]:
         """With the first so many arrays of each."""
-        key, segments = term_key(field, term), zip(self.bases, self.readers, strict=False)
+        key = term_key(field, term)
         return [
-            (base, found)
-            for base, reader in segments
+            (number, found)
+            for number, reader in enumerate(self.readers)
             if field in reader.fields and (found := reader.arrays(key, arrays))
         ]
 
@@ -79,7 +97,7 @@ class WhooshSnapshot:
         if not (total and limit):
             return Matches(total, [])
         is_scored = order == "relevance"
-        values = self._scores(ranking, matching, found) if is_scored else directory[order][found]
+        values = self._scores(ranking, found) if is_scored else directory[order][found]
         if total > limit:
             contenders = values >= np.partition(values, -limit)[-limit]
             found, values = found[contenders], values[contenders]
@@ -106,7 +124,7 @@ class WhooshSnapshot:
         return sorted(counts, key=lambda word: (-counts[word], word))[:limit]
 
     def _matching(self, condition: Condition, among: Mask) -> Mask:
-        """Each part of a conjunction narrows the next one's work."""
+        """Phrases take longest, so a conjunction comes to them last, if at all."""
         if isinstance(condition, AllOf):
             for part in sorted(condition.parts, key=_has_positions):
                 if not (among := self._matching(part, among)).any():
@@ -115,27 +133,23 @@ class WhooshSnapshot:
                 return among
             return among & ~self._matching(AnyOf(condition.unwanted), among)
         found = np.zeros(len(among), bool)
-        for part in sorted(options(condition), key=_has_positions):
+        for part in options(condition):
             if isinstance(part, Keys):
                 found |= np.isin(self._commit.directory["key"], part.keys)
             elif isinstance(part, AllOf):
                 found |= self._matching(part, among)
-            elif len(part.terms) == 1:
-                self._counts(part.field, part.terms[0]).mark(found)
             else:
-                self._phrase(part, among & ~found).mark(found)
+                self._commit.counts(part).mark(found)
         found &= among
         return found
 
-    def _scores(self, ranking: Ranking, matching: Mask, wanted: Numbers) -> NDArray[np.float64]:
-        """`wanted` are the numbers of the documents that are `matching`."""
-        scores = np.zeros(len(wanted))
-        damping = cache(lambda field: self._commit.damping[field].take(wanted))
+    def _scores(self, ranking: Ranking, wanted: Numbers) -> NDArray[np.float64]:
+        commit, scores = self._commit, np.zeros(len(wanted))
+        damping = cache(lambda field: commit.damping[field].take(wanted))
         for phrase, weight in ranking.items():
-            terms = [self._counts(phrase.field, term) for term in phrase.terms]
+            terms = [commit.counts(Phrase(phrase.field, (term,))) for term in phrase.terms]
             if all(term.holders() for term in terms):
-                found = terms[0] if len(terms) == 1 else self._phrase(phrase, matching)
-                at, counts = found.among(wanted, len(matching))
+                at, counts = commit.counts(phrase).among(wanted, len(commit.live))
                 most = weight * sum(map(self._idf, terms)) * (K1 + 1)
                 scores[at] += most * counts / (counts + damping(phrase.field)[at])
         return scores
@@ -145,27 +159,11 @@ class WhooshSnapshot:
         holders = term.holders(commit.live if commit.size < len(commit.live) else None)
         return math.log(1 + (commit.size - holders + 0.5) / (holders + 0.5))
 
-    def _phrase(self, phrase: Phrase, among: Mask) -> SparseCounts:
-        field, terms = phrase
-        holders = np.flatnonzero(
-            self._matching(AllOf(tuple([Phrase(field, (term,)) for term in terms])), among)
-        )
-        if not len(holders):
-            return SparseCounts(holders, holders)
-        return side_by_side([self._positions(field, term) for term in terms], holders, len(among))
 
-    def _counts(self, field: Field, term: str) -> Counts:
-        """Removed documents are among them."""
-        commit = self._commit
-        return commit.postings.get(
-            (field, term), lambda: read_counts(commit.blocks(field, term, 2), len(commit.live))
-        )
-
-    def _positions(self, field: Field, term: str) -> Positions:
-        commit = self._commit
-        return commit.postings.get(
-            (field, term, Positions), lambda: Positions(commit.blocks(field, term, 3))
-        )
+def _starts(lengths: Numbers) -> Numbers:
+    """Each document's first place, and the end. A place is left free after each."""
+    starts = np.append(0, (lengths + 1).cumsum(dtype=np.int64))
+    return starts.astype(np.int32) if starts[-1] < 1 << 30 else starts
 
 
 def _has_positions(condition: Condition) -> bool:

@@ -12,11 +12,12 @@ _CACHED_BYTES = 100_000_000
 _BYTES_OF_AN_ENTRY = 1000
 _SEARCHED_BELOW = 0.06  # The share of a list up to which a binary search beats a pass over it.
 _DENSE_ABOVE = 0.1
+_STEPS, _COUNTS, _PLACES = range(3)
 
 Numbers: TypeAlias = NDArray[Any]
 Mask: TypeAlias = NDArray[np.bool_]
 Block: TypeAlias = tuple[int, list[Numbers]]
-"""The number of a segment's first document, and the arrays of a term's list in that segment."""
+"""A segment's number, and the arrays of a term's list there."""
 
 
 class SparseCounts(NamedTuple):
@@ -72,48 +73,32 @@ class DenseCounts:
 Counts: TypeAlias = SparseCounts | DenseCounts
 
 
-def read_counts(blocks: Sequence[Block], size: int) -> Counts:
-    counts = _sparse_counts(blocks)
+def read_counts(blocks: Sequence[Block], bases: Sequence[int], size: int) -> Counts:
+    """`bases` are the numbers of the segments' first documents."""
+    counts = SparseCounts(_ascending(blocks, _STEPS, bases, np.intp), _joined(blocks, _COUNTS))
     is_common = len(counts.documents) > _DENSE_ABOVE * size
     return DenseCounts(counts.spread(size)) if is_common else counts
 
 
-class Positions:
-    """Where in each document a term stands."""
+def read_places(blocks: Sequence[Block], bases: Sequence[int], starts: Numbers) -> Numbers:
+    """Where a term stands, in all the documents laid end to end. They begin at `starts`."""
+    return _ascending(blocks, _PLACES, starts.take(bases).tolist(), starts.dtype)
 
-    def __init__(self, blocks: Sequence[Block]) -> None:
-        self.documents, self._counts = counts = _sparse_counts(blocks)
-        self._ends = self._counts.cumsum(dtype=np.uint32)
-        self._positions = _joined(blocks, 2)
-        self.nbytes = counts.nbytes + self._ends.nbytes + self._positions.nbytes
 
-    def places(self, documents: Numbers, size: int) -> NDArray[np.int64]:
-        """Each occurrence in these, which have the term, as one ascending number."""
-        if len(documents) < _SEARCHED_BELOW * len(self.documents):
-            chosen = self.documents.searchsorted(documents)
+def side_by_side(terms: Sequence[Numbers], starts: Numbers) -> SparseCounts:
+    """Of terms by their places: how often each document has them in a row."""
+    (at, found), *others = sorted(enumerate(terms), key=lambda it: len(it[1]))
+    for offset, places in others:
+        found, at = found + (offset - at), offset
+        if len(found) < _SEARCHED_BELOW * len(places):
+            found = found.take(_search(found, places)[0])
         else:
-            is_wanted = np.zeros(size, bool)
-            is_wanted[documents] = True
-            chosen = is_wanted.take(self.documents).nonzero()[0]
-        counts = self._counts.take(chosen).astype(np.intp)
-        at = np.repeat(self._ends.take(chosen) - counts.cumsum(), counts)
-        at += np.arange(len(at))
-        places: NDArray[np.int64] = np.repeat(documents.astype(np.int64) << 32, counts)
-        places += self._positions.take(at)
-        return places
-
-
-def side_by_side(terms: Sequence[Positions], holders: Numbers, size: int) -> SparseCounts:
-    """How often each of these documents, which have all the terms, has them in a row."""
-    starts = terms[0].places(holders, size)
-    for offset, term in enumerate(terms[1:], 1):
-        both = np.concatenate([starts, term.places(holders, size) - offset])
-        both.sort(kind="stable")  # It merges the two runs in one pass.
-        starts = both[1:][both[1:] == both[:-1]]
-        holders, counts = np.unique(starts >> 32, return_counts=True)
-        if not len(holders):
-            break
-    return SparseCounts(holders, counts)
+            both = np.concatenate([found, places])
+            both.sort(kind="stable")  # It merges the two runs in one pass.
+            found = both[1:].compress(both[1:] == both[:-1])
+    documents = starts.searchsorted(found, "right") - 1
+    firsts = np.flatnonzero(np.diff(documents, prepend=-1))
+    return SparseCounts(documents.take(firsts), np.diff(firsts, append=len(documents)))
 
 
 class _Sized(Protocol):
@@ -157,15 +142,17 @@ def _search(few: Numbers, many: Numbers) -> tuple[Numbers, Numbers]:
     return found, at.take(found)
 
 
-def _sparse_counts(blocks: Sequence[Block]) -> SparseCounts:
-    documents, start = _joined(blocks, 0).astype(np.intp), 0
-    for base, (steps, *_) in blocks:
-        numbers = documents[start : (start := start + len(steps))]
-        numbers[0] += base
-        numbers.cumsum(out=numbers)
-    return SparseCounts(documents, _joined(blocks, 1))
+def _ascending(blocks: Sequence[Block], which: int, bases: Sequence[int], kind: Any) -> Numbers:
+    """Numbers that are stored as steps, which start again in each segment."""
+    numbers, start = _joined(blocks, which, kind), 0
+    for segment, arrays in blocks:
+        part = numbers[start : (start := start + len(arrays[which]))]
+        part[0] += bases[segment]
+        np.add.accumulate(part, out=part)
+    return numbers
 
 
-def _joined(blocks: Sequence[Block], which: int) -> Numbers:
-    """As narrow as the parts are."""
-    return np.concatenate([arrays[which] for _, arrays in blocks] or [np.zeros(0, np.uint8)])
+def _joined(blocks: Sequence[Block], which: int, kind: Any = None) -> Numbers:
+    """Without a kind, as narrow as the parts are."""
+    parts = [arrays[which] for _, arrays in blocks] or [np.zeros(0, np.uint8)]
+    return np.concatenate(parts, dtype=kind, casting="unsafe")

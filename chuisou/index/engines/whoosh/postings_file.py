@@ -1,8 +1,8 @@
 """A segment's posting lists, laid out as Whoosh's W3 codec reads them.
 
 Each list is one block: a pickled head, and a pickle of three arrays. These are the steps between
-documents, the counts, and a payload, which is the positions. The pickles are written opcode by
-opcode, so each array lies at a known place and is read where it lies, with no unpickling.
+documents, the counts, and a payload, which is the steps between places. The pickles are written
+opcode by opcode, so each array is read where it lies, with no unpickling.
 """
 
 import struct
@@ -56,27 +56,32 @@ class PostingLists(NamedTuple):
 
     @property
     def firsts(self) -> NDArray[Any]:
-        return self.documents.take(self.bounds[:-1])
+        return np.asarray(self.documents[self.bounds[:-1]])
 
     @property
     def lasts(self) -> NDArray[Any]:
-        return self.documents.take(self.bounds[1:] - 1)
+        return np.asarray(self.documents[self.bounds[1:] - 1])
 
     @property
     def highest_counts(self) -> NDArray[Any]:
         return np.maximum.reduceat(self.counts, self.bounds[:-1])
 
 
+def steps_of(numbers: NDArray[Any], bounds: NDArray[Any]) -> NDArray[Any]:
+    """Each term's first number, and then how far each lies from the last."""
+    steps = np.diff(numbers, prepend=np.int32(0))
+    steps[bounds[:-1]] = numbers[bounds[:-1]]
+    return steps
+
+
 def encode_lists(lists: PostingLists) -> tuple[NDArray[np.uint8], NDArray[Any]]:
     """With the size of each."""
-    steps = np.diff(lists.documents, prepend=np.int32(0))
-    steps[lists.bounds[:-1]] = lists.firsts
     figures = np.diff(lists.bounds), lists.lasts, lists.highest_counts
     block = [
         MARK,
         *(part for each in figures for part in (BININT, each.astype("<i4"))),
         _HEAD_END + _DATA_START,
-        *_pickled_arrays(steps, lists.bounds),
+        *_pickled_arrays(steps_of(lists.documents, lists.bounds), lists.bounds),
         *_pickled_arrays(lists.counts, lists.bounds),
         *_pickled_arrays(lists.payload, lists.payload_bounds),
         TUPLE + STOP,

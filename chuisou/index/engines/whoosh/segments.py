@@ -181,7 +181,7 @@ class SegmentReader:
         """Those that have any term."""
 
     def arrays(self, key: bytes, count: int) -> list[NDArray[Any]]:
-        """The first so many of a term's steps, counts and positions. Empty if it is absent."""
+        """The first so many of a term's steps, counts and payload. Empty if it is absent."""
         offset = self._terms.offset(key)
         return [] if offset is None else read_arrays(self._postings, offset, count)
 
