@@ -101,7 +101,7 @@ blocks = np.frombuffer(b"".join(news), np.uint16).reshape(len(news), -1)
 picks = np.random.default_rng(0).integers(len(news), size=(10**6, blocks.shape[1]))
 million = np.take_along_axis(blocks, picks, 0)
 tracemalloc.start()
-index = FingerprintIndex(enumerate(row.tobytes() for row in million))
+index = FingerprintIndex.of(enumerate(row.tobytes() for row in million))
 index.nearest(news[0], 30, 4)
 memory = tracemalloc.get_traced_memory()[0] / 1e6
 tracemalloc.stop()

@@ -11,12 +11,15 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TextIO, TypeVar
 
+from xxhash import xxh3_64
+
 from chuisou.errors import InputError
 from chuisou.messages import Message, system_cause
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs")
 # uchardet takes no list of candidates, so its names for ours are listed here.
 _UCHARDET_CODECS = {"GB18030": "gb18030", "BIG5": "big5hkscs", "UTF-16": "utf-16"}
+_CHECKSUM_BYTES = 8
 _SAMPLE_BYTES = 1 << 20
 _PAUSES = (0.01, 0.03, 0.1, 0.2, 0.4, 0.8, 1.5)  # In seconds.
 _OPEN_FILES = 10_240  # The most that macOS grants.
@@ -102,6 +105,24 @@ def numbered_lines(path: Path, *, comments: bool = True) -> Iterator[tuple[int, 
             if "\ufffd" in line or "\0" in line:
                 raise line_error(path, number, Message("line_has_unreadable_characters"))
             yield number, line
+
+
+def write_checked(path: Path, *parts: bytes | memoryview) -> None:
+    """With a checksum, for a file that only saves time."""
+    digest = xxh3_64()
+    for part in parts:
+        digest.update(part)
+    with replacing(path) as file:
+        file.writelines([digest.digest(), *parts])
+
+
+def read_checked(path: Path) -> memoryview | None:
+    """Mapped, so that processes share it and none copies it. None if it is missing or damaged."""
+    with suppress(OSError, ValueError):  # An empty one cannot be mapped.
+        stored = memoryview(mapped(path))
+        if stored[:_CHECKSUM_BYTES] == xxh3_64(stored[_CHECKSUM_BYTES:]).digest():
+            return stored[_CHECKSUM_BYTES:]
+    return None
 
 
 def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:

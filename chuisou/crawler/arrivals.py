@@ -41,6 +41,7 @@ class Arrivals:
             if isinstance(result, Success) and _is_for_a_page(request)
         ]
         self._urls = [request.link.url for request, _ in results]
+        pipeline.judge.share(snapshot.pages)
         snapshot.pages.expect(self._urls)
         self._arrivals = [self._prepare(snapshot.pages, *each) for each in results]
         self._packed = snapshot.archive.pack(responses)

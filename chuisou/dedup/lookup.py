@@ -1,182 +1,159 @@
-"""Finding the fingerprints near a given one without looking at them all.
+"""The kept pages' fingerprints: most in a sorted table, and the latest in a list."""
 
-The 128 bits are eight blocks of 16. Two fingerprints that differ in at most 23 bits differ in at
-most two bits of some block, so probing each block's neighbours finds them all, and most that lie
-further. For one such block, the next two differ in at most 8 bits as well (go round the blocks from
-where the running surplus of differences peaks). Those two are stored in the bucket, so nearly all
-of its entries are ruled out without a look at the rest.
-"""
-
-from array import array
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from chuisou.dedup.simhash import BITS, PARTS, SIMHASH_BYTES
-from chuisou.kernels import Ints, Kernel, as_ints, bit_count, new_ints, step
+from chuisou.dedup.probing import NO_RANK, Table, buckets, nearest
+from chuisou.dedup.simhash import PARTS, SIMHASH_BYTES
+from chuisou.kernels import Ints, as_ints
 
-EXACT_WITHIN = 23
-
-_BLOCKS = BITS // 16
-_BLOCK_VALUES = 1 << 16
-_NEIGHBOURS = 1 + 16 * 17 // 2  # The values within two bits of a block.
 _FEWEST_SORTED = 8192  # Up to this many, a scan is as quick as the probes.
-_MOST_IN_NEXT_BLOCKS = 10
-_REMOVED = -1
-_SCANNED_AT_ONCE = 128
+_NOTHING = as_ints(b"")
 
 
-@step
-def _distance(simhashes: Ints, row: int, wanted: Ints) -> int:
-    bits = 0
-    for part in range(PARTS):
-        bits += bit_count(simhashes[row * PARTS + part] ^ wanted[part])
-    return bits
+def most_unsorted(sorted_rows: int) -> int:
+    """Sorting takes time in proportion to the table, so a large one waits for more."""
+    return max(_FEWEST_SORTED, sorted_rows // 32)
 
 
-@step
-def _any_within(simhashes: Ints, wanted: Ints, within: int) -> bool:
-    """It has no branch, so the compiler can take several rows at a time."""
-    found = False
-    for row in range(len(simhashes) // PARTS):
-        found |= _distance(simhashes, row, wanted) & 0xFF <= within
-    return found
+class _Rows(NamedTuple):
+    table: Table
+    removed: bytearray
+
+    def nearest(
+        self, fingerprints: Sequence[bytes], distances: bytes, count: int, first_row: int = 0
+    ) -> list[list[tuple[int, int]]]:
+        """For each, the ranks and keys that were found."""
+        found: list[list[tuple[int, int]]] = [[] for _ in fingerprints]
+        if rows := len(self.removed) - first_row:
+            given = b"".join(fingerprints), distances, count, first_row, self.removed
+            best = nearest.sized(rows * len(found))(*given, *self.table).tolist()
+            for at in range(0, len(best), 2):
+                if best[at] != NO_RANK:
+                    found[at // 2 // count].append((best[at], best[at + 1]))
+        return found
 
 
-@step
-def _consider(
-    row: int, prints: tuple[Ints, Ints], wanted: Ints, within: int, best: Ints, ranks: Ints
-) -> None:
-    """Insert a row among the best, if it belongs there."""
-    simhashes, figures = prints
-    rank = _distance(simhashes, row, wanted)
-    if rank > within or figures[row] == _REMOVED:
-        return
-    rank += BITS * (figures[row] != wanted[PARTS])
-    place = len(best)
-    while place > 0 and (rank, row) <= (ranks[place - 1], best[place - 1]):
-        place -= 1
-    if place < len(best) and best[place] != row:
-        for i in range(len(best) - 1, place, -1):
-            best[i], ranks[i] = best[i - 1], ranks[i - 1]
-        best[place], ranks[place] = row, rank
+class Lookup(NamedTuple):
+    """What was near a fingerprint when a `FingerprintIndex` was in some state."""
+
+    found: list[tuple[int, int]]
+    generation: object
+    recent_rows: int
 
 
-@step
-def _block(wanted: Ints, block: int) -> int:
-    block %= _BLOCKS
-    return int(wanted[block >> 1] >> 16 * (block & 1) & 0xFFFF)
+class FrozenIndex(NamedTuple):
+    """A state of a `FingerprintIndex`. Another thread may use it while the index changes."""
 
+    sorted: _Rows
+    recent: _Rows
+    generation: object
 
-@step
-def _probe(wanted: Ints, block: int, starts: Ints, rows: Ints) -> Ints:
-    """The rows in a block's neighbouring buckets whose next two blocks are close as well.
-
-    Each loop is a stage with no branch on its data, so that its cache misses overlap.
-    """
-    firsts, ends = new_ints(_NEIGHBOURS), new_ints(_NEIGHBOURS)
-    firsts[0], at = block * _BLOCK_VALUES + _block(wanted, block), 1
-    for a in range(16):
-        for b in range(a + 1):
-            firsts[at] = firsts[0] ^ (1 << a | 1 << b)
-            at += 1
-    total = 0
-    for at in range(_NEIGHBOURS):
-        firsts[at], ends[at] = starts[firsts[at]], starts[firsts[at] + 1]
-        total += ends[at] - firsts[at]
-    found, size = new_ints(max(total, _NEIGHBOURS)), 0
-    for at in range(_NEIGHBOURS):  # Only to fetch the buckets.
-        found[at] = (
-            rows[2 * firsts[at] - 1] ^ rows[firsts[at] + ends[at] - 1] ^ rows[2 * ends[at] - 1]
-        )
-    following = _block(wanted, block + 1) | _block(wanted, block + 2) << 16
-    for at in range(_NEIGHBOURS):
-        bucket = rows[2 * firsts[at] : 2 * ends[at]]
-        for i in range(len(bucket) >> 1):
-            found[size] = bucket[2 * i]
-            size += bit_count(bucket[2 * i + 1] ^ following) <= _MOST_IN_NEXT_BLOCKS
-    return found[:size]
-
-
-@Kernel
-def _nearest(
-    fingerprint: bytes,
-    within: int,
-    count: int,
-    simhash_data: bytearray,
-    figure_data: bytearray,
-    starts: Ints,
-    rows: Ints,
-) -> Ints:
-    wanted = as_ints(fingerprint)
-    simhashes, figures = prints = as_ints(simhash_data), as_ints(figure_data)
-    best, ranks = new_ints(count), new_ints(count)
-    for i in range(count):
-        best[i], ranks[i] = -1, 3 * BITS
-    scan_from, crowd = len(rows) // _BLOCKS // 2, 0
-    for block in range(_BLOCKS if scan_from else 0):
-        own = block * _BLOCK_VALUES + _block(wanted, block)
-        crowd += starts[own + 1] - starts[own]
-    if crowd > scan_from // 2:  # Pages on one template fill the same buckets; a scan is quicker.
-        scan_from = 0
-    for block in range(_BLOCKS if scan_from else 0):
-        found, size = _probe(wanted, block, starts, rows), 0
-        for row in found:
-            found[size] = row
-            size += _distance(simhashes, row, wanted) <= within
-        for row in found[:size]:
-            _consider(row, prints, wanted, within, best, ranks)
-    for start in range(scan_from, len(figures), _SCANNED_AT_ONCE):
-        end = min(start + _SCANNED_AT_ONCE, len(figures))
-        if _any_within(simhashes[start * PARTS : end * PARTS], wanted, within):
-            for row in range(start, end):
-                _consider(row, prints, wanted, within, best, ranks)
-    while count > 0 and best[count - 1] < 0:
-        count -= 1
-    return best[:count]
+    def look_up(self, fingerprints: Sequence[bytes], distances: bytes, count: int) -> list[Lookup]:
+        both = (rows.nearest(fingerprints, distances, count) for rows in (self.sorted, self.recent))
+        state = self.generation, len(self.recent.removed)
+        return [Lookup(older + newer, *state) for older, newer in zip(*both, strict=True)]
 
 
 class FingerprintIndex:
-    """Older fingerprints are sorted into buckets by block. Recent ones are scanned."""
+    """It never writes to its sorted table, so processes can share that."""
 
-    def __init__(self, entries: Iterable[tuple[int, bytes]] = ()) -> None:
-        self._simhashes, self._figures, self._keys = bytearray(), bytearray(), array("q")
-        self._starts = self._rows = memoryview(array("i"))
-        self._highest_key = -1
+    def __init__(self, table: Table | None = None) -> None:
+        self._start_from(table or Table(*[_NOTHING] * len(Table._fields)))
+
+    @classmethod
+    def of(cls, entries: Iterable[tuple[int, bytes]]) -> "FingerprintIndex":
+        index = cls()
         for key, fingerprint in entries:
-            self.add(key, fingerprint)
+            index._append(key, fingerprint)
+        index.sort()
+        return index
+
+    @property
+    def table(self) -> Table:
+        """As of the last `sort`."""
+        return self._sorted.table
+
+    def get(self, key: int) -> bytes | None:
+        for (table, _), row in self._places_of(key):
+            return bytes(table.simhashes[row * PARTS : (row + 1) * PARTS]) + bytes(
+                table.figures[row : row + 1]
+            )
+        return None
 
     def add(self, key: int, fingerprint: bytes) -> None:
-        self._simhashes += fingerprint[:SIMHASH_BYTES]
-        self._figures += fingerprint[SIMHASH_BYTES:]
-        self._keys.append(key)
-        self._highest_key = max(self._highest_key, key)
+        self._rows_by_key[key] = len(self._removed)
+        self._append(key, fingerprint)
 
     def remove(self, key: int) -> None:
-        if key > self._highest_key:
-            return
-        for row in np.flatnonzero(np.frombuffer(self._keys, np.int64) == key).tolist():
-            as_ints(self._figures)[row] = _REMOVED
+        for rows, row in self._places_of(key):
+            rows.removed[row], self._generation = 1, object()
 
-    def nearest(self, fingerprint: bytes, within: int, count: int) -> list[int]:
-        """Up to `count` keys: the same figures first, then the nearer, then the older."""
-        sorted_rows = len(self._rows) // _BLOCKS // 2
-        if len(self._keys) - sorted_rows > max(_FEWEST_SORTED, sorted_rows // 32):
-            self._sort()
-        find = _nearest.sized(len(self._keys))
-        rows = find(
-            fingerprint, within, count, self._simhashes, self._figures, self._starts, self._rows
-        )
-        return [self._keys[row] for row in rows.tolist()]
+    def nearest(
+        self, fingerprint: bytes, within: int, count: int, earlier: Lookup | None = None
+    ) -> list[int]:
+        """Up to `count` keys: the same figures first, then the nearer, then the lower.
 
-    def _sort(self) -> None:
-        table = np.frombuffer(self._simhashes, "<u2").reshape(len(self._keys), -1)
-        rows = np.empty((_BLOCKS, len(table), 2), np.int32)  # A row, and its next two blocks.
-        starts = np.zeros(_BLOCKS * _BLOCK_VALUES + 1, np.int32)
-        for block, sizes in enumerate(starts[1:].reshape(_BLOCKS, -1)):
-            values = table[:, block].copy()
-            rows[block, :, 0] = order = np.argsort(values, kind="stable")
-            following = table.take([(block + 1) % _BLOCKS, (block + 2) % _BLOCKS], axis=1)
-            rows[block, :, 1] = following.view("<i4").ravel()[order]
-            sizes[:] = np.bincount(values, minlength=_BLOCK_VALUES)
-        self._starts, self._rows = starts.cumsum(dtype=np.int32).data, rows.ravel().data
+        After an `earlier` look-up, only what has been added since is searched.
+        """
+        wanted = [fingerprint], bytes([within]), count
+        if earlier is None or earlier.generation is not self._generation:
+            self._sort_if_due()
+            earlier = Lookup(self._sorted.nearest(*wanted)[0], self._generation, 0)
+        (later,) = self._recent().nearest(*wanted, earlier.recent_rows)
+        return [key for _, key in sorted(earlier.found + later)[:count]]
+
+    def frozen(self) -> FrozenIndex:
+        self._sort_if_due()
+        table, removed = self._recent()
+        copy = Table(*(as_ints(bytes(column)) for column in table))
+        return FrozenIndex(self._sorted, _Rows(copy, removed.copy()), self._generation)
+
+    def sort(self) -> None:
+        """Make a new table of all the fingerprints."""
+        old, new = self._sorted, self._recent()
+        keys, simhashes, figures = (np.append(old.table[i], new.table[i]) for i in range(3))
+        live = np.flatnonzero(np.frombuffer(old.removed + new.removed, np.uint8) == 0)
+        order = live.take(keys.take(live).argsort(kind="stable"))
+        simhashes = simhashes.reshape(-1, PARTS).take(order, axis=0).ravel()
+        columns = keys.take(order), simhashes, figures.take(order)
+        empty = np.zeros(0, np.int32)
+        indexes = buckets(simhashes) if len(order) > _FEWEST_SORTED else (empty, empty)
+        self._start_from(Table(*(each.data.toreadonly() for each in (*columns, *indexes))))
+
+    def _start_from(self, table: Table) -> None:
+        self._sorted, self._generation = _Rows(table, bytearray(len(table.keys))), object()
+        self._keys, self._simhashes, self._figures = bytearray(), bytearray(), bytearray()
+        self._removed = bytearray()
+        self._rows_by_key: dict[int, int] = {}
+
+    def _append(self, key: int, fingerprint: bytes) -> None:
+        self._keys += key.to_bytes(4, "little")
+        self._simhashes += fingerprint[:SIMHASH_BYTES]
+        self._figures += fingerprint[SIMHASH_BYTES:]
+        self._removed.append(0)
+
+    def _sort_if_due(self) -> None:
+        if len(self._removed) > most_unsorted(len(self._sorted.removed)):
+            self.sort()
+
+    def _recent(self) -> _Rows:
+        """Nothing can be added for as long as this is held."""
+        columns = _view(self._keys), _view(self._simhashes), _view(self._figures)
+        return _Rows(Table(*columns, _NOTHING, _NOTHING), self._removed)
+
+    def _places_of(self, key: int) -> list[tuple[_Rows, int]]:
+        """The one row that has this key, if any has."""
+        if (row := self._rows_by_key.get(key)) is not None and not self._removed[row]:
+            return [(self._recent(), row)]
+        (table, removed), row = self._sorted, bisect_left(self.table.keys, key)
+        is_held = row < len(removed) and table.keys[row] == key and not removed[row]
+        return [(self._sorted, row)] * is_held
+
+
+def _view(column: bytearray) -> Ints:
+    """Read-only like a table's own, so that one compiled kernel serves both."""
+    return as_ints(column).toreadonly()

@@ -8,8 +8,9 @@ import numpy as np
 
 from chuisou.dedup.confirm import LEAST_JACCARD
 from chuisou.dedup.descriptive import choose_words
-from chuisou.dedup.lookup import EXACT_WITHIN, FingerprintIndex
+from chuisou.dedup.lookup import FingerprintIndex
 from chuisou.dedup.originals import Originals
+from chuisou.dedup.probing import EXACT_WITHIN
 from chuisou.dedup.sample import Sample, site_of_page
 from chuisou.dedup.sets import Hashes, SetIndex, jaccard, shingles
 from chuisou.dedup.simhash import SIMHASH_BYTES, distance

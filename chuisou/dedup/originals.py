@@ -1,11 +1,11 @@
 """The pages kept so far, and the search among them for the one that a new page copies."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Sequence, Set
 from typing import NamedTuple
 
 from chuisou.dedup.confirm import LEAST_JACCARD, Comparison, compare
-from chuisou.dedup.lookup import FingerprintIndex
+from chuisou.dedup.lookup import FingerprintIndex, FrozenIndex, Lookup
 from chuisou.dedup.sample import Sample
 from chuisou.dedup.simhash import distance, near
 from chuisou.segmenter import Segmenter
@@ -22,29 +22,26 @@ class Copy(NamedTuple):
     jaccard: float
 
 
+def look_up(index: FrozenIndex, pages: Sequence[Sample]) -> list[Lookup]:
+    distances = bytes(near(page.weight) for page in pages)
+    return index.look_up([page.fingerprint for page in pages], distances, CANDIDATES)
+
+
 class Originals:
     """Holds every kept page's fingerprint, and the texts of the latest few."""
 
-    def __init__(
-        self,
-        segmenter: Segmenter,
-        trade_terms: Set[str],
-        fingerprints: Iterable[tuple[int, bytes]] = (),
-    ) -> None:
+    def __init__(self, segmenter: Segmenter, trade_terms: Set[str]) -> None:
         self._segmenter, self._trade_terms = segmenter, trade_terms
-        self._index = FingerprintIndex(fingerprints)
+        self.index = FingerprintIndex()
         self._samples: OrderedDict[int, Sample] = OrderedDict()
         self._cached = 0
 
     def add(self, key: int, sample: Sample) -> None:
-        self._index.add(key, sample.fingerprint)
+        self.index.add(key, sample.fingerprint)
         self._cache(key, sample)
 
-    def add_fingerprint(self, key: int, fingerprint: bytes) -> None:
-        self._index.add(key, fingerprint)
-
     def remove(self, key: int) -> None:
-        self._index.remove(key)
+        self.index.remove(key)
         self._forget(key)
 
     def find(
@@ -53,13 +50,15 @@ class Originals:
         load: Callable[[int], Sample],
         least: float = LEAST_JACCARD,
         compared: dict[Sample, Comparison] | None = None,
+        earlier: Lookup | None = None,
     ) -> Copy | None:
         """`load` gives the sample of a key that is no longer cached.
 
         `compared` keeps the page's comparisons, so that a second search makes only the new ones.
+        Likewise `earlier`, which `look_up` gave.
         """
         compared = {} if compared is None else compared
-        for key in self._index.nearest(page.fingerprint, near(page.weight), CANDIDATES):
+        for key in self.index.nearest(page.fingerprint, near(page.weight), CANDIDATES, earlier):
             if (kept := self._samples.get(key)) is None:
                 self._cache(key, kept := load(key))
             if kept not in compared:

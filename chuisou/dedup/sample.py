@@ -1,6 +1,6 @@
 """A page as duplicate detection sees it."""
 
-from chuisou.dedup.simhash import fingerprint
+from chuisou.dedup.simhash import fingerprints
 from chuisou.kernels import utf32
 from chuisou.urls import host_of, site_of
 
@@ -15,13 +15,26 @@ def site_of_page(url: str) -> str:
 class Sample:
     """A title and text with their fingerprint."""
 
-    __slots__ = ("data", "fingerprint", "heading", "site", "text", "title", "weight")
+    __slots__ = ("fingerprint", "heading", "site", "text", "title", "weight")
 
-    def __init__(self, title: str, text: str, site: str = "", heading: str = "") -> None:
-        """`heading` is what the page is called, without its site's name."""
+    def __init__(
+        self,
+        title: str,
+        text: str,
+        site: str = "",
+        heading: str = "",
+        simhash: tuple[bytes, int] | None = None,
+    ) -> None:
+        """`heading` is what the page is called, without its site's name.
+
+        `simhash` is what `fingerprints` makes of the title and text, if that is known already.
+        """
         self.title, self.text, self.site, self.heading = title, text, site, heading
-        self.data = utf32(f"{title}\n{text}")
-        self.fingerprint, self.weight = fingerprint(self.data, len(title))
+        self.fingerprint, self.weight = simhash or fingerprints([(title, text)])[0]
+
+    @property
+    def data(self) -> bytes:
+        return utf32(f"{self.title}\n{self.text}")
 
     @property
     def is_prose(self) -> bool:

@@ -4,16 +4,20 @@ A fingerprint is five 32-bit numbers: 128 bits of SimHash, then a hash of the te
 on one template may agree in all 128 bits, and the figures tell which of them to try first.
 """
 
+import struct
+from collections.abc import Sequence
+
 from chuisou.dedup.features import COUNTERS, HAS_DIGIT, features_of, pair_feature
 from chuisou.dedup.hashing import HASH_MASK, new_counter, slot_of
 from chuisou.dictionaries.characters import character_table
-from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step
+from chuisou.kernels import Ints, Kernel, as_ints, new_ints, step, titled_text, titled_texts
 from chuisou.segmenter.atoms import classify
 
 BITS = 128
 PARTS = BITS // 32
 SIMHASH_BYTES = BITS // 8
 
+_FINGERPRINT = struct.Struct(f"{SIMHASH_BYTES + 4}s")
 _MULTIPLIERS = (0x2C1B3C6D, 0x297A2D39, 0x7FEB352D, 0x68E31DA5)  # Odd, and one for each part.
 _COUNTER_ENDINGS = tuple({pair_feature(*map(ord, label[-2:])): 0 for label in COUNTERS})
 _MOST_IN_A_BYTE = 240
@@ -71,25 +75,41 @@ def _majority(hashes: Ints, ones: Ints) -> int:
     return bits
 
 
-@Kernel
-def _fingerprint(data: bytes, first: int, characters: Ints) -> tuple[Ints, int]:
-    codes = classify(as_ints(data), characters)
-    features = features_of(codes[first:])
-    figures, features = _hash_figures(features_of(codes[:first]), features), _weighted(features)
-    parts, hashes, ones = new_ints(PARTS + 1), new_ints(len(features)), new_ints(32)
+@step
+def _fingerprint(codes: Ints, title_length: int, parts: Ints) -> int:
+    """Fills in the parts, and returns the weight of all features."""
+    features = features_of(codes[title_length:])
+    parts[PARTS] = _hash_figures(features_of(codes[:title_length]), features)
+    features = _weighted(features)
+    hashes, ones = new_ints(len(features)), new_ints(32)
     for part, multiplier in enumerate(_MULTIPLIERS):
         for i in range(len(features)):
             bits = features[i] * multiplier & 0xFFFFFFFF
             hashes[i] = _signed(bits ^ bits >> 15)
         parts[part] = _signed(_majority(hashes, ones))
-    parts[PARTS] = figures
-    return parts, len(features)
+    return len(features)
 
 
-def fingerprint(data: bytes, first: int) -> tuple[bytes, int]:
-    """With the weight of all features. What lies before `first` counts among the figures only."""
-    parts, weight = _fingerprint.sized(len(data))(data, first, character_table())
-    return parts.tobytes(), weight
+@Kernel
+def _fingerprints(data: bytes, bounds: bytes, characters: Ints) -> tuple[Ints, Ints]:
+    weights = new_ints(len(as_ints(bounds)) // 2)
+    parts = new_ints((PARTS + 1) * len(weights))
+    for i in range(len(weights)):
+        text, title_length = titled_text(as_ints(data), as_ints(bounds), i)
+        weights[i] = _fingerprint(
+            classify(text, characters), title_length, parts[(PARTS + 1) * i :]
+        )
+    return parts, weights
+
+
+def fingerprints(pages: Sequence[tuple[str, str]]) -> list[tuple[bytes, int]]:
+    """Of titles with their texts, each with its weight. A title counts among the figures only."""
+    data, bounds = titled_texts(pages)
+    parts, weights = _fingerprints.sized(len(data))(data, bounds, character_table())
+    return [
+        (it, weight)
+        for (it,), weight in zip(_FINGERPRINT.iter_unpack(parts), weights.tolist(), strict=True)
+    ]
 
 
 def distance(a: bytes, b: bytes) -> int:

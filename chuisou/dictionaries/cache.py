@@ -11,10 +11,9 @@ from pathlib import Path
 from platformdirs import user_cache_path
 from xxhash import xxh3_64_digest, xxh3_64_hexdigest
 
-from chuisou.files import file_lock, mapped, replace_file
+from chuisou.files import file_lock, read_checked, write_checked
 
 _KEPT_OF_A_NAME = 12
-_CHECKSUM_BYTES = 8
 
 
 @cache
@@ -29,7 +28,7 @@ def _recipe() -> bytes:
 def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memoryview:
     """What `build` returns. A missing, damaged or read-only cache only costs time."""
     path = _path(name, source)
-    if (stored := _read(path)) is not None:
+    if (stored := read_checked(path)) is not None:
         return stored
     with ExitStack() as lock:
         with suppress(OSError):
@@ -37,7 +36,7 @@ def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memo
             lock_file = path.with_name(f"{name}.lock")
             lock_file.open("ab").close()  # On Windows, one that cannot be written may seem held.
             lock.enter_context(file_lock(lock_file, wait=True))
-        if (stored := _read(path)) is not None:  # Another process has built it meanwhile.
+        if (stored := read_checked(path)) is not None:  # Another process has built it meanwhile.
             return stored
         _write(name, path, table := build())
     return table
@@ -46,7 +45,7 @@ def cached(name: str, source: bytes, build: Callable[[], bytes]) -> bytes | memo
 def claim_first_run() -> bool:
     """True once for each cache and release, and never if the cache cannot be written."""
     path = _path("first_run", b"")
-    return _read(path) is None and _write("first_run", path, b"")
+    return read_checked(path) is None and _write("first_run", path, b"")
 
 
 def cache_folder() -> Path:
@@ -57,19 +56,10 @@ def _path(name: str, source: bytes) -> Path:
     return cache_folder() / f"{name}-{xxh3_64_hexdigest(_recipe() + source)}.table"
 
 
-def _read(path: Path) -> memoryview | None:
-    """Mapped, so that processes share it and none copies it. Tables are replaced, never edited."""
-    with suppress(OSError, ValueError):  # An empty one cannot be mapped.
-        stored = memoryview(mapped(path))
-        if stored[:_CHECKSUM_BYTES] == xxh3_64_digest(stored[_CHECKSUM_BYTES:]):
-            return stored[_CHECKSUM_BYTES:]
-    return None
-
-
 def _write(name: str, path: Path, table: bytes) -> bool:
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
-        replace_file(path, xxh3_64_digest(table) + table)
+        write_checked(path, table)
         by_age = sorted(path.parent.glob(f"{name}-*.table"), key=os.path.getmtime)
         for old in by_age[:-_KEPT_OF_A_NAME]:
             old.unlink()

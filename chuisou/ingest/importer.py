@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from chuisou.urls import file_url, host_of
 _PAGES_PER_COMMIT = 2000
 _BYTES_PER_COMMIT = 3_000_000
 _SECONDS_PER_COMMIT = 1
+_APPRAISED_AT_ONCE = 200
 
 
 class Importer:
@@ -41,20 +43,12 @@ class Importer:
         with store.reading() as transaction:
             judge.recall(transaction.pages)
         rounds = map(pictures.entries, pictures.rounds(files))
-        for batch in chain.from_iterable(map(_batches, rounds)):
-            texts = [(e.url, e.document) for _, e in batch if isinstance(e.document, Document)]
-            met.update(entry.url for _, entry in batch if entry.url.startswith("file:"))
-            appraisals = iter(judge.appraise(texts))
-            with store.reading() as transaction:
-                packed = transaction.archive.pack(filter(None, (it.response for _, it in batch)))
-            with store.writing() as transaction:
-                transaction.pages.expect([entry.url for _, entry in batch])
-                transaction.archive.expect(packed)
-                for source, entry in batch:
-                    appraisal = next(appraisals) if isinstance(entry.document, Document) else None
-                    verdict = self._record(transaction, source, entry, appraisal)
-                    self._stats.count_added(verdict, entry.place)
-                    self._stats.warn(entry.place, entry.document)
+        with ThreadPoolExecutor(1) as helper:
+            for batch in chain.from_iterable(map(_batches, rounds)):
+                met.update(entry.url for _, entry in batch if entry.url.startswith("file:"))
+                self._store(batch, store, helper)
+        with store.reading() as transaction:
+            judge.share(transaction.pages)
         sources = set(map(file_url, files))
         with store.writing() as transaction:
             hide_deleted(transaction, self._pipeline, named, met)
@@ -63,6 +57,27 @@ class Importer:
                 lambda url: url not in self._failed and url.partition("#")[0] in sources
             ):
                 transaction.archive.delete(key)
+
+    def _store(self, batch: list[tuple[str, Entry]], store: Store, helper: Executor) -> None:
+        """The helper appraises its texts ahead, in kernels that leave this thread free to store."""
+        texts = [(it.url, it.document) for _, it in batch if isinstance(it.document, Document)]
+        first, *rest = [
+            texts[at : at + _APPRAISED_AT_ONCE]
+            for at in range(0, len(texts) or 1, _APPRAISED_AT_ONCE)
+        ]
+        with store.reading() as transaction:
+            appraise = self._pipeline.judge.appraiser(transaction.pages)
+            # Kernels are compiled in their first call, and Ctrl-C stops only this thread.
+            appraisals = chain(appraise(first), chain.from_iterable(helper.map(appraise, rest)))
+            packed = transaction.archive.pack(filter(None, (it.response for _, it in batch)))
+        with store.writing() as transaction:
+            transaction.pages.expect([entry.url for _, entry in batch])
+            transaction.archive.expect(packed)
+            for source, entry in batch:
+                appraisal = next(appraisals) if isinstance(entry.document, Document) else None
+                verdict = self._record(transaction, source, entry, appraisal)
+                self._stats.count_added(verdict, entry.place)
+                self._stats.warn(entry.place, entry.document)
 
     def _record(
         self, transaction: Transaction, source: str, entry: Entry, appraisal: Appraisal | None

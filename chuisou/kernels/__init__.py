@@ -5,8 +5,11 @@ until it has seen that many. Both ways run the same functions. These use only nu
 arrays, and keep every integer below 2**63, so that the two agree.
 """
 
+import threading
+from array import array
 from codecs import utf_32_le_decode, utf_32_le_encode
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any, Generic, TypeAlias, TypeVar
 
 Ints: TypeAlias = Any
@@ -17,6 +20,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 INTERPRETED_CHARACTERS = 100_000
 STEPS: set[Callable[..., Any]] = set()
+_WRAPPING = threading.Lock()
 
 
 def step(function: Function) -> Function:
@@ -58,6 +62,23 @@ def utf32(text: str) -> bytes:
     return utf_32_le_encode(text, "surrogatepass")[0]
 
 
+def titled_texts(pages: Sequence[tuple[str, str]]) -> tuple[bytes, bytes]:
+    """Titles with their texts, for one call of a kernel, during which other threads can run.
+
+    It gives the characters, and the bounds that `titled_text` needs.
+    """
+    lengths = (length for title, text in pages for length in (len(title), len(text) + 1))
+    bounds = array("i", accumulate(lengths, initial=0))
+    return utf32("".join(map("\n".join, pages))), bounds.tobytes()
+
+
+@step
+def titled_text(characters: Ints, bounds: Ints, number: int) -> tuple[Ints, int]:
+    """A title, a line break and a text, with the length of the title."""
+    start = bounds[2 * number]
+    return characters[start : bounds[2 * number + 2]], bounds[2 * number + 1] - start
+
+
 def as_ints(data: bytes | bytearray) -> Ints:
     return memoryview(data).cast("i")
 
@@ -81,10 +102,11 @@ class Kernel(Generic[Function]):
         return self.compiled() if characters and Kernel._characters_left <= 0 else self.interpreted
 
     def compiled(self) -> Function:
-        if self._compiled is None:
-            from chuisou.kernels.compiler import compile_kernel
+        with _WRAPPING:
+            if self._compiled is None:
+                from chuisou.kernels.compiler import compile_kernel
 
-            self._compiled = compile_kernel(self.interpreted)
+                self._compiled = compile_kernel(self.interpreted)
         return self._compiled
 
 

@@ -29,10 +29,15 @@ def _cuts(text: Ints, codes: Ints, reverse: Ints, forward: Ints, model: Ints) ->
     return cuts
 
 
+@step
+def word_offsets(text: Ints, codes: Ints, reverse: Ints, forward: Ints, model: Ints) -> Ints:
+    return offsets_of(_cuts(text, codes, reverse, forward, model))
+
+
 @Kernel
 def offsets(data: bytes, characters: Ints, reverse: Ints, forward: Ints, model: Ints) -> Ints:
     text = as_ints(data)
-    return offsets_of(_cuts(text, classify(text, characters), reverse, forward, model))
+    return word_offsets(text, classify(text, characters), reverse, forward, model)
 
 
 @Kernel

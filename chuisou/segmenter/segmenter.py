@@ -67,12 +67,13 @@ class Segmenter:
             weights = (model if isinstance(model, Model) else Model.load(Path(model))).weights
             own_terms = Dictionary(dictionary.words, general=False, domain=False)
             correction = memoryview(weights).cast("b"), own_terms.reverse_layers
-        self._tables = (
+        self.tables = (
             character_table(),
             None if self.mode == "mm" else dictionary.reverse_layers,
             None if self.mode in ("rmm", "domain") else dictionary.forward_layers,
             correction,
         )
+        """What the kernels in `entry` take after the text."""
         self._domain = _DomainTerms(dictionary, may_compile) if self.mode == "domain" else None
 
     def cut(self, text: str) -> list[str]:
@@ -99,14 +100,14 @@ class Segmenter:
     def offsets(self, text: str) -> Sequence[int]:
         """Every boundary between words, from 0 to `len(text)`, before `domain` mode picks any."""
         find = entry.offsets.sized(len(text) * self._work_per_character)
-        return memoryview(find(utf32(text), *self._tables))
+        return memoryview(find(utf32(text), *self.tables))
 
     def _split(self, text: str, folded: bool) -> list[str]:
         if not text or entry.SEPARATOR in text:
             spelled = fold(text) if folded else text
             return [spelled[start:end] for start, end in self._spans(text)]
         separate = entry.separated.sized(len(text) * self._work_per_character)
-        words = separate(utf32(text), folded, *self._tables)
+        words = separate(utf32(text), folded, *self.tables)
         return from_utf32(words).split(entry.SEPARATOR)
 
     def _spans(self, text: str) -> Iterator[tuple[int, int]]:

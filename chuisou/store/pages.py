@@ -202,6 +202,12 @@ class Pages:
             yield from rows
             last = rows[-1][0]
 
+    def last_fingerprints(self, revision: int, limit: int) -> list[Row]:
+        """The ids of the last pages to change up to a revision. One not kept has no fingerprint."""
+        fingerprint = sa.case((pages.c.status == Status.KEPT, pages.c.fingerprint))
+        query = sa.select(pages.c.id, fingerprint).where(pages.c.revision <= revision)
+        return self._sql.rows(query.order_by(pages.c.revision.desc()).limit(limit))
+
     def lists(self) -> list[Row]:
         """The id and items of the kept list pages."""
         items = texts.c["items"]

@@ -1,7 +1,7 @@
 """The cosine between a text's TF-IDF vector and a topic's vector."""
 
 import math
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,10 +12,10 @@ from chuisou.dictionaries.general import idf_columns
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.vocabulary import Vocabulary
 from chuisou.dictionaries.wordlists import DEFAULT_COUNT
-from chuisou.kernels import Floats, Ints, utf32
+from chuisou.kernels import Floats, Ints, titled_texts, utf32
 from chuisou.segmenter import Segmenter
 from chuisou.topic import vectors
-from chuisou.topic.vectors import counts, spans, term_table, weigh
+from chuisou.topic.vectors import cosines, counts, spans, term_table, weigh
 
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
@@ -68,7 +68,6 @@ class Scorer:
         self.stop_words = stop_words
         length = math.hypot(*topic.weights.values())
         self._tables = (
-            character_table(),
             segmenter.dictionary.reverse_layers,
             _table(dict.fromkeys(stop_words, 1)),
             _table({term: weight / length for term, weight in topic.weights.items()}),
@@ -78,7 +77,13 @@ class Scorer:
         )
 
     def cosine(self, title: str, text: str) -> float:
-        return self._weigh(title, text)[0]
+        return self.cosines([(title, text)])[0]
+
+    def cosines(self, pages: Sequence[tuple[str, str]]) -> list[float]:
+        """Of titles with their texts."""
+        data, bounds = titled_texts(pages)
+        score = cosines.sized((_WORK_PER_CHARACTER + 1) * len(data) // 4)
+        return list(score(data, bounds, self._tables, *self.segmenter.tables).tolist())
 
     def read(self, title: str, text: str) -> Relevance:
         """The cosine with its evidence."""
@@ -97,7 +102,7 @@ class Scorer:
     def _weigh(self, title: str, text: str) -> tuple[float, Ints, Floats, Floats]:
         page = f"{title}\n{text}"
         return weigh.sized(_WORK_PER_CHARACTER * len(page))(
-            utf32(page), len(title), self.segmenter.offsets(page), *self._tables
+            utf32(page), len(title), self.segmenter.offsets(page), character_table(), self._tables
         )
 
 

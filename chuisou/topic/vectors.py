@@ -1,6 +1,7 @@
 """The kernel that turns a text into its TF-IDF vector, with no string made on the way."""
 
 import math
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,8 +9,22 @@ from numpy.typing import ArrayLike
 from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, LETTER
 from chuisou.dictionaries.layers import LONGEST_WORD, span_cost
 from chuisou.dictionaries.vocabulary import Vocabulary, probed_slots
-from chuisou.kernels import Floats, Ints, Kernel, as_ints, new_floats, new_ints, on_arrays, step
+from chuisou.kernels import (
+    Floats,
+    Ints,
+    Kernel,
+    as_ints,
+    new_floats,
+    new_ints,
+    on_arrays,
+    step,
+    titled_text,
+)
 from chuisou.segmenter.atoms import classify, code_at, kind_at
+from chuisou.segmenter.entry import word_offsets
+
+Tables: TypeAlias = tuple[Ints, Floats, Floats, Floats, float, int]
+"""The dictionary, stop words, the topic, IDF, an unseen term's IDF, and a title's repeats."""
 
 _LONGEST_INNER_WORD = 8
 _KEY_MASK = 2**42 - 1  # A float holds such a key exactly.
@@ -190,21 +205,11 @@ def _weigh_terms(
     return min(max(cosine, 0.0), 1.0)
 
 
-@Kernel
-def weigh(
-    data: bytes,
-    title_length: int,
-    offsets: Ints,
-    characters: Ints,
-    layers: Ints,
-    stops: Floats,
-    direction: Floats,
-    idf: Floats,
-    unseen_idf: float,
-    title_repeats: int,
+@step
+def _vector(
+    codes: Ints, title_length: int, offsets: Ints, tables: Tables
 ) -> tuple[float, Ints, Floats, Floats]:
-    """The cosine, and for each term its feature, its weight and its share of the cosine."""
-    codes = classify(as_ints(data), characters)
+    layers, stops, direction, idf, unseen_idf, title_repeats = tables
     features = new_ints(_INTS * (_LONGEST_INNER_WORD // 2) * len(codes))
     most = _find_features(codes, offsets, layers, stops, direction, features) // _INTS
     places, keys = new_floats(_table_size(2 * most)), new_floats(most)
@@ -212,6 +217,34 @@ def weigh(
     weights, shares = new_floats(terms), keys[:terms]
     cosine = _weigh_terms(features, idf, unseen_idf, direction, weights, shares)
     return cosine, features[: terms * _INTS], weights, shares
+
+
+@Kernel
+def weigh(
+    data: bytes, title_length: int, offsets: Ints, characters: Ints, tables: Tables
+) -> tuple[float, Ints, Floats, Floats]:
+    """The cosine, and for each term its feature, its weight and its share of the cosine."""
+    return _vector(classify(as_ints(data), characters), title_length, offsets, tables)
+
+
+@Kernel
+def cosines(
+    data: bytes,
+    bounds: bytes,
+    tables: Tables,
+    characters: Ints,
+    reverse: Ints,
+    forward: Ints,
+    model: Ints,
+) -> Floats:
+    """Of `titled_texts`. The last arguments are a segmenter's tables."""
+    found = new_floats(len(as_ints(bounds)) // 2)
+    for i in range(len(found)):
+        text, title_length = titled_text(as_ints(data), as_ints(bounds), i)
+        codes = classify(text, characters)
+        offsets = word_offsets(text, codes, reverse, forward, model)
+        found[i] = _vector(codes, title_length, offsets, tables)[0]
+    return found
 
 
 def spans(features: Ints) -> list[tuple[int, int]]:

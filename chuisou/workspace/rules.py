@@ -14,7 +14,7 @@ from chuisou.dictionaries.cache import cached
 from chuisou.dictionaries.stack import Dictionary
 from chuisou.dictionaries.wordlists import domain_terms, read_words, subjectless_words
 from chuisou.segmenter import Segmenter
-from chuisou.settings import Settings
+from chuisou.settings import INDEX_FOLDER, Settings
 from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, missing_words, read_topic, topic_path
 from chuisou.urls import typed_site
 
@@ -61,10 +61,16 @@ class Rules:
         segmenter = Segmenter(dictionary=Dictionary(self.words))
         return Scorer(self.topic, segmenter, subjectless_words() | self.stop_words)
 
-    def judge(self) -> "Judge":
+    def judge(self, folder: Path) -> "Judge":
         from chuisou.ingest.judge import Judge
 
-        return Judge(self.scorer(), self.threshold, dedup=self.dedup, keep_sites=self.keep_sites)
+        return Judge(
+            self.scorer(),
+            self.threshold,
+            folder / INDEX_FOLDER,
+            dedup=self.dedup,
+            keep_sites=self.keep_sites,
+        )
 
 
 class RulesSummary(NamedTuple):

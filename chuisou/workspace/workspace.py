@@ -103,7 +103,9 @@ class Workspace(ReadableWorkspace):
 
         stats = stats or RunStats()
         with self._configured(settings, stats, adopt=False) as (contents, chosen, rules, _):
-            pipeline = Pipeline(judge := rules.judge(), chosen.history, verdicts_stand=False)
+            pipeline = Pipeline(
+                judge := rules.judge(self.folder), chosen.history, verdicts_stand=False
+            )
             with transcribing(contents.store, pipeline, chosen.ocr, stats) as transcriber:
                 transcriber.read_the_rest()
             with contents.store.writing() as transaction:
@@ -208,7 +210,7 @@ class Workspace(ReadableWorkspace):
             self._configured(changes, stats, adopt=True) as (contents, settings, rules, stand),
             indexing(self.folder, contents, settings, rules, stats, much=much),
         ):
-            pipeline = Pipeline(rules.judge(), settings.history, verdicts_stand=stand)
+            pipeline = Pipeline(rules.judge(self.folder), settings.history, verdicts_stand=stand)
             with contents.store.writing() as transaction:
                 note_reader(transaction)
                 update_products(transaction)  # After a kill or an upgrade.

@@ -15,10 +15,11 @@ from chuisou.dedup import BITS, Sample, distance, lookup, simhash
 from chuisou.dedup import difference as differences
 from chuisou.dedup.features import HAS_DIGIT
 from chuisou.dedup.hashing import mix
-from chuisou.dedup.lookup import EXACT_WITHIN, FingerprintIndex
+from chuisou.dedup.lookup import FingerprintIndex
+from chuisou.dedup.probing import EXACT_WITHIN
 from chuisou.dedup.sets import jaccard, shingles
 from chuisou.dictionaries.characters import character_table
-from chuisou.kernels import utf32
+from chuisou.kernels import titled_texts, utf32
 from chuisou.segmenter import is_word
 
 TEXTS = st.text("数控机床加工中心轴承的 ，Ab12-я", max_size=60)
@@ -113,9 +114,12 @@ def test_compiled_and_interpreted_kernels_agree(title, text):
     page, other = (utf32(f"{title}\n{text}"), len(title)), (utf32(f"\n{ARTICLE[:20]}{text}"), 0)
     results = []
     for form in (lambda kernel: kernel.interpreted, lambda kernel: kernel.compiled()):
-        bits, weight = form(simhash._fingerprint)(*page, character_table())
+        pages = titled_texts([(title, text), ("", ""), (text, title)])
+        bits, weights = form(simhash._fingerprints)(*pages, character_table())
         overlap, *own = form(differences._differ)(*page, *other, character_table(), True, 0.0)
-        results.append((bits.tobytes(), weight, overlap, [each.tobytes() for each in own]))
+        results.append(
+            (bits.tobytes(), weights.tolist(), overlap, [each.tobytes() for each in own])
+        )
     assert results[0] == results[1]
 
 
@@ -136,11 +140,10 @@ def test_lookup_finds_all_that_a_scan_does_within_the_exact_distance(size):
             places = [16 * b + i for b, n in enumerate(counts) for i in rng.sample(range(16), n)]
             stored.append(flipped(each, places))
     rng.shuffle(stored)
-    index = FingerprintIndex(enumerate(stored[:-20]))
-    index.nearest(wanted[0], 0, 1)
+    index = FingerprintIndex.of(enumerate(stored[:-20]))
     for key in range(len(stored) - 20, len(stored)):
         index.add(key, stored[key])
-    removed = set(rng.sample(range(len(stored)), 30))
+    removed = {*rng.sample(range(len(stored)), 30), len(stored) - 1}
     for key in removed:
         index.remove(key)
     for each in wanted:
@@ -148,6 +151,25 @@ def test_lookup_finds_all_that_a_scan_does_within_the_exact_distance(size):
         expected = [key for bits, key in scan if bits <= EXACT_WITHIN and key not in removed]
         assert index.nearest(each, EXACT_WITHIN, 50) == expected
         assert index.nearest(each, EXACT_WITHIN, 2) == expected[:2]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lookup_made_ahead_gives_what_one_made_now_does(monkeypatch, seed):
+    monkeypatch.setattr(lookup, "_FEWEST_SORTED", 20)
+    rng, index, held = random.Random(seed), FingerprintIndex(), {}
+    wanted = [rng.randbytes(16) + bytes(4) for _ in range(4)]
+    for _ in range(30):
+        ahead = index.frozen().look_up(wanted, bytes([EXACT_WITHIN] * 4), 3)
+        for key in rng.sample(range(300), rng.randrange(8)):
+            index.remove(key)
+            if held.pop(key, None) is None or rng.random() < 0.5:
+                held[key] = flipped(rng.choice(wanted), rng.sample(range(BITS), rng.randrange(30)))
+                index.add(key, held[key])
+        for each, earlier in zip(wanted, ahead, strict=True):
+            scan = sorted((distance(each, bits), key) for key, bits in held.items())
+            expected = [key for bits, key in scan if bits <= EXACT_WITHIN][:3]
+            assert index.nearest(each, EXACT_WITHIN, 3, earlier) == expected
+    assert {key: bits for key in range(300) if (bits := index.get(key))} == held
 
 
 def test_nine_words_give_six_shingles_of_four():
