@@ -16,6 +16,7 @@ Span: TypeAlias = tuple[int, int]
 
 SNIPPET_LENGTH = 100
 _LEAD = 16
+_END = itemgetter(1)
 _SPACES = re.compile(r"[^\S ]")
 _FRAGMENT = re.compile(r"[^。！？；\n]*[。！？；\n]\s*|[!-~]+ ?")
 _JOINT = r"[-/_# ]?"
@@ -88,31 +89,41 @@ class Highlighter:
         if self._codes:
             spans += self._codes.spans(folded)
         if or_characters and not spans:
-            spans = _occurrences(list(self._characters), folded)
-        merged: list[Span] = []
-        reach = -1
-        for start, end in sorted(spans):
-            if start > reach:
-                merged.append((start, reach := end))
-            elif end > reach:
-                merged[-1] = merged[-1][0], (reach := end)
-        return merged
+            spans = _occurrences(self._characters, folded)
+        return _merged(spans) if len(spans) > 1 else spans
 
     def snippet(self, text: str, title: str, *, or_characters: bool) -> tuple[str, list[Span], int]:
         """One line of the text, the places of the matches in it, and the first's in the text."""
         spans = self.highlights(text, or_characters=or_characters)
         shown = len(title) if text.startswith(title) else 0  # Many a text starts with its title.
-        fresh = spans[bisect_right(spans, shown, key=itemgetter(1)) :] if shown else spans
+        fresh = spans[bisect_right(spans, shown, key=_END) :] if shown else spans
         first = _best_start(text, fresh or spans)
         start = _tidy_start(text, min(first - _LEAD, len(text) - SNIPPET_LENGTH), first)
         end = start + SNIPPET_LENGTH
-        lead = "…" if start else ""
-        line = lead + _SPACES.sub(" ", text[start:end]) + ("…" if end < len(text) else "")
+        line = text[start:end].replace("\n", " ")
+        if not line.isprintable():
+            line = _SPACES.sub(" ", line)
+        lead, marks = "…" if start else "", []
         shift = len(lead) - start
-        marks = [
-            (max(a, start) + shift, min(b, end) + shift) for a, b in spans if a < end and b > start
-        ]
-        return line, marks, first
+        for a, b in spans:
+            if a >= end:
+                break
+            if b > start:
+                marks.append(((a if a > start else start) + shift, (b if b < end else end) + shift))
+        return lead + line + ("…" if end < len(text) else ""), marks, first
+
+
+def _merged(spans: list[Span]) -> list[Span]:
+    merged: list[Span] = []
+    reach = -1
+    for span in sorted(spans):
+        start, end = span
+        if start > reach:
+            merged.append(span)
+            reach = end
+        elif end > reach:
+            merged[-1] = merged[-1][0], (reach := end)
+    return merged
 
 
 def _tidy_start(text: str, start: int, first_match: int) -> int:
@@ -123,12 +134,12 @@ def _tidy_start(text: str, start: int, first_match: int) -> int:
     return max(cut.end(), start) if cut else start
 
 
-def _occurrences(needles: Sequence[str], text: str) -> list[Span]:
+def _occurrences(needles: Collection[str], text: str) -> list[Span]:
     spans = []
     for needle in needles:
-        at = text.find(needle)
+        at, size = text.find(needle), len(needle)
         while at >= 0:
-            spans.append((at, at + len(needle)))
+            spans.append((at, at + size))
             at = text.find(needle, at + 1)
     return spans
 
@@ -136,7 +147,9 @@ def _occurrences(needles: Sequence[str], text: str) -> list[Span]:
 def _best_start(text: str, spans: list[Span]) -> int:
     """Where a window shows the most different matches, and the longest."""
     matches = [text[start:end] for start, end in spans]
-    utmost = sum(len(match) ** 2 for match in set(matches))
+    if len(different := set(matches)) == 1:
+        return spans[0][0]
+    utmost = sum(len(match) ** 2 for match in different)
     best, best_worth, last = 0, 0, 0
     for first, (start, _) in enumerate(spans):
         last = max(last, first + 1)
