@@ -7,7 +7,7 @@ it. Only when that leaves a doubt is its stored text read.
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 
 from chuisou.index.analysis import IS_SHORT, IS_WEB_PAGE, Analyser
 from chuisou.index.copies.delta import IS_COPY, signs_of_gain, signs_of_loss
@@ -19,16 +19,19 @@ from chuisou.index.engine import (
     Keys,
     Phrase,
     Snapshot,
+    all_of,
     leaves,
     options,
     rewritten,
 )
 from chuisou.index.scanning import PageText, Scanner
+from chuisou.index.terms import BREAK
 from chuisou.store.pages import Wording
 
 FEW = 12
 """So many copies are read sooner than the engine could rule them out."""
 
+_REMEMBERED_CHARACTERS = 2_000_000
 _SIGNS_AT_ONCE = 500  # OpenSearch takes 1,024 clauses.
 
 
@@ -52,8 +55,12 @@ class CopyMatcher:
         self._by_signs: dict[tuple[Phrase, ...], Set[int]] = {}
         self._of_originals = defaultdict[Condition, dict[int, bool]](dict)
         self._of_texts = defaultdict[Condition, dict[int, bool]](dict)
+        self._texts: dict[int, PageText] = {}
+        self._room = _REMEMBERED_CHARACTERS
 
     def matching(self, condition: Condition, among: Set[int]) -> Set[int]:
+        if not among:
+            return among
         condition = rewritten(condition, self._with_followers)
         sure, possible = self._bounds(condition, among)
         return sure | self._confirmed(condition, possible - sure)
@@ -85,6 +92,8 @@ class CopyMatcher:
         if kinds == {False}:
             found = among & self._keys(AllOf((condition, IS_COPY)))
             return found, found
+        if len(among) > FEW and (pieces := _between_punctuation(condition)):
+            _, among = self._bounds(all_of(pieces), among)  # Most seams lie at punctuation.
         if len(among) <= FEW:
             return set(), among
         if isinstance(condition, AllOf):
@@ -130,8 +139,18 @@ class CopyMatcher:
         known = self._of_texts[condition]
         if unknown := sorted(key for key in among if key not in known):
             meets = self._scanner.test(rewritten(condition, partial(self._readable, among)))
-            known.update((page.key, meets(PageText(page))) for page in self._read(unknown))
+            known.update((text.page.key, meets(text)) for text in self._texts_of(unknown))
         return {key for key in among if known.get(key)}
+
+    def _texts_of(self, keys: Sequence[int]) -> Iterator[PageText]:
+        """A search's conditions have their words in common, and so doubt the same copies."""
+        yield from filter(None, map(self._texts.get, keys))
+        if unread := [key for key in keys if key not in self._texts]:
+            for text in map(PageText, self._read(unread)):
+                self._room -= len(text.text)
+                if self._room > 0:
+                    self._texts[text.page.key] = text
+                yield text
 
     def _keys(self, condition: Condition) -> set[int]:
         """Of copies, or of their originals. Tantivy spends time on a limit that is too high."""
@@ -167,6 +186,14 @@ def _signs_of_meeting(condition: Condition, *, is_wanted: bool = True) -> Iterat
         yield from signs_of_gain(condition) if is_wanted else signs_of_loss(condition)
     else:
         yield IS_COPY
+
+
+def _between_punctuation(condition: Condition) -> list[Phrase]:
+    """The pieces of a phrase that has any. A page with the phrase has them all."""
+    if not (isinstance(condition, Phrase) and BREAK in condition.terms):
+        return []
+    runs = groupby(condition.terms, BREAK.__eq__)
+    return [Phrase(condition.field, tuple(run)) for is_break, run in runs if not is_break]
 
 
 def _is_of_text(leaf: Phrase | Keys) -> bool:
