@@ -1,12 +1,12 @@
 """One page of a file that is being added."""
 
-from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.response import Response
 
-Read: TypeAlias = Callable[[Response], Document | NotReadable]
+UNREAD = NotReadable("unread")
+"""Stands for an entry's document until its response has been read, perhaps on another core."""
 
 
 class Origin(NamedTuple):
@@ -36,3 +36,13 @@ class Entry(NamedTuple):
     """An exported archive says that the page kept its earlier text despite this response."""
     is_gone: bool = False
     """It says that the page was gone after this response."""
+    is_of_unknown_kind: bool = False
+
+    @property
+    def unread(self) -> Response | None:
+        return self.response if self.document is UNREAD else None
+
+    def read_as(self, document: Document | NotReadable) -> "Entry":
+        # A folder also holds photographs, programs and keys, which have no place in an archive.
+        is_stray = self.is_of_unknown_kind and isinstance(document, NotReadable)
+        return self._replace(document=document, response=None if is_stray else self.response)

@@ -4,16 +4,15 @@ import io
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from chuisou.errors import InputError
 from chuisou.extract.document import NotReadable
-from chuisou.extract.entry import Entry, Origin, Read
-from chuisou.extract.formats import read_response
-from chuisou.extract.formats.entries import entries_of
+from chuisou.extract.entry import Entry, Origin
+from chuisou.extract.formats.entries import entries_of, read_here
 from chuisou.extract.formats.registry import format_of_file
+from chuisou.extract.reading_ahead import read_ahead
 from chuisou.extract.side_files import (
     is_hidden,
     is_lock_file,
@@ -21,7 +20,6 @@ from chuisou.extract.side_files import (
     refuse_lock_file,
     skipped_folder,
 )
-from chuisou.extract.worker_client import ReaderProcess
 from chuisou.files import open_bytes
 from chuisou.messages import Message, system_cause
 from chuisou.reasons import Reason
@@ -73,14 +71,19 @@ def _files_under(top: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_file(path: Path, read: Read = read_response) -> Iterator[Entry]:
+def read_file(path: Path) -> Iterator[Entry]:
+    """In this process, whatever its format."""
+    return map(read_here, _entries_in(path))
+
+
+def _entries_in(path: Path) -> Iterator[Entry]:
     origin = Origin(file_url(path), os.fsencode(path).decode("utf-8", "replace"), time.time())
     try:
         refuse_lock_file(path)
         if path.is_dir() and is_page_folder(path, Path.is_file):
             raise skipped_folder()
         with io.FileIO(path) as file:
-            yield from entries_of(file, format_of_file(path.name), origin, read)
+            yield from entries_of(file, format_of_file(path.name), origin)
     except OSError as error:
         detail = system_cause(error)
         yield Entry(origin.url, NotReadable(Reason.UNREADABLE_FILE, detail), origin.name)
@@ -90,10 +93,10 @@ def read_file(path: Path, read: Read = read_response) -> Iterator[Entry]:
 
 def read_files(files: Iterable[Path]) -> Iterator[tuple[str, Entry]]:
     """Each entry after the URL of its file."""
-    with closing(ReaderProcess()) as reader:
-        for file in files:
-            source = file_url(file)
-            yield from ((source, entry) for entry in read_file(file, reader.read))
+    found = ((file_url(file), _entries_in(file)) for file in files)
+    jobs = (((source, it), it.unread) for source, entries in found for it in entries)
+    for (source, entry), document in read_ahead(jobs):
+        yield source, entry if document is None else entry.read_as(document)
 
 
 def read_texts(paths: Iterable[Path], on_problem: Callable[[str], None]) -> Iterator[Text]:

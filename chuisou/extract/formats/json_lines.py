@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from chuisou.extract.document import LARGEST_PAGE, Document, NotReadable, one_line, visible
-from chuisou.extract.entry import Entry, Origin, Read
+from chuisou.extract.entry import Entry, Origin
 from chuisou.extract.formats.registry import JSON_LINES
 from chuisou.extract.garbled import is_garbled
 from chuisou.extract.imprint import text_imprint
@@ -28,7 +28,7 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     return _document(fields, _name(fields))
 
 
-def entries(file: io.FileIO, origin: Origin, _: Read) -> Iterator[Entry]:
+def entries(file: io.FileIO, origin: Origin) -> Iterator[Entry]:
     with as_text(file, encoding_of_records) as lines:
         for number, line in enumerate(iter(lambda: lines.readline(LARGEST_PAGE), ""), 1):
             place, fragment = (

@@ -21,7 +21,7 @@ from warcio.warcwriter import WARCWriter
 
 from chuisou.extract.codings import LARGEST_ENCODED, decoded_body
 from chuisou.extract.document import NotReadable, one_line
-from chuisou.extract.entry import Entry, Origin, Read
+from chuisou.extract.entry import UNREAD, Entry, Origin
 from chuisou.extract.response import NO_STATUS, Response, headers_of
 from chuisou.messages import english
 from chuisou.reasons import Reason
@@ -55,7 +55,7 @@ class _Reader(DecompressingBufferedReader):  # type: ignore[misc]
         self._room = _LARGEST_HEADERS
 
 
-def entries(file: FileIO, origin: Origin, read: Read) -> Iterator[Entry]:
+def entries(file: FileIO, origin: Origin) -> Iterator[Entry]:
     """Raises NotReadable where the archive breaks off, after the pages before that."""
     records, read_up_to = ArchiveIterator(BufferedReader(file)), 0
     records.reader = reader = _Reader(records.fh)
@@ -69,7 +69,7 @@ def entries(file: FileIO, origin: Origin, read: Read) -> Iterator[Entry]:
             records.read_to_end()
             read_up_to = records.offset
             if response:
-                yield _entry(record, response, origin, next(numbers), read)
+                yield _entry(record, response, origin, next(numbers))
     # warcio raises AttributeError where a record's headers stop before its address.
     except (ArchiveLoadFailed, AttributeError, EOFError, zlib.error) as error:
         raise NotReadable(Reason.BROKEN_ARCHIVE, one_line(str(error), 200)) from error
@@ -111,9 +111,7 @@ def _time(record: ArcWarcRecord) -> float | None:
     return None
 
 
-def _entry(
-    record: ArcWarcRecord, response: Response, origin: Origin, number: int, read: Read
-) -> Entry:
+def _entry(record: ArcWarcRecord, response: Response, origin: Origin, number: int) -> Entry:
     place, fragment = english("page_of_file", path=origin.name, number=number), f"#page={number}"
     try:
         response = response._replace(body=decoded_body(response.body, response.headers))
@@ -122,7 +120,7 @@ def _entry(
     is_setback, is_gone = (record.rec_headers.get_header(it) == "true" for it in (_SETBACK, _GONE))
     return Entry(
         response.url,
-        read(response),
+        UNREAD,
         place,
         response,
         fragment,

@@ -11,10 +11,9 @@ from urllib.parse import quote
 from zipfile import ZipFile, ZipInfo
 
 from chuisou.extract.document import Document, NotReadable, one_line
-from chuisou.extract.entry import Entry, Origin, Read
-from chuisou.extract.formats import read_response
+from chuisou.extract.entry import Entry, Origin
 from chuisou.extract.formats.assembly import combine
-from chuisou.extract.formats.entries import entries_of
+from chuisou.extract.formats.entries import entries_of, read_here
 from chuisou.extract.formats.registry import ZIP, format_of_file
 from chuisou.extract.formats.unpacking import Allowance, open_member, open_zip
 from chuisou.extract.side_files import is_hidden, is_page_folder, refuse_lock_file, skipped_folder
@@ -34,8 +33,8 @@ _Member: TypeAlias = tuple[PurePosixPath, io.FileIO | NotReadable]
 def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Document:
     parts, problems = [], []
     # Members are read as files are, since no header says how they are encoded.
-    for path, entry in _entries(io.BytesIO(body), Origin("file:///", "", 0), read_response):
-        if isinstance(document := entry.document, NotReadable):
+    for path, entry in _entries(io.BytesIO(body), Origin("file:///", "", 0)):
+        if isinstance(document := read_here(entry).document, NotReadable):
             problems.append((path, document))
         elif document.garbled:
             problems.append((path, NotReadable(Reason.WRONG_ENCODING)))
@@ -54,18 +53,18 @@ def read(body: bytes, url: str, content_type: str, directives: set[str]) -> Docu
     raise NotReadable(problem.reason, detail, broken=problem.broken)
 
 
-def entries(file: io.FileIO, origin: Origin, read: Read) -> Iterator[Entry]:
-    return (entry for _, entry in _entries(file, origin, read))
+def entries(file: io.FileIO, origin: Origin) -> Iterator[Entry]:
+    return (entry for _, entry in _entries(file, origin))
 
 
-def _entries(file: IO[bytes], origin: Origin, read: Read) -> Iterator[tuple[PurePosixPath, Entry]]:
+def _entries(file: IO[bytes], origin: Origin) -> Iterator[tuple[PurePosixPath, Entry]]:
     for path, content in _members(file, PurePosixPath(), Allowance(file), 1):
         fragment = f"#{quote(str(path))}"[:LONGEST_URL]
         member = Origin(origin.url + fragment, f"{origin.name}, {path}", origin.time)
         if isinstance(content, NotReadable):
             yield path, Entry(member.url, content, member.name, fragment=fragment)
             continue
-        for entry in entries_of(content, format_of_file(path.name), member, read):
+        for entry in entries_of(content, format_of_file(path.name), member):
             response = entry.response and entry.response._replace(source=origin.url)
             yield path, entry._replace(response=response, fragment=fragment + entry.fragment)
 
