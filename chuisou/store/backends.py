@@ -159,7 +159,7 @@ class Postgres:
 
     is_shared = True
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    tune_for_hits = "SET jit = off"  # A compiler has nothing to gain on ten rows.
+    tune_for_hits = ""
     begin_migrating = (
         f"{_BEGIN_CHANGING}; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
     )
@@ -252,4 +252,6 @@ class Postgres:
             )
         # The server must notice a lost client too, or it keeps that client's locks for hours.
         changes = [f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()]
-        connection.execute("; ".join([*changes, f"SET tcp_user_timeout = '{_LONGEST_STALL}s'"]))
+        changes.append(f"SET tcp_user_timeout = '{_LONGEST_STALL}s'")
+        # A plan that was made while a table was small would go on reading all of it as it grows.
+        connection.execute("; ".join([*changes, "SET enable_seqscan = off", "SET jit = off"]))
