@@ -213,9 +213,12 @@ class ChangeLog:
     def next_page(self) -> int:
         return int(self._sql.value(sa.select(sa.func.max(pages.c.id))) or 0) + 1
 
-    def entries(self, period: Period, limit: int | None = None) -> list[Entry]:
+    def entries(
+        self, period: Period, limit: int | None = None, *, of_pages: Iterable[int] | None = None
+    ) -> list[Entry]:
         """The latest run first."""
         query = _ENTRIES.where(period.condition).order_by(*_ORDER)
+        query = query if of_pages is None else query.where(among(changes.c.page, of_pages))
         return self._entries(query if limit is None else query.limit(min(limit, _LARGEST_LIMIT)))
 
     def unindexed(self, period: Period) -> list[Entry]:

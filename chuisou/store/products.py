@@ -37,9 +37,9 @@ _ADD_NAME = spec_names.insert().from_select(
     ),
 )
 _DROP_UNUSED_NAME = spec_names.delete().where(*_IS_NAME, ~sa.exists().where(*_NAMED))
-_DELETE = products.delete().where(
-    products.c.id.between(sa.bindparam("first"), sa.bindparam("last"))
-)
+_IS_OF_PAGE = products.c.id.between(sa.bindparam("first"), sa.bindparam("last"))
+_OF_PAGE = sa.select(products.c.data).where(_IS_OF_PAGE).order_by(products.c.id)
+_DELETE = products.delete().where(_IS_OF_PAGE)
 
 
 class SpecName(NamedTuple):
@@ -84,6 +84,9 @@ class Products:
             batch = list(ids[start : start + _PRODUCTS_AT_ONCE])
             found = dict[int, bytes](self._sql.rows(_GET, {"ids": batch}))
             yield from ((key, _DECODER.decode(found[key])) for key in batch if key in found)
+
+    def of_page(self, page: int) -> list[Product]:
+        return list(map(_DECODER.decode, self._sql.column(_OF_PAGE, _ids_of(page))))
 
     def any(self) -> bool:
         return bool(self._sql.value(_ANY))
@@ -137,11 +140,14 @@ class Products:
     def _delete(self, pages: list[int]) -> list[SpecName]:
         """Returns the names that they used."""
         names = list(map(SpecName._make, self._sql.rows(_NAMES_OF, {"pages": pages})))
-        spans = [{"first": it << PLACE_BITS, "last": (it + 1 << PLACE_BITS) - 1} for it in pages]
-        self._sql.run_each(_DELETE, spans)
+        self._sql.run_each(_DELETE, list(map(_ids_of, pages)))
         for table in (product_texts, specs):
             self._sql.run(table.delete().where(among(table.c.page, pages)))
         return names
+
+
+def _ids_of(page: int) -> dict[str, int]:
+    return {"first": page << PLACE_BITS, "last": (page + 1 << PLACE_BITS) - 1}
 
 
 def _as_rows(names: Iterable[SpecName]) -> list[dict[str, str]]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -21,6 +22,7 @@ from chuisou.search.query.understanding import Understanding
 from chuisou.search.searcher import Searcher
 from chuisou.store import Page, Transaction
 from chuisou.store.changes import ChangeLog, Entry, Kind, Logged, Period, ProductChange
+from chuisou.store.products import Products
 
 
 class ChangeFinder:
@@ -62,7 +64,7 @@ class ChangeFinder:
             products=products,
         )
         keys = {*present.all_keys(), *past.all_keys()}
-        self._matching = [it for it in self._log.entries(self._period) if it.page in keys]
+        self._matching = self._log.entries(self._period, of_pages=keys)
         self._understood = max(present.understood, past.understood, key=_conditions_read)
 
     def some(self, offset: int, limit: int | None) -> Changes:
@@ -85,9 +87,9 @@ class ChangeFinder:
 
     def _changes(self, entries: Sequence[Entry], counts: Mapping[Kind, int]) -> Changes:
         pages = self._transaction.pages.get([entry.page for entry in entries])
-        run, waiting = self._run, self._log.count_waiting()
+        run, waiting, stored = self._run, self._log.count_waiting(), self._transaction.products
         return Changes(
-            list(map(_change, entries, pages, self._log.logged(entries))),
+            list(map(partial(_change, stored), entries, pages, self._log.logged(entries))),
             sum(counts.values()),
             counts["added"],
             counts["changed"],
@@ -100,13 +102,12 @@ class ChangeFinder:
         )
 
 
-def _change(entry: Entry, page: Page, logged: Logged) -> Change:
+def _change(stored: Products, entry: Entry, page: Page, logged: Logged) -> Change:
     """The models of a new page need no room in the log: they are read from it until it changes."""
     details = logged.details
     if entry.kind == "added" and not details.lines and page.last_changed <= entry.time:
-        details.products = [
-            ProductChange(it.name, it.model, entry.kind) for it in products_of(page)
-        ]
+        products = stored.of_page(page.id) or products_of(page)  # A copy's are not stored.
+        details.products = [ProductChange(it.name, it.model, entry.kind) for it in products]
     if entry.kind == "added" and not details.note and page.verdict.duplicate_of:
         details.note, details.other_url = "copy", page.verdict.duplicate_of
     name = uuid.uuid5(uuid.NAMESPACE_URL, f"{page.url} {entry.id} {entry.time!r}")
