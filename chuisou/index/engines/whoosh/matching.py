@@ -39,6 +39,9 @@ from chuisou.index.engines.whoosh.postings import (
 )
 from chuisou.index.engines.whoosh.segments import ENTRY, SegmentReader, live_documents, term_key
 
+_FEW_WANTED = 0.01  # A share of the documents.
+_COUNTS_BYTES, _PLACES_BYTES = 150_000_000, 100_000_000
+
 
 class Commit:
     """What all searches of one commit share. Documents are numbered through its segments."""
@@ -50,7 +53,11 @@ class Commit:
         self.directory = np.concatenate([np.zeros(0, ENTRY), *(each.directory for each in readers)])
         self.live = np.concatenate([np.zeros(0, bool), *map(live_documents, toc.segments)])
         self.size = int(self.live.sum())
-        self._postings = PostingsCache()
+        # A common character's places would push out the counts of many terms.
+        self._postings, self._known_places = (
+            PostingsCache(_COUNTS_BYTES),
+            PostingsCache(_PLACES_BYTES),
+        )
         self._starts = {field: _starts(self.directory[field]) for field in POSITIONAL_FIELDS}
         self.damping = {}
         for field in FIELDS:
@@ -58,19 +65,26 @@ class Commit:
             average = max(lengths[self.live].sum(), 1) / max(self.size, 1)
             self.damping[field] = K1 * (1 - B + B * lengths / average)
 
-    def counts(self, phrase: Phrase) -> Counts:
-        """Removed documents are among them."""
+    def counts(self, phrase: Phrase, wanted: Numbers | None = None) -> Counts:
+        """Removed documents are among them. If only some are wanted, others may be left out."""
+        field, terms = phrase
+        if len(terms) == 1:
+            return self._postings.get(
+                phrase,
+                lambda: read_counts(self._blocks(field, terms[0], 2), self.bases, len(self.live)),
+            )
 
-        def read() -> Counts:
-            field, terms = phrase
-            if len(terms) == 1:
-                return read_counts(self._blocks(field, terms[0], 2), self.bases, len(self.live))
-            return side_by_side([self._places(field, it) for it in terms], self._starts[field])
+        def find(among: Numbers | None = None) -> Counts:
+            return side_by_side(
+                [self._places(field, it) for it in terms], self._starts[field], among
+            )
 
-        return self._postings.get(phrase, read)
+        if wanted is not None and len(wanted) < _FEW_WANTED * len(self.live):
+            return find(wanted)
+        return self._postings.get(phrase, find)
 
     def _places(self, field: Field, term: str) -> Numbers:
-        return self._postings.get(
+        return self._known_places.get(
             (field, term),
             lambda: read_places(self._blocks(field, term, 3), self.bases, self._starts[field]),
         )
@@ -149,7 +163,7 @@ class WhooshSnapshot:
         for phrase, weight in ranking.items():
             terms = [commit.counts(Phrase(phrase.field, (term,))) for term in phrase.terms]
             if all(term.holders() for term in terms):
-                at, counts = commit.counts(phrase).among(wanted, len(commit.live))
+                at, counts = commit.counts(phrase, wanted).among(wanted, len(commit.live))
                 most = weight * sum(map(self._idf, terms)) * (K1 + 1)
                 scores[at] += most * counts / (counts + damping(phrase.field)[at])
         return scores

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-_CACHED_BYTES = 100_000_000
 _BYTES_OF_AN_ENTRY = 1000
 _SEARCHED_BELOW = 0.06  # The share of a list up to which a binary search beats a pass over it.
 _DENSE_ABOVE = 0.1
@@ -85,9 +84,15 @@ def read_places(blocks: Sequence[Block], bases: Sequence[int], starts: Numbers) 
     return _ascending(blocks, _PLACES, starts.take(bases).tolist(), starts.dtype)
 
 
-def side_by_side(terms: Sequence[Numbers], starts: Numbers) -> SparseCounts:
-    """Of terms by their places: how often each document has them in a row."""
+def side_by_side(
+    terms: Sequence[Numbers], starts: Numbers, among: Numbers | None = None
+) -> SparseCounts:
+    """Of terms by their places: how often each document, or each of these, has them in a row."""
     (at, found), *others = sorted(enumerate(terms), key=lambda it: len(it[1]))
+    if among is not None:
+        firsts, ends = (found.searchsorted(starts.take(among + side)) for side in (0, 1))
+        lengths = ends - firsts
+        found = found.take(np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum()))
     for offset, places in others:
         found, at = found + (offset - at), offset
         if len(found) < _SEARCHED_BELOW * len(places):
@@ -112,7 +117,8 @@ _Entry = TypeVar("_Entry", bound=_Sized)
 class PostingsCache:
     """The most recently used, up to a size. Threads may share it."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_bytes: int) -> None:
+        self._most_bytes = most_bytes
         self._entries: OrderedDict[Hashable, Any] = OrderedDict()
         self._size = 0
         self._lock = threading.Lock()
@@ -128,7 +134,7 @@ class PostingsCache:
         with self._lock:
             if self._entries.setdefault(key, entry) is entry:
                 self._size += entry.nbytes + _BYTES_OF_AN_ENTRY
-            while self._size > _CACHED_BYTES:
+            while self._size > self._most_bytes:
                 self._size -= self._entries.popitem(last=False)[1].nbytes + _BYTES_OF_AN_ENTRY
         return entry
 
