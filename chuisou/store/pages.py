@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import starmap
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -26,6 +26,8 @@ ON_TOPIC = (Status.KEPT, Status.DUPLICATE)
 
 _PAGES_AT_ONCE = 200
 _FINGERPRINTS_AT_ONCE = 100_000
+
+_Part = TypeVar("_Part", Body, OwnText, PictureText)
 
 _VERDICT = Verdict.__slots__
 _TIMES = "first_seen", "last_checked", "last_changed"
@@ -112,14 +114,20 @@ class Wording(NamedTuple):
 def _page(row: Row) -> Page:
     key, url, *_ = row
     status, *evidence = _VERDICT_OF(row)
-    body = Body._make(map(_or, _BODY_OF(row), _NO_BODY))
-    own = OwnText._make(map(_or, _OWN_OF(row), _NO_OWN_TEXT))
-    pictured = PictureText._make(map(_or, _PICTURED_OF(row), _NO_PICTURES))
+    body, own = _filled(_BODY_OF(row), _NO_BODY), _filled(_OWN_OF(row), _NO_OWN_TEXT)
+    pictured = _filled(_PICTURED_OF(row), _NO_PICTURES)
     return Page(key, url, Verdict(Status(status), *evidence), body, own, pictured, *_TIMES_OF(row))
 
 
-def _or(value: Any, default: Any) -> Any:
-    return default if value is None else value
+def _filled(values: Row, defaults: _Part) -> _Part:
+    """Its first is null if the page has no row in that table. Others may be after an upgrade."""
+    if values[0] is None:
+        return defaults
+    if None in values:
+        values = tuple(
+            default if it is None else it for it, default in zip(values, defaults, strict=True)
+        )
+    return type(defaults)(*values)
 
 
 def _columns(verdict: Verdict) -> dict[str, Any]:

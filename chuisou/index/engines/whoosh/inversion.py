@@ -82,7 +82,7 @@ class Inverter:
     @property
     def size(self) -> int:
         """About how many terms it holds."""
-        return self._data.count(_BLANK)
+        return int(np.count_nonzero(np.frombuffer(self._data, np.uint8) == _BLANK))
 
     def add(self, text: str) -> None:
         self._data += text.encode()
