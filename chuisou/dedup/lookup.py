@@ -41,7 +41,9 @@ class Lookup(NamedTuple):
     """What was near a fingerprint when a `FingerprintIndex` was in some state."""
 
     found: list[tuple[int, int]]
+    """Ranks with their keys."""
     generation: object
+    """It is another after each removal or sort, which outdates the look-up."""
     recent_rows: int
 
 
@@ -79,9 +81,8 @@ class FingerprintIndex:
 
     def get(self, key: int) -> bytes | None:
         for (table, _), row in self._places_of(key):
-            return bytes(table.simhashes[row * PARTS : (row + 1) * PARTS]) + bytes(
-                table.figures[row : row + 1]
-            )
+            simhash = table.simhashes[row * PARTS : (row + 1) * PARTS]
+            return bytes(simhash) + bytes(table.figures[row : row + 1])
         return None
 
     def add(self, key: int, fingerprint: bytes) -> None:
@@ -95,16 +96,20 @@ class FingerprintIndex:
     def nearest(
         self, fingerprint: bytes, within: int, count: int, earlier: Lookup | None = None
     ) -> list[int]:
-        """Up to `count` keys: the same figures first, then the nearer, then the lower.
+        """Up to `count` keys: the same figures first, then the nearer, then the lower."""
+        found = self.look_up(fingerprint, within, count, earlier).found
+        return [key for _, key in sorted(found)[:count]]
 
-        After an `earlier` look-up, only what has been added since is searched.
-        """
+    def look_up(
+        self, fingerprint: bytes, within: int, count: int, earlier: Lookup | None = None
+    ) -> Lookup:
+        """After an `earlier` look-up, only what has been added since is searched."""
         wanted = [fingerprint], bytes([within]), count
         if earlier is None or earlier.generation is not self._generation:
             self._sort_if_due()
             earlier = Lookup(self._sorted.nearest(*wanted)[0], self._generation, 0)
         (later,) = self._recent().nearest(*wanted, earlier.recent_rows)
-        return [key for _, key in sorted(earlier.found + later)[:count]]
+        return Lookup(earlier.found + later, self._generation, len(self._removed))
 
     def frozen(self) -> FrozenIndex:
         self._sort_if_due()

@@ -22,13 +22,13 @@ class Copy(NamedTuple):
     jaccard: float
 
 
-def look_up(index: FrozenIndex, pages: Sequence[Sample]) -> list[Lookup]:
+def look_up_all(index: FrozenIndex, pages: Sequence[Sample]) -> list[Lookup]:
     distances = bytes(near(page.weight) for page in pages)
     return index.look_up([page.fingerprint for page in pages], distances, CANDIDATES)
 
 
 class Originals:
-    """Holds every kept page's fingerprint, and the texts of the latest few."""
+    """Knows every kept page's fingerprint, and holds the texts of the latest few."""
 
     def __init__(self, segmenter: Segmenter, trade_terms: Set[str]) -> None:
         self._segmenter, self._trade_terms = segmenter, trade_terms
@@ -44,6 +44,9 @@ class Originals:
         self.index.remove(key)
         self._forget(key)
 
+    def look_up(self, page: Sample) -> Lookup:
+        return self.index.look_up(page.fingerprint, near(page.weight), CANDIDATES)
+
     def find(
         self,
         page: Sample,
@@ -55,7 +58,7 @@ class Originals:
         """`load` gives the sample of a key that is no longer cached.
 
         `compared` keeps the page's comparisons, so that a second search makes only the new ones.
-        Likewise `earlier`, which `look_up` gave.
+        Likewise `earlier`, which `look_up` or `look_up_all` gave.
         """
         compared = {} if compared is None else compared
         for key in self.index.nearest(page.fingerprint, near(page.weight), CANDIDATES, earlier):

@@ -11,7 +11,7 @@ from chuisou.dedup import BITS, Copy, Originals, Sample, site_of_page
 from chuisou.dedup.confirm import Comparison
 from chuisou.dedup.lists import Lists, names_a_product
 from chuisou.dedup.lookup import Lookup
-from chuisou.dedup.originals import look_up
+from chuisou.dedup.originals import look_up_all
 from chuisou.dedup.simhash import fingerprints
 from chuisou.dictionaries.wordlists import domain_terms
 from chuisou.extract import Document
@@ -34,6 +34,7 @@ class Appraisal(NamedTuple):
     sample: Sample | None
     """None if the page is off the topic."""
     lookup: Lookup | None = None
+    """Among the pages that were kept by then."""
     compared: dict[Sample, Comparison] | None = None
     """With the kept pages that it resembles, if `compare_ahead` has looked."""
 
@@ -113,7 +114,7 @@ class Judge:
 
         def appraise(texts: Sequence[tuple[str, Document | Body]]) -> list[Appraisal]:
             appraisals = self.appraise(texts)
-            lookups = iter(look_up(index, [it.sample for it in appraisals if it.sample]))
+            lookups = iter(look_up_all(index, [it.sample for it in appraisals if it.sample]))
             return [
                 Appraisal(cosine, sample, next(lookups) if sample else None)
                 for cosine, sample, *_ in appraisals
@@ -125,8 +126,9 @@ class Judge:
         """With the pages kept so far. `judge` is then left with those that are kept meanwhile."""
         if not (self._dedup and appraisal.sample):
             return appraisal
-        appraisal = appraisal._replace(compared={})
-        _find_copy(pages, self._synced(pages), appraisal)
+        kept = self._synced(pages)
+        appraisal = appraisal._replace(lookup=kept.originals.look_up(appraisal.sample), compared={})
+        _find_copy(pages, kept, appraisal)
         return appraisal
 
     def judge(

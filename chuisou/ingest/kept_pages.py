@@ -56,9 +56,9 @@ class KeptPages:
                 self.saved_revision = self.revision  # Or a full disk would be tried at each page.
 
     def _is_much_unsaved(self) -> bool:
-        return self.revision - self.saved_revision > most_unsorted(
-            len(self.originals.index.table.keys)
-        )
+        """It is so well before the index would sort them into a table of its own."""
+        most = most_unsorted(len(self.originals.index.table.keys))
+        return self.revision - self.saved_revision > 0.75 * most
 
     def _take_saved(self, snapshot: Pages) -> bool:
         if (found := self.saved.load(snapshot, after=self.saved_revision)) is None:

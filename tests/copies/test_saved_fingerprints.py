@@ -54,8 +54,8 @@ def test_a_run_starts_from_the_file_and_the_changes_since(workspace, monkeypatch
     assert add(workspace, "a", [100, 101], ids=[0, 30]) == 0
     workspace.remove("a1")
     assert add(workspace, "b", [0, 1]) == 0
-    assert add(workspace, "c", [2, 100, 101]) == 3
     assert files(workspace) == [saved]
+    assert add(workspace, "c", [2, 100, 101]) == 3
 
 
 def test_workers_trade_their_own_fingerprints_for_one_file(workspace):

@@ -10,7 +10,8 @@ import numpy as np
 from chuisou.files import folder_size
 from chuisou.index.engine import Change, Loader
 from chuisou.index.engines.checksums import checked
-from chuisou.index.engines.whoosh.matching import Commit, WhooshSnapshot
+from chuisou.index.engines.whoosh.commit import Commit
+from chuisou.index.engines.whoosh.matching import WhooshSnapshot
 from chuisou.index.engines.whoosh.segments import (
     IndexFolder,
     SegmentReader,
