@@ -12,8 +12,11 @@ from jieba.analyse import extract_tags
 
 from chuisou import Segmenter
 from chuisou.dedup import Originals, Sample, distance
+from chuisou.dedup.confirm import LEAST_JACCARD
 from chuisou.dedup.lookup import FingerprintIndex
+from chuisou.dedup.methods import Matcher
 from chuisou.dictionaries.wordlists import domain_terms
+from chuisou.extract.sources import Text
 
 corpus, _ = arguments(__doc__)
 rows = json_lines(corpus / "duplicates.jsonl")
@@ -44,12 +47,9 @@ def sample(i: int) -> Sample:
 
 
 def with_chuisou() -> Iterator[tuple[int, int]]:
-    originals = Originals(segmenter, domain_terms())
-    for i in range(len(rows)):
-        if copy := originals.find(page := sample(i), sample):
-            yield i, copy.original
-        else:
-            originals.add(i, page)
+    """As the command `dedup` does it."""
+    texts = [Text("", row["title"], row["text"]) for row in rows]
+    return ((each.text, each.earlier) for each in Matcher().nearest(texts, LEAST_JACCARD))
 
 
 def with_rensa() -> Iterator[tuple[int, int]]:

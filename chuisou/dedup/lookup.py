@@ -8,10 +8,12 @@ import numpy as np
 
 from chuisou.dedup.probing import NO_RANK, Table, buckets, nearest
 from chuisou.dedup.simhash import PARTS, SIMHASH_BYTES
-from chuisou.kernels import Ints, as_ints
+from chuisou.kernels import as_ints
 
 _FEWEST_SORTED = 8192  # Up to this many, a scan is as quick as the probes.
-_NOTHING = as_ints(b"")
+_FIRST_ROOM = 256
+_COLUMN_BYTES = 4, SIMHASH_BYTES, 4
+_EMPTY = Table(*[as_ints(b"")] * len(Table._fields))
 
 
 def most_unsorted(sorted_rows: int) -> int:
@@ -22,18 +24,22 @@ def most_unsorted(sorted_rows: int) -> int:
 class _Rows(NamedTuple):
     table: Table
     removed: bytearray
+    size: int
+    """The table may have room for more."""
 
     def nearest(
         self, fingerprints: Sequence[bytes], distances: bytes, count: int, first_row: int = 0
     ) -> list[list[tuple[int, int]]]:
         """For each, the ranks and keys that were found."""
         found: list[list[tuple[int, int]]] = [[] for _ in fingerprints]
-        if rows := len(self.removed) - first_row:
-            given = b"".join(fingerprints), distances, count, first_row, self.removed
+        if rows := self.size - first_row:
+            given = b"".join(fingerprints), distances, count, first_row, self.size, self.removed
             best = nearest.sized(rows * len(found))(*given, *self.table).tolist()
-            for at in range(0, len(best), 2):
-                if best[at] != NO_RANK:
-                    found[at // 2 // count].append((best[at], best[at + 1]))
+            for number, each in enumerate(found):
+                at = 2 * count * number
+                while len(each) < count and best[at] != NO_RANK:
+                    each.append((best[at], best[at + 1]))
+                    at += 2
         return found
 
 
@@ -56,15 +62,15 @@ class FrozenIndex(NamedTuple):
 
     def look_up(self, fingerprints: Sequence[bytes], distances: bytes, count: int) -> list[Lookup]:
         both = (rows.nearest(fingerprints, distances, count) for rows in (self.sorted, self.recent))
-        state = self.generation, len(self.recent.removed)
+        state = self.generation, self.recent.size
         return [Lookup(older + newer, *state) for older, newer in zip(*both, strict=True)]
 
 
 class FingerprintIndex:
     """It never writes to its sorted table, so processes can share that."""
 
-    def __init__(self, table: Table | None = None) -> None:
-        self._start_from(table or Table(*[_NOTHING] * len(Table._fields)))
+    def __init__(self, table: Table = _EMPTY) -> None:
+        self._start_from(table)
 
     @classmethod
     def of(cls, entries: Iterable[tuple[int, bytes]]) -> "FingerprintIndex":
@@ -80,13 +86,13 @@ class FingerprintIndex:
         return self._sorted.table
 
     def get(self, key: int) -> bytes | None:
-        for (table, _), row in self._places_of(key):
+        for (table, *_), row in self._places_of(key):
             simhash = table.simhashes[row * PARTS : (row + 1) * PARTS]
             return bytes(simhash) + bytes(table.figures[row : row + 1])
         return None
 
     def add(self, key: int, fingerprint: bytes) -> None:
-        self._rows_by_key[key] = len(self._removed)
+        self._rows_by_key[key] = self._recent.size
         self._append(key, fingerprint)
 
     def remove(self, key: int) -> None:
@@ -108,20 +114,18 @@ class FingerprintIndex:
         if earlier is None or earlier.generation is not self._generation:
             self._sort_if_due()
             earlier = Lookup(self._sorted.nearest(*wanted)[0], self._generation, 0)
-        (later,) = self._recent().nearest(*wanted, earlier.recent_rows)
-        return Lookup(earlier.found + later, self._generation, len(self._removed))
+        (later,) = self._recent.nearest(*wanted, earlier.recent_rows)
+        return Lookup(earlier.found + later, self._generation, self._recent.size)
 
     def frozen(self) -> FrozenIndex:
         self._sort_if_due()
-        table, removed = self._recent()
-        copy = Table(*(as_ints(bytes(column)) for column in table))
-        return FrozenIndex(self._sorted, _Rows(copy, removed.copy()), self._generation)
+        return FrozenIndex(self._sorted, self._recent, self._generation)
 
     def sort(self) -> None:
         """Make a new table of all the fingerprints."""
-        old, new = self._sorted, self._recent()
+        old, new = self._sorted, self._recent
         keys, simhashes, figures = (np.append(old.table[i], new.table[i]) for i in range(3))
-        live = np.flatnonzero(np.frombuffer(old.removed + new.removed, np.uint8) == 0)
+        live = np.flatnonzero(np.frombuffer(old.removed + new.removed[: new.size], np.uint8) == 0)
         order = live.take(keys.take(live).argsort(kind="stable"))
         simhashes = simhashes.reshape(-1, PARTS).take(order, axis=0).ravel()
         columns = keys.take(order), simhashes, figures.take(order)
@@ -130,35 +134,36 @@ class FingerprintIndex:
         self._start_from(Table(*(each.data.toreadonly() for each in (*columns, *indexes))))
 
     def _start_from(self, table: Table) -> None:
-        self._sorted, self._generation = _Rows(table, bytearray(len(table.keys))), object()
-        self._keys, self._simhashes, self._figures = bytearray(), bytearray(), bytearray()
-        self._removed = bytearray()
+        size = len(table.keys)
+        self._sorted, self._generation = _Rows(table, bytearray(size), size), object()
+        self._columns = [bytearray() for _ in _COLUMN_BYTES]
+        self._recent = _Rows(_EMPTY, bytearray(), 0)
         self._rows_by_key: dict[int, int] = {}
 
     def _append(self, key: int, fingerprint: bytes) -> None:
-        self._keys += key.to_bytes(4, "little")
-        self._simhashes += fingerprint[:SIMHASH_BYTES]
-        self._figures += fingerprint[SIMHASH_BYTES:]
-        self._removed.append(0)
+        table, removed, row = self._recent
+        if row == len(removed):  # A `FrozenIndex` may hold the full columns, so these are new.
+            room = max(row, _FIRST_ROOM)
+            pairs = zip(self._columns, _COLUMN_BYTES, strict=True)
+            self._columns = [column + bytes(room * width) for column, width in pairs]
+            # Read-only like a sorted table's, so that one compiled kernel serves both.
+            views = [as_ints(column).toreadonly() for column in self._columns]
+            table = Table._make([*views, _EMPTY.starts, _EMPTY.entries])
+            removed = removed + bytes(room)
+        keys, simhashes, figures = self._columns
+        keys[4 * row : 4 * row + 4] = key.to_bytes(4, "little")
+        simhashes[SIMHASH_BYTES * row : SIMHASH_BYTES * (row + 1)] = fingerprint[:SIMHASH_BYTES]
+        figures[4 * row : 4 * row + 4] = fingerprint[SIMHASH_BYTES:]
+        self._recent = _Rows(table, removed, row + 1)
 
     def _sort_if_due(self) -> None:
-        if len(self._removed) > most_unsorted(len(self._sorted.removed)):
+        if self._recent.size > most_unsorted(self._sorted.size):
             self.sort()
-
-    def _recent(self) -> _Rows:
-        """Nothing can be added for as long as this is held."""
-        columns = _view(self._keys), _view(self._simhashes), _view(self._figures)
-        return _Rows(Table(*columns, _NOTHING, _NOTHING), self._removed)
 
     def _places_of(self, key: int) -> list[tuple[_Rows, int]]:
         """The one row that has this key, if any has."""
-        if (row := self._rows_by_key.get(key)) is not None and not self._removed[row]:
-            return [(self._recent(), row)]
-        (table, removed), row = self._sorted, bisect_left(self.table.keys, key)
-        is_held = row < len(removed) and table.keys[row] == key and not removed[row]
+        if (row := self._rows_by_key.get(key)) is not None and not self._recent.removed[row]:
+            return [(self._recent, row)]
+        (table, removed, size), row = self._sorted, bisect_left(self.table.keys, key)
+        is_held = row < size and table.keys[row] == key and not removed[row]
         return [(self._sorted, row)] * is_held
-
-
-def _view(column: bytearray) -> Ints:
-    """Read-only like a table's own, so that one compiled kernel serves both."""
-    return as_ints(column).toreadonly()

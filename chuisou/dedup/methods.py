@@ -1,7 +1,8 @@
 """Each method of finding duplicates on its own, over a whole collection, and how well it does."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
@@ -9,11 +10,11 @@ import numpy as np
 from chuisou.dedup.confirm import LEAST_JACCARD
 from chuisou.dedup.descriptive import choose_words
 from chuisou.dedup.lookup import FingerprintIndex
-from chuisou.dedup.originals import Originals
+from chuisou.dedup.originals import Originals, look_up_all
 from chuisou.dedup.probing import EXACT_WITHIN
 from chuisou.dedup.sample import Sample, site_of_page
 from chuisou.dedup.sets import Hashes, SetIndex, jaccard, shingles
-from chuisou.dedup.simhash import SIMHASH_BYTES, distance
+from chuisou.dedup.simhash import SIMHASH_BYTES, distance, fingerprints
 from chuisou.dedup.words import Words
 from chuisou.dictionaries.characters import fold
 from chuisou.dictionaries.wordlists import domain_terms
@@ -21,6 +22,8 @@ from chuisou.segmenter import Segmenter
 
 Method = Literal["default", "simhash", "shingles", "descriptive"]
 Unit = Literal["word", "character"]
+
+_TEXTS_AT_ONCE = 200
 
 USUAL_THRESHOLDS: dict[Method, float] = {
     "default": LEAST_JACCARD,
@@ -74,13 +77,10 @@ class Matcher:
         """For each text that is as close to an earlier one as the threshold asks."""
         segmenter = Segmenter()
 
-        def sample(i: int) -> Sample:
-            return Sample(texts[i].title, texts[i].text, site_of_page(texts[i].url))
-
         if self.method == "default":
-            found = _by_default(len(texts), sample, segmenter, loosest)
+            found = _by_default(texts, segmenter, loosest)
         elif self.method == "simhash":
-            found = _by_simhash(len(texts), sample, int(loosest))
+            found = _by_simhash(texts, int(loosest))
         elif self.method == "descriptive":
             found = _by_sets(_descriptive_sets(texts, segmenter))
         else:
@@ -94,25 +94,37 @@ class Matcher:
         return [each for each in found if self.accepts(each.score, loosest)]
 
 
-def _by_default(
-    count: int, sample: Callable[[int], Sample], segmenter: Segmenter, least: float
-) -> Iterator[Nearest]:
+def _samples(texts: Sequence[Text]) -> list[Sample]:
+    simhashes = fingerprints([(each.title, each.text) for each in texts])
+    return [
+        Sample(each.title, each.text, site_of_page(each.url), simhash=simhash)
+        for each, simhash in zip(texts, simhashes, strict=True)
+    ]
+
+
+def _by_default(texts: Sequence[Text], segmenter: Segmenter, least: float) -> Iterator[Nearest]:
     originals = Originals(segmenter, domain_terms())
-    for i in range(count):
-        page = sample(i)
-        if copy := originals.find(page, sample, least):
-            yield Nearest(i, copy.original, copy.jaccard)
-        if page.weight and (copy is None or copy.jaccard < LEAST_JACCARD):
-            originals.add(i, page)
+
+    def load(i: int) -> Sample:
+        return _samples([texts[i]])[0]
+
+    for start in range(0, len(texts), _TEXTS_AT_ONCE):
+        pages = _samples(texts[start : start + _TEXTS_AT_ONCE])
+        lookups = look_up_all(originals.index.frozen(), pages)
+        for i, page, lookup in zip(count(start), pages, lookups, strict=False):
+            if copy := originals.find(page, load, least, earlier=lookup):
+                yield Nearest(i, copy.original, copy.jaccard)
+            if page.weight and (copy is None or copy.jaccard < LEAST_JACCARD):
+                originals.add(i, page)
 
 
-def _by_simhash(count: int, sample: Callable[[int], Sample], within: int) -> Iterator[Nearest]:
-    index, fingerprints, no_figures = FingerprintIndex(), {}, bytes(4)
-    for i in range(count):
-        if (page := sample(i)).weight:
-            bits = fingerprints[i] = page.fingerprint[:SIMHASH_BYTES] + no_figures
+def _by_simhash(texts: Sequence[Text], within: int) -> Iterator[Nearest]:
+    index, kept, no_figures = FingerprintIndex(), {}, bytes(4)
+    for i, each in enumerate(texts):
+        if (page := Sample(each.title, each.text)).weight:
+            bits = kept[i] = page.fingerprint[:SIMHASH_BYTES] + no_figures
             for earlier in index.nearest(bits, within, 1):
-                yield Nearest(i, earlier, distance(bits, fingerprints[earlier]))
+                yield Nearest(i, earlier, distance(bits, kept[earlier]))
             index.add(i, bits)
 
 

@@ -141,6 +141,7 @@ def nearest(
     distances: bytes,
     count: int,
     first_row: int,
+    end_row: int,
     removed: bytearray,
     keys: Ints,
     simhashes: Ints,
@@ -158,9 +159,9 @@ def nearest(
         found[i], found[i + 1] = NO_RANK, -1
     for i in range(len(distances)):
         wanted, best = prints[i * (PARTS + 1) :], found[2 * count * i : 2 * count * (i + 1)]
-        is_probed[i] = _is_worth_probing(wanted, starts, len(keys))
-        for start in range(len(keys) if is_probed[i] else first_row, len(keys), _SCANNED_AT_ONCE):
-            end = min(start + _SCANNED_AT_ONCE, len(keys))
+        is_probed[i] = _is_worth_probing(wanted, starts, end_row)
+        for start in range(end_row if is_probed[i] else first_row, end_row, _SCANNED_AT_ONCE):
+            end = min(start + _SCANNED_AT_ONCE, end_row)
             if _any_within(simhashes[start * PARTS : end * PARTS], wanted, distances[i]):
                 for row in range(start, end):
                     _consider(row, rows, wanted, distances[i], best)

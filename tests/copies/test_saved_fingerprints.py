@@ -70,7 +70,7 @@ def test_workers_trade_their_own_fingerprints_for_one_file(workspace):
         index = judge._kept.originals.index
         assert len(index.table.keys) == 60
         assert all(isinstance(column.obj, mmap) for column in index.table)
-        assert not index.frozen().recent.removed
+        assert not index.frozen().recent.size
         states.update((path.name, path.stat().st_ino) for path in files(workspace))
     assert len(states) == 1
 
