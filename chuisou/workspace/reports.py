@@ -17,9 +17,9 @@ from chuisou.urls import absolute, belongs_to, canonical, page_name, typed_file
 from chuisou.workspace.contents import Contents
 from chuisou.workspace.rules import Rules
 
-WHOOSH_PAGES = 20_000
+WHOOSH_PAGES = 500_000
 
-_WHOOSH_BYTES = 200_000_000
+_WHOOSH_BYTES = 1_500_000_000
 _TERMS_SHOWN = 10
 _LONGEST_TRAIL = 50
 _BUCKETS = 60
