@@ -7,7 +7,7 @@ import pickle
 import pytest
 
 from chuisou import ChuisouError, Workspace
-from chuisou.index.engines.whoosh import postings_file, segments
+from chuisou.index.engines.whoosh import segments
 
 
 class Planted:
@@ -35,7 +35,7 @@ def in_segments(patch, code):
 
 
 def in_postings(patch, code):
-    patch.setattr(postings_file, "TUPLE", pickle.dumps(code) + pickle.TUPLE)
+    patch.setattr(pickle, "TUPLE3", pickle.dumps(code) + pickle.TUPLE3)
 
 
 def in_term_index(patch, code):

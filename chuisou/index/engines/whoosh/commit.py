@@ -54,7 +54,7 @@ class Commit:
         if len(terms) == 1:
             return self._known_counts.get(
                 phrase,
-                lambda: read_counts(self._blocks(field, terms[0], 2), self.bases, len(self.live)),
+                lambda: read_counts(self._blocks(field, terms[0]), self.bases, len(self.live)),
             )
 
         def find(among: Numbers | None = None) -> Counts:
@@ -68,16 +68,17 @@ class Commit:
     def _places(self, field: Field, term: str) -> Numbers:
         return self._known_places.get(
             (field, term),
-            lambda: read_places(self._blocks(field, term, 3), self.bases, self._starts[field]),
+            lambda: read_places(
+                self._blocks(field, term, with_places=True), self.bases, self._starts[field]
+            ),
         )
 
-    def _blocks(self, field: Field, term: str, arrays: int) -> list[Block]:
-        """With the first so many arrays of each."""
+    def _blocks(self, field: Field, term: str, *, with_places: bool = False) -> list[Block]:
         key = term_key(field, term)
         return [
             (number, found)
             for number, reader in enumerate(self.readers)
-            if field in reader.fields and (found := reader.arrays(key, arrays))
+            if field in reader.fields and (found := reader.arrays(key, with_payload=with_places))
         ]
 
 

@@ -41,6 +41,12 @@ def interleaved(count: int, *parts: Part) -> NDArray[np.uint8]:
     return records
 
 
+def only(is_chosen: NDArray[np.bool_], *parts: bytes | NDArray[Any]) -> Ragged:
+    """Parts that the other records lack."""
+    chosen = [each if isinstance(each, bytes) else each[is_chosen] for each in parts]
+    return Ragged(_side_by_side(int(is_chosen.sum()), chosen).data, is_chosen * size_of(*parts))
+
+
 def _side_by_side(count: int, parts: list[bytes | NDArray[Any]]) -> Ragged:
     table, start = np.empty((count, size_of(*parts)), np.uint8), 0
     for part in parts:

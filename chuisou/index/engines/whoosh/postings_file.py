@@ -1,44 +1,36 @@
 """A segment's posting lists, laid out as Whoosh's W3 codec reads them.
 
-Each list is one block: a pickled head, and a pickle of three arrays. These are the steps between
+Each list is one block: a pickled head, and a pickle of three things. These are the steps between
 documents, the counts, and a payload, which is the steps between places. The pickles are written
-opcode by opcode, so each array is read where it lies, with no unpickling.
+opcode by opcode, so each sequence is read where it lies, with no unpickling.
 """
 
+import pickle
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from mmap import mmap
-from pickle import (
-    BINBYTES,
-    BINGET,
-    BININT,
-    BININT1,
-    BINPUT,
-    GLOBAL,
-    MARK,
-    POP,
-    REDUCE,
-    SHORT_BINUNICODE,
-    STOP,
-    TUPLE,
-    TUPLE2,
-)
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from chuisou.index.engines.whoosh.interleaving import Part, Ragged, interleaved, size_of
+from chuisou.index.engines.whoosh.interleaving import Part, Ragged, interleaved, only, size_of
 
-_TYPES = {code: np.dtype(chr(code)) for code in b"BHI"}
+_TYPES = [np.dtype(code) for code in "BHi"]
+_CODES = np.array([ord(kind.char) for kind in _TYPES], np.uint8)
+_OPCODES = pickle.BININT1 + pickle.BININT2 + pickle.BININT
+_TYPE_OF = dict(zip([*_CODES.tolist(), *_OPCODES], _TYPES * 2, strict=True))
+_ONE = np.ones(1, np.uint8)
+_FEWEST_IN_AN_ARRAY = 24  # Most terms are rare, and a tuple needs no name of a class.
 
 _LIST_HEADER = b"W3Bl"
-_HEAD_END = (BININT1 + b"\0") * 3 + TUPLE + STOP  # No compression, and no lengths of documents.
-_DATA_START = GLOBAL + b"array\narray\n" + BINPUT + b"\0" + POP + MARK
-_ARRAY_START, _ARRAY_END = BINGET + b"\0" + SHORT_BINUNICODE + b"\1", TUPLE2 + REDUCE
+# No compression, and no lengths of documents.
+_HEAD_END = pickle.BININT1 + b"\0" + pickle.DUP * 2 + pickle.TUPLE + pickle.STOP
+_ARRAY_START, _ARRAY_END = pickle.SHORT_BINUNICODE + b"\1", pickle.INST + b"array\narray\n"
 
-_ARRAY = struct.Struct(f"<{len(_ARRAY_START)}xBxI")  # Its type, and its size in bytes.
-_FIRST_ARRAY = struct.calcsize("!4si" + "x" + "xi" * 3) + len(_HEAD_END + _DATA_START)
+_HEAD = struct.Struct(f"<8xxxi10x{len(_HEAD_END)}x")  # Up to the data, with its number of postings.
+_ARRAY = struct.Struct(f"<{len(_ARRAY_START)}xB5x")  # Up to its numbers, with their type.
+_PAYLOAD = struct.Struct("<xIB")  # Its size, and the type of its numbers.
 
 
 class PostingLists(NamedTuple):
@@ -78,38 +70,82 @@ def encode_lists(lists: PostingLists) -> tuple[NDArray[np.uint8], NDArray[Any]]:
     """With the size of each."""
     figures = np.diff(lists.bounds), lists.lasts, lists.highest_counts
     block = [
-        MARK,
-        *(part for each in figures for part in (BININT, each.astype("<i4"))),
-        _HEAD_END + _DATA_START,
-        *_pickled_arrays(steps_of(lists.documents, lists.bounds), lists.bounds),
-        *_pickled_arrays(lists.counts, lists.bounds),
-        *_pickled_arrays(lists.payload, lists.payload_bounds),
-        TUPLE + STOP,
+        pickle.MARK,
+        *(part for each in figures for part in (pickle.BININT, each.astype("<i4"))),
+        _HEAD_END,
+        *_pickled_numbers(steps_of(lists.documents, lists.bounds), lists.bounds),
+        *_pickled_numbers(lists.counts, lists.bounds, is_omitted=figures[-1] == 1),
+        *_pickled_payload(lists.payload, lists.payload_bounds),
+        pickle.TUPLE3 + pickle.STOP,
     ]
     parts = _LIST_HEADER, (-size_of(*block)).astype(">i4"), *block  # The minus marks a last block.
     return interleaved(len(lists.terms), *parts), size_of(*parts)
 
 
-def read_arrays(file: mmap, offset: int, count: int) -> list[NDArray[Any]]:
-    """Views of the first so many of a list's arrays."""
-    arrays, start = [], offset + _FIRST_ARRAY
-    for _ in range(count):
-        code, size = _ARRAY.unpack_from(file, start)
-        kind, start = _TYPES[code], start + _ARRAY.size
-        arrays.append(np.frombuffer(file, kind, size // kind.itemsize, start))
-        start += size + len(_ARRAY_END)
+def read_arrays(file: mmap, offset: int, *, with_payload: bool) -> list[NDArray[Any]]:
+    """Views of a list's steps, its counts, and perhaps its payload."""
+    (length,), start = _HEAD.unpack_from(file, offset), offset + _HEAD.size
+    arrays: list[NDArray[Any]] = []
+    for _ in ("steps", "counts"):
+        start += 1
+        if file[start - 1] != ord(pickle.MARK):  # Counts that are all 1 are left out.
+            arrays.append(_ONE.repeat(length))
+        elif length < _FEWEST_IN_AN_ARRAY:  # Each number follows an opcode.
+            kind = _TYPE_OF[file[start]]
+            arrays.append(np.ndarray(length, kind, file, start + 1, kind.itemsize + 1))
+            start += length * (kind.itemsize + 1) + len(pickle.TUPLE)
+        else:
+            kind, start = _TYPE_OF[_ARRAY.unpack_from(file, start)[0]], start + _ARRAY.size
+            arrays.append(np.frombuffer(file, kind, length, start))
+            start += length * kind.itemsize + len(_ARRAY_END)
+    if with_payload:
+        size, code = _PAYLOAD.unpack_from(file, start)
+        kind = _TYPE_OF[code]
+        arrays.append(np.frombuffer(file, kind, (size - 1) // kind.itemsize, start + _PAYLOAD.size))
     return arrays
 
 
-def _pickled_arrays(values: NDArray[Any], bounds: NDArray[Any]) -> list[Part]:
-    """One for each term, as narrow as its own values allow."""
-    lengths = np.diff(bounds)
-    highest = np.maximum.reduceat(values, bounds[:-1]) if len(values) else lengths
-    choices = np.searchsorted([np.iinfo(kind).max for kind in _TYPES.values()], highest)
-    data = [
-        Ragged(values[chosen.repeat(lengths)].astype(kind), chosen * lengths * kind.itemsize)
-        for choice, kind in enumerate(_TYPES.values())
-        if (chosen := choices == choice).any()
-    ]
-    codes = np.array(list(_TYPES), np.uint8)[choices]
-    return [_ARRAY_START, codes, BINBYTES, size_of(*data).astype("<u4"), *data, _ARRAY_END]
+def _pickled_numbers(
+    values: NDArray[Any], bounds: NDArray[Any], is_omitted: Any = np.False_
+) -> list[Part]:
+    """For each term a tuple, an array if they are many, or None."""
+    lengths, choices = np.diff(bounds), _narrowest(values, bounds)
+    is_long = ~is_omitted & (lengths >= _FEWEST_IN_AN_ARRAY)
+    is_short = ~is_omitted & ~is_long
+    opening = np.where(is_long | is_short, ord(pickle.MARK), ord(pickle.NONE)).astype(np.uint8)
+    arrays = list(_by_type(values, lengths, choices, is_long))
+    tuples = map(_after_opcodes, _by_type(values, lengths, choices, is_short))
+    sizes = (size_of(*arrays) * is_long).astype("<u4")
+    start = only(is_long, _ARRAY_START, _CODES[choices], pickle.BINBYTES, sizes)
+    ends = only(is_long, _ARRAY_END), only(is_short, pickle.TUPLE)
+    return [opening, start, *arrays, *tuples, *ends]
+
+
+def _after_opcodes(numbers: Ragged) -> Ragged:
+    data, sizes = numbers
+    opcode = bytes([_OPCODES[_TYPES.index(data.dtype)]])
+    return Ragged(interleaved(len(data), opcode, data), sizes + sizes // data.itemsize)
+
+
+def _pickled_payload(values: NDArray[Any], bounds: NDArray[Any]) -> list[Part]:
+    """Whoosh makes nothing of it, so it is plain bytes after one for their type."""
+    if not len(values):
+        return [pickle.NONE]
+    choices = _narrowest(values, bounds)
+    data = list(_by_type(values, np.diff(bounds), choices, choices >= 0))
+    return [pickle.BINBYTES, (size_of(*data) + 1).astype("<u4"), _CODES[choices], *data]
+
+
+def _narrowest(values: NDArray[Any], bounds: NDArray[Any]) -> NDArray[np.intp]:
+    """For each term, which of the types holds its values."""
+    highest = np.maximum.reduceat(values, bounds[:-1])
+    return np.searchsorted([np.iinfo(kind).max for kind in _TYPES], highest)
+
+
+def _by_type(
+    values: NDArray[Any], lengths: NDArray[Any], choices: NDArray[np.intp], is_wanted: NDArray[Any]
+) -> Iterator[Ragged]:
+    for choice, kind in enumerate(_TYPES):
+        if (chosen := is_wanted & (choices == choice)).any():
+            narrow = values[chosen.repeat(lengths)].astype(kind)
+            yield Ragged(narrow, chosen * lengths * kind.itemsize)

@@ -173,17 +173,20 @@ class SegmentReader:
         terms, self._postings = map(mapped, _paths(folder, segment))
         self._terms = TermsReader(terms)
         entries, sites = (
-            self.arrays(term_key(_DIRECTORY, term), 3)[2].tobytes() for term in ("entries", "sites")
+            self.arrays(term_key(_DIRECTORY, term), with_payload=True)[2].tobytes()
+            for term in ("entries", "sites")
         )
         self.directory = np.frombuffer(entries, ENTRY)
         self.sites = sites.decode().split("\n")
         self.fields = {field for field in FIELDS if self.directory[field].any()}
         """Those that have any term."""
 
-    def arrays(self, key: bytes, count: int) -> list[NDArray[Any]]:
-        """The first so many of a term's steps, counts and payload. Empty if it is absent."""
+    def arrays(self, key: bytes, *, with_payload: bool) -> list[NDArray[Any]]:
+        """A term's steps, its counts, and perhaps its payload. Empty if it is absent."""
         offset = self._terms.offset(key)
-        return [] if offset is None else read_arrays(self._postings, offset, count)
+        return (
+            [] if offset is None else read_arrays(self._postings, offset, with_payload=with_payload)
+        )
 
     def terms_starting(self, field: str, prefix: str) -> dict[str, int]:
         """Each with the number of its documents."""
