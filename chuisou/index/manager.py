@@ -29,7 +29,7 @@ from chuisou.messages import Message, english
 from chuisou.store import Page, Pages, Store
 from chuisou.store.pages import ON_TOPIC
 
-FORMAT = 8
+FORMAT = 9
 """Rises whenever analysis or an engine's layout changes. Other formats are built again."""
 
 _PAGES_AT_ONCE = 200

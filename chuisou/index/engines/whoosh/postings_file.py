@@ -28,7 +28,7 @@ _LIST_HEADER = b"W3Bl"
 _HEAD_END = pickle.BININT1 + b"\0" + pickle.DUP * 2 + pickle.TUPLE + pickle.STOP
 _ARRAY_START, _ARRAY_END = pickle.SHORT_BINUNICODE + b"\1", pickle.INST + b"array\narray\n"
 
-_HEAD = struct.Struct(f"<8xxxi10x{len(_HEAD_END)}x")  # Up to the data, with its number of postings.
+_HEAD = struct.Struct(f"<10xi8x{len(_HEAD_END)}x")  # Up to the data, with its number of postings.
 _ARRAY = struct.Struct(f"<{len(_ARRAY_START)}xB5x")  # Up to its numbers, with their type.
 _PAYLOAD = struct.Struct("<xIB")  # Its size, and the type of its numbers.
 
@@ -68,13 +68,15 @@ def steps_of(numbers: NDArray[Any], bounds: NDArray[Any]) -> NDArray[Any]:
 
 def encode_lists(lists: PostingLists) -> tuple[NDArray[np.uint8], NDArray[Any]]:
     """With the size of each."""
-    figures = np.diff(lists.bounds), lists.lasts, lists.highest_counts
+    highest = lists.highest_counts
     block = [
         pickle.MARK,
-        *(part for each in figures for part in (pickle.BININT, each.astype("<i4"))),
+        *(pickle.BININT, np.diff(lists.bounds).astype("<i4")),
+        *(pickle.BININT, lists.lasts.astype("<i4")),
+        *(pickle.BININT2, highest.clip(max=0xFFFF).astype("<u2")),  # Only a hint for skipping.
         _HEAD_END,
         *_pickled_numbers(steps_of(lists.documents, lists.bounds), lists.bounds),
-        *_pickled_numbers(lists.counts, lists.bounds, is_omitted=figures[-1] == 1),
+        *_pickled_numbers(lists.counts, lists.bounds, is_omitted=highest == 1),
         *_pickled_payload(lists.payload, lists.payload_bounds),
         pickle.TUPLE3 + pickle.STOP,
     ]
