@@ -9,9 +9,9 @@ from contextlib import ExitStack, closing
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from chuisou.extract.document import Document, NotReadable
-from chuisou.extract.formats import format_of_response, read_response
+from chuisou.extract.formats import read_response
 from chuisou.extract.response import Response
-from chuisou.extract.worker_client import ReaderProcess
+from chuisou.extract.worker_client import ReaderProcess, may_crash
 
 _MOST_READERS = 4  # More would wait for the caller, and each may take much memory.
 _MOST_AHEAD = 500  # Enough to keep them busy while the caller commits.
@@ -36,11 +36,11 @@ def read_ahead(jobs: Iterable[tuple[_Item, Response | None]]) -> Iterator[tuple[
         readers = _Readers(stack)
         for item, response in jobs:
             ahead.append((item, response and readers.start(response)))
-            is_crowded = len(ahead) > _MOST_AHEAD
-            while ahead and (is_crowded or readers.are_full or not isinstance(ahead[0][1], _Sent)):
+            while ahead and (
+                len(ahead) > _MOST_AHEAD or readers.are_full or not isinstance(ahead[0][1], _Sent)
+            ):
                 item, started = ahead.popleft()
                 yield item, readers.finish(started)
-                is_crowded = False
         yield from ((item, readers.finish(started)) for item, started in ahead)
 
 
@@ -57,9 +57,9 @@ class _Readers:
         return sum(self._loads.values()) > _MOST_BYTES_AHEAD
 
     def start(self, response: Response) -> _Sent | _Result:
-        kind, size = format_of_response(response), len(response.body)
+        size = len(response.body)
         is_worth_sending = self._seconds_alone > _SECONDS_ALONE and size <= _LARGEST_SENT
-        if is_worth_sending or (kind and kind.may_crash):
+        if is_worth_sending or may_crash(response):
             reader = min(self._loads, key=self._loads.__getitem__)
             self._loads[reader] += size
             return _Sent(reader.submit(response), reader, size)

@@ -145,10 +145,13 @@ class ReaderProcess(WorkerProcess[Response, Document]):
 
     def read(self, response: Response) -> Document | NotReadable:
         """For a caller that would only wait: formats that are safe are read in this process."""
-        kind = format_of_response(response)
-        return (
-            self.submit(response).result() if kind and kind.may_crash else read_response(response)
-        )
+        return self.submit(response).result() if may_crash(response) else read_response(response)
+
+
+def may_crash(response: Response) -> bool:
+    """If so, it is never read in the caller's own process."""
+    kind = format_of_response(response)
+    return bool(kind and kind.may_crash)
 
 
 def _run_new_loop(made: Future[asyncio.AbstractEventLoop]) -> None:
