@@ -38,10 +38,12 @@ class Backend(Protocol):
     is_shared: bool
     begin_reading: str
     begin_migrating: str
-    tune_for_hits: str
 
     def begin_writing(self, cursor: Any) -> str:
         """Wait for the writers' lock. Returns the rules that the pages were judged by."""
+
+    def tune_for_hits(self, cursor: Any) -> None:
+        """Once for each connection that searches use."""
 
     def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
         """Within it, a statement is sent without waiting for the answer to the last."""
@@ -83,9 +85,6 @@ class Sqlite:
     is_shared = False
     begin_reading = "BEGIN DEFERRED"
     begin_migrating = "BEGIN IMMEDIATE"
-    # A third quicker, and a writer would swell. Windows cannot shorten a mapped file, so there
-    # erased text would stay at its end.
-    tune_for_hits = f"PRAGMA mmap_size = {0 if sys.platform == 'win32' else 1 << 30}"
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -108,6 +107,11 @@ class Sqlite:
     def begin_writing(self, cursor: Any) -> str:
         cursor.execute("BEGIN IMMEDIATE")
         return str(cursor.execute(_RULES).fetchone()[0])
+
+    def tune_for_hits(self, cursor: Any) -> None:
+        # A third quicker, and a writer would swell. Windows cannot shorten a mapped file, so there
+        # erased text would stay at its end.
+        cursor.execute(f"PRAGMA mmap_size = {0 if sys.platform == 'win32' else 1 << 30}")
 
     def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
         return nullcontext()
@@ -159,7 +163,6 @@ class Postgres:
 
     is_shared = True
     begin_reading = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
-    tune_for_hits = ""
     begin_migrating = (
         f"{_BEGIN_CHANGING}; SELECT pg_advisory_xact_lock(hashtext('chuisou migration'))"
     )
@@ -201,6 +204,9 @@ class Postgres:
             except self._driver.errors.LockNotAvailable:
                 cursor.connection.rollback()
                 cursor.execute(_END_STALLED_WRITER, [_LONGEST_STALL])
+
+    def tune_for_hits(self, cursor: Any) -> None:
+        pass
 
     def pipelined(self, cursor: Any) -> AbstractContextManager[object]:
         pipeline: AbstractContextManager[object] = cursor.connection.pipeline()

@@ -130,8 +130,8 @@ class Store:
     def _cursor(self, for_hits: bool = False) -> Iterator[Any]:
         with self._explained(), closing(self._backend.engine.raw_connection()) as connection:
             cursor = connection.cursor()
-            if for_hits and self._backend.tune_for_hits and not connection.info.get("is_tuned"):
-                cursor.execute(self._backend.tune_for_hits)
+            if for_hits and not connection.info.get("is_tuned"):
+                self._backend.tune_for_hits(cursor)
                 connection.info["is_tuned"] = True
             yield cursor
             connection.commit()  # Without it, the pool rolls back.
