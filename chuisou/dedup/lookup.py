@@ -86,17 +86,19 @@ class FingerprintIndex:
         return self._sorted.table
 
     def get(self, key: int) -> bytes | None:
-        for (table, *_), row in self._places_of(key):
-            simhash = table.simhashes[row * PARTS : (row + 1) * PARTS]
-            return bytes(simhash) + bytes(table.figures[row : row + 1])
-        return None
+        if (place := self._place_of(key)) is None:
+            return None
+        (table, *_), row = place
+        simhash = table.simhashes[row * PARTS : (row + 1) * PARTS]
+        return bytes(simhash) + bytes(table.figures[row : row + 1])
 
     def add(self, key: int, fingerprint: bytes) -> None:
         self._rows_by_key[key] = self._recent.size
         self._append(key, fingerprint)
 
     def remove(self, key: int) -> None:
-        for rows, row in self._places_of(key):
+        if place := self._place_of(key):
+            rows, row = place
             rows.removed[row], self._generation = 1, object()
 
     def nearest(
@@ -160,10 +162,9 @@ class FingerprintIndex:
         if self._recent.size > most_unsorted(self._sorted.size):
             self.sort()
 
-    def _places_of(self, key: int) -> list[tuple[_Rows, int]]:
-        """The one row that has this key, if any has."""
+    def _place_of(self, key: int) -> tuple[_Rows, int] | None:
         if (row := self._rows_by_key.get(key)) is not None and not self._recent.removed[row]:
-            return [(self._recent, row)]
+            return self._recent, row
         (table, removed, size), row = self._sorted, bisect_left(self.table.keys, key)
         is_held = row < size and table.keys[row] == key and not removed[row]
-        return [(self._sorted, row)] * is_held
+        return (self._sorted, row) if is_held else None

@@ -36,8 +36,8 @@ class WhooshSnapshot:
         self._commit = commit
 
     def best(self, condition: Condition, ranking: Ranking, order: Order, limit: int) -> Matches:
-        directory, matching = self._commit.directory, self._matching(condition, self._commit.live)
-        total = len(found := np.flatnonzero(matching))
+        directory = self._commit.directory
+        total = len(found := np.flatnonzero(self._matching(condition, self._commit.live)))
         if not (total and limit):
             return Matches(total, [])
         is_scored = order == "relevance"
