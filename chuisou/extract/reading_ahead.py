@@ -31,17 +31,22 @@ class _Sent(NamedTuple):
 
 def read_ahead(jobs: Iterable[tuple[_Item, Response | None]]) -> Iterator[tuple[_Item, _Result]]:
     """Each item with what was read from its response, if it has one."""
-    ahead = deque[tuple[_Item, _Sent | _Result]]()
+    ahead, held = deque[tuple[_Item, _Sent | _Result, int]](), 0
     with ExitStack() as stack:
         readers = _Readers(stack)
         for item, response in jobs:
-            ahead.append((item, response and readers.start(response)))
+            size = len(response.body) if response else 0
+            ahead.append((item, response and readers.start(response), size))
+            held += size
             while ahead and (
-                len(ahead) > _MOST_AHEAD or readers.are_full or not isinstance(ahead[0][1], _Sent)
+                len(ahead) > _MOST_AHEAD
+                or held > _MOST_BYTES_AHEAD
+                or not isinstance(ahead[0][1], _Sent)
             ):
-                item, started = ahead.popleft()
+                item, started, size = ahead.popleft()
+                held -= size
                 yield item, readers.finish(started)
-        yield from ((item, readers.finish(started)) for item, started in ahead)
+        yield from ((item, readers.finish(started)) for item, started, _ in ahead)
 
 
 class _Readers:
@@ -51,10 +56,6 @@ class _Readers:
         count = min(os.cpu_count() or 1, _MOST_READERS)
         self._loads = {stack.enter_context(closing(ReaderProcess())): 0 for _ in range(count)}
         self._seconds_alone = 0.0
-
-    @property
-    def are_full(self) -> bool:
-        return sum(self._loads.values()) > _MOST_BYTES_AHEAD
 
     def start(self, response: Response) -> _Sent | _Result:
         size = len(response.body)

@@ -54,6 +54,15 @@ def test_it_stays_only_so_far_ahead(monkeypatch, limit, value):
     assert workers() == []
 
 
+def test_large_pages_that_are_read_here_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(reading_ahead, "_LARGEST_SENT", 5)
+    monkeypatch.setattr(reading_ahead, "_MOST_BYTES_AHEAD", 25)
+    texts = iter(["sent", *(f"too long {number}" for number in range(9))])
+    results = read_ahead((text, response(text)) for text in texts)
+    assert (next(results)[0], next(texts)) == ("sent", "too long 3")
+    results.close()
+
+
 def test_a_page_that_breaks_one_of_the_readers_costs_only_itself(monkeypatch):
     crashing = (
         "import os; from chuisou.extract import worker; read = worker.read_response;"
