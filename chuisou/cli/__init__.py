@@ -69,7 +69,7 @@ class _Program(Group):
 chuisou = _Program(
     "chuisou",
     commands=[each for commands in _JOBS.values() for each in commands],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    context_settings={"max_content_width": 100},
 )
 click.version_option(package_name="chuisou", help="help_version")(chuisou)
 

@@ -35,6 +35,10 @@ class Command(click.Command):
     def about(self) -> list[str]:
         return t(f"about_{self.name}").split("\n")
 
+    def get_help_option_names(self, ctx: click.Context) -> list[str]:
+        # Not a setting of the context: Click keeps the option that the first context gave.
+        return ["-h", "--help"]
+
     def get_help_option(self, ctx: click.Context) -> click.Option | None:
         if found := super().get_help_option(ctx):
             found.help = "help_help"

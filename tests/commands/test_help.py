@@ -3,8 +3,10 @@ import shlex
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from chuisou import cli
+from chuisou.cli.commands import Command
 from chuisou.cli.help_layout import wrap
 from chuisou.sanitize import width_of
 
@@ -25,6 +27,13 @@ def test_each_example_is_in_its_help_and_can_be_parsed(run, commands, tongue):
             assert f"\n  {example}\n" in shown
             arguments = shlex.split(example.removeprefix(f"chuisou {name}"))
             command.make_context(name, arguments, click.Context(cli.chuisou))
+
+
+def test_a_command_has_both_help_options_outside_the_program_too(run, tongue):
+    run(f"--version --language {tongue}")
+    alone = Command("status")
+    for spelling in ("--help", "-h"):
+        assert "-h, --help" in CliRunner().invoke(alone, [spelling]).stdout
 
 
 @pytest.mark.parametrize("width", [60, 78])
