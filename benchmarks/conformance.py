@@ -14,7 +14,7 @@ from pathlib import Path
 
 from chuisou.crawler.fetch.robots import Robots, parse
 from chuisou.extract import NotReadable, extract
-from chuisou.extract.sources import read_file
+from chuisou.extract.sources import read_files
 
 Result = tuple[str, str]
 """The kind of case, and what went wrong, if anything did."""
@@ -77,7 +77,7 @@ def check_warc(path: Path) -> Iterator[Result]:
     ]
     found = [
         entry.url
-        for entry in read_file(path)
+        for _, entry in read_files([path])
         if not isinstance(entry.document, NotReadable)
         and entry.document.text
         and not entry.document.garbled

@@ -39,8 +39,8 @@ class Entry(NamedTuple):
     is_of_unknown_kind: bool = False
 
     @property
-    def unread(self) -> Response | None:
-        return self.response if self.document is UNREAD else None
+    def is_unread(self) -> bool:
+        return self.document is UNREAD
 
     def read_as(self, document: Document | NotReadable) -> "Entry":
         # A folder also holds photographs, programs and keys, which have no place in an archive.

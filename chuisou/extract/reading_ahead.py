@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from chuisou.extract.document import Document, NotReadable
 from chuisou.extract.formats import read_response
@@ -29,14 +29,21 @@ class _Sent(NamedTuple):
     size: int
 
 
-def read_ahead(jobs: Iterable[tuple[_Item, Response | None]]) -> Iterator[tuple[_Item, _Result]]:
-    """Each item with what was read from its response, if it has one."""
+class Job(NamedTuple, Generic[_Item]):
+    item: _Item
+    response: Response | None
+    is_unread: bool = True
+    """One that needs no reading waits its turn, and takes memory meanwhile."""
+
+
+def read_ahead(jobs: Iterable[Job[_Item]]) -> Iterator[tuple[_Item, _Result]]:
+    """Each item with what was read from its response, if that was unread."""
     ahead, held = deque[tuple[_Item, _Sent | _Result, int]](), 0
     with ExitStack() as stack:
         readers = _Readers(stack)
-        for item, response in jobs:
+        for item, response, is_unread in jobs:
             size = len(response.body) if response else 0
-            ahead.append((item, response and readers.start(response), size))
+            ahead.append((item, readers.start(response) if response and is_unread else None, size))
             held += size
             while ahead and (
                 len(ahead) > _MOST_AHEAD

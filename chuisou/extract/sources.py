@@ -10,9 +10,9 @@ from typing import NamedTuple
 from chuisou.errors import InputError
 from chuisou.extract.document import NotReadable
 from chuisou.extract.entry import Entry, Origin
-from chuisou.extract.formats.entries import entries_of, read_here
+from chuisou.extract.formats.entries import entries_of
 from chuisou.extract.formats.registry import format_of_file
-from chuisou.extract.reading_ahead import read_ahead
+from chuisou.extract.reading_ahead import Job, read_ahead
 from chuisou.extract.side_files import (
     is_hidden,
     is_lock_file,
@@ -71,11 +71,6 @@ def _files_under(top: Path) -> list[Path]:
     return sorted(found)
 
 
-def read_file(path: Path) -> Iterator[Entry]:
-    """In this process, whatever its format."""
-    return map(read_here, _entries_in(path))
-
-
 def _entries_in(path: Path) -> Iterator[Entry]:
     origin = Origin(file_url(path), os.fsencode(path).decode("utf-8", "replace"), time.time())
     try:
@@ -94,7 +89,7 @@ def _entries_in(path: Path) -> Iterator[Entry]:
 def read_files(files: Iterable[Path]) -> Iterator[tuple[str, Entry]]:
     """Each entry after the URL of its file."""
     found = ((file_url(file), _entries_in(file)) for file in files)
-    jobs = (((source, it), it.unread) for source, entries in found for it in entries)
+    jobs = (Job((url, it), it.response, it.is_unread) for url, entries in found for it in entries)
     for (source, entry), document in read_ahead(jobs):
         yield source, entry if document is None else entry.read_as(document)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 
 from chuisou.extract import Document, NotReadable, Response
-from chuisou.extract.reading_ahead import read_ahead
+from chuisou.extract.reading_ahead import Job, read_ahead
 from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
@@ -44,10 +44,10 @@ def reread_all(
 
 
 def _documents(transaction: Transaction) -> Iterator[tuple[Page, Document | NotReadable | None]]:
-    def jobs() -> Iterator[tuple[tuple[Page, Response | None], Response | None]]:
+    def jobs() -> Iterator[Job[tuple[Page, Response | None]]]:
         for page in transaction.pages.get(transaction.pages.ids()):
             response = transaction.archive.get(page.id)
-            yield (page, response), response if response and response.is_success else None
+            yield Job((page, response), response, bool(response and response.is_success))
 
     for (page, response), document in read_ahead(jobs()):
         yield page, with_scans(transaction, response, document) if response and document else None

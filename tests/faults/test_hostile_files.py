@@ -5,11 +5,12 @@ import tracemalloc
 
 import psutil
 import pytest
+from file_entries import read_file
 
 from chuisou import Workspace
 from chuisou.extract import extract, worker, worker_client
 from chuisou.extract.formats import feeds
-from chuisou.extract.sources import read_file, read_texts
+from chuisou.extract.sources import read_texts
 from chuisou.store import Status
 
 FAULTY_WORKER = """

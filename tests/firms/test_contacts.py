@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+from file_entries import read_file
 from hypothesis import given
 from hypothesis import strategies as st
 from made_sites import facts, firms_of, labelled_sites, site
@@ -13,7 +14,6 @@ from chuisou.contacts.firms import find_firms
 from chuisou.contacts.profiles import profile_site
 from chuisou.extract import extract
 from chuisou.extract.imprint import LONGEST_IMPRINT
-from chuisou.extract.sources import read_file
 
 FIRM = "岚岳机械有限公司"
 NOTICE = f"<p>版权所有 © 2020 {FIRM}</p>"

@@ -2,9 +2,9 @@ import json
 from datetime import date, timedelta
 
 import pytest
+from file_entries import read_file
 
 from chuisou.extract import extract
-from chuisou.extract.sources import read_file
 
 HEADLINE = "新型立式车床通过出厂验收"
 H1 = f"<h1>{HEADLINE}</h1>"

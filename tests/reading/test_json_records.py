@@ -1,11 +1,11 @@
 import json
 
 import pytest
+from file_entries import read_file
 
 from chuisou import Workspace
 from chuisou.extract import Document
 from chuisou.extract.record_dates import RecordDate, record_date
-from chuisou.extract.sources import read_file
 
 TEXT = "本厂生产卧式数控车床，床身导轨经过淬火和精密磨削，主轴采用高精度轴承"
 

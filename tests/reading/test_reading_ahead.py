@@ -5,8 +5,9 @@ import psutil
 import pytest
 
 from chuisou.extract import NotReadable, Response, reading_ahead, worker, worker_client
-from chuisou.extract.reading_ahead import read_ahead
-from chuisou.extract.sources import read_file, read_files
+from chuisou.extract.formats import read_response
+from chuisou.extract.reading_ahead import Job, read_ahead
+from chuisou.extract.sources import read_files
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +24,7 @@ def workers():
     return [each for each in psutil.Process().children(True) if worker.__name__ in each.cmdline()]
 
 
-def test_files_come_in_order_and_as_one_process_reads_them(tmp_path):
+def test_files_come_in_order_and_as_one_process_reads_them(monkeypatch, tmp_path):
     files = {f"{n}.html": f"<title>第{n}页</title><p>{'数控车床。' * n}" for n in range(1, 30)}
     files["7.jsonl"] = "\n".join(json.dumps({"id": n, "text": "轴承"}) for n in range(3))
     files |= {"8.bin": "\0\1\2", "9.pdf": "%PDF-1.4", "unnamed": "<html><p>减速机"}
@@ -37,9 +38,10 @@ def test_files_come_in_order_and_as_one_process_reads_them(tmp_path):
         return entry.url, document, entry.response and entry.response.body
 
     paths = sorted(tmp_path.iterdir())
-    expected = [essence(entry) for path in paths for entry in read_file(path)]
-    assert [essence(entry) for _, entry in read_files(paths)] == expected
-    assert [url.rpartition("/")[2] for url, _, body in expected if body is None] == ["8.bin"]
+    found = [essence(entry) for _, entry in read_files(paths)]
+    monkeypatch.setattr(reading_ahead._Readers, "start", lambda _, it: read_response(it))
+    assert [essence(entry) for _, entry in read_files(paths)] == found
+    assert [url.rpartition("/")[2] for url, _, body in found if body is None] == ["8.bin"]
     assert workers() == []
 
 
@@ -47,7 +49,7 @@ def test_files_come_in_order_and_as_one_process_reads_them(tmp_path):
 def test_it_stays_only_so_far_ahead(monkeypatch, limit, value):
     monkeypatch.setattr(reading_ahead, limit, value)
     numbers = iter(range(1000, 1040))
-    results = read_ahead((number, response(str(number))) for number in numbers)
+    results = read_ahead(Job(number, response(str(number))) for number in numbers)
     number, document = next(results)
     assert (number, document.text, next(numbers)) == (1000, "1000", 1006)
     results.close()
@@ -58,8 +60,17 @@ def test_large_pages_that_are_read_here_count_towards_the_limit(monkeypatch):
     monkeypatch.setattr(reading_ahead, "_LARGEST_SENT", 5)
     monkeypatch.setattr(reading_ahead, "_MOST_BYTES_AHEAD", 25)
     texts = iter(["sent", *(f"too long {number}" for number in range(9))])
-    results = read_ahead((text, response(text)) for text in texts)
+    results = read_ahead(Job(text, response(text)) for text in texts)
     assert (next(results)[0], next(texts)) == ("sent", "too long 3")
+    results.close()
+
+
+def test_records_that_wait_behind_a_page_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(reading_ahead, "_MOST_BYTES_AHEAD", 25)
+    texts = iter(["page", *(f"a record {number}" for number in range(9))])
+    results = read_ahead(Job(text, response(text), is_unread=text == "page") for text in texts)
+    assert (next(results)[0], next(texts)) == ("page", "a record 3")
+    assert next(results) == ("a record 0", None)
     results.close()
 
 
@@ -70,6 +81,6 @@ def test_a_page_that_breaks_one_of_the_readers_costs_only_itself(monkeypatch):
         "worker.serve()"
     )
     monkeypatch.setattr(worker_client, "COMMAND", (sys.executable, "-c", crashing))
-    results = dict(read_ahead((number, response(str(number))) for number in range(8)))
+    results = dict(read_ahead(Job(number, response(str(number))) for number in range(8)))
     assert results.pop(3).reason == "unreadable page"
     assert [each.text for each in results.values()] == list("0124567")

@@ -4,9 +4,9 @@ import zlib
 
 import brotli
 import pytest
+from file_entries import read_file
 
 from chuisou.extract.document import LARGEST_PAGE
-from chuisou.extract.sources import read_file
 from chuisou.store.bodies import zstd
 
 TEXT = "数控车床的主轴采用高精度轴承。"

@@ -2,9 +2,9 @@ import json
 from dataclasses import replace
 
 import pytest
+from file_entries import read_file
 
 from chuisou.errors import InputError
-from chuisou.extract import sources
 
 ENCODINGS = ["utf-8", "utf-8-sig", "gbk", "utf-16"]
 
@@ -149,7 +149,7 @@ def test_records_are_read_as_other_programs_write_them(workspace, write):
 def test_chinese_after_a_long_ascii_start_is_intact(write):
     filler = json.dumps({"id": "a", "text": "lathe " * 200_000})
     path = write("a.jsonl", filler + '\n{"id": "b", "text": "数控车床"}')
-    assert list(sources.read_file(path))[1].document.text == "数控车床"
+    assert list(read_file(path))[1].document.text == "数控车床"
 
 
 def test_an_oversized_line_or_file_fails_alone(workspace, write, jsonl, monkeypatch, found):

@@ -9,10 +9,10 @@ from email.message import EmailMessage
 from urllib.parse import quote
 
 import pytest
+from file_entries import read_file
 from office_files import word, xlsx_of, zipped
 
 from chuisou.extract import Response, worker_client
-from chuisou.extract.sources import read_file
 from chuisou.ingest.stats import LISTED_SKIPS
 from chuisou.store import Status
 from chuisou.urls import readable, typed_file

@@ -1,11 +1,11 @@
 import io
 
 import pytest
+from file_entries import read_file
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from chuisou.extract import NotReadable
-from chuisou.extract.sources import read_file
 
 FONT = (
     "<</Type/Font/Subtype/Type0/BaseFont/STSong-Light/Encoding/UniGB-UCS2-H/DescendantFonts["

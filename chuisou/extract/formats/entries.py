@@ -36,7 +36,8 @@ def entries_of(file: io.FileIO, kind: Format | None, origin: Origin) -> Iterator
 
 def read_here(entry: Entry) -> Entry:
     """With its document, read in this process."""
-    return entry.read_as(read_response(entry.unread)) if entry.unread else entry
+    response = entry.response
+    return entry.read_as(read_response(response)) if response and entry.is_unread else entry
 
 
 def _single_page(file: io.FileIO, origin: Origin, kind: Format | None) -> Entry:
