@@ -23,7 +23,8 @@ def words(line):
 
 def rows(path):
     """Each as a set of its cells, since the headings are in the user's language."""
-    return list(map(set, CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1:]))
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    return list(map(set, sheet.to_python()[1:]))
 
 
 @pytest.mark.parametrize(("page", "language"), [("tutorial.md", "en"), ("tutorial.zh.md", "zh")])

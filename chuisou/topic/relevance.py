@@ -15,7 +15,7 @@ from chuisou.dictionaries.wordlists import DEFAULT_COUNT
 from chuisou.kernels import Floats, Ints, titled_texts, utf32
 from chuisou.segmenter import Segmenter
 from chuisou.topic import vectors
-from chuisou.topic.vectors import cosines, counts, spans, term_table, weigh
+from chuisou.topic.vectors import MODEL_TERM, cosines, counts, spans, term_table, weigh
 
 UNSEEN_IDF = 12.0
 """A term that the IDF table lacks is rare. This is about the table's median."""
@@ -108,7 +108,7 @@ class Scorer:
 
 def _terms(title: str, text: str, features: Ints) -> list[str]:
     folded = fold(f"{title}\n{text}")
-    return [folded[start:end] for start, end in spans(features)]
+    return [folded[start:end] or MODEL_TERM for start, end in spans(features)]
 
 
 def _table(values: Mapping[str, float]) -> Floats:

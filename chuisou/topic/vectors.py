@@ -1,12 +1,13 @@
 """The kernel that turns a text into its TF-IDF vector, with no string made on the way."""
 
 import math
+from functools import reduce
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, LETTER
+from chuisou.dictionaries.characters import CODE_MASK, DIGIT, KIND_SHIFT, LETTER, SPACE
 from chuisou.dictionaries.layers import LONGEST_WORD, span_cost
 from chuisou.dictionaries.vocabulary import Vocabulary, probed_slots
 from chuisou.kernels import (
@@ -30,6 +31,11 @@ _LONGEST_INNER_WORD = 8
 _KEY_MASK = 2**42 - 1  # A float holds such a key exactly.
 
 _BLANK, _E, _S = map(ord, " es")
+_CELL_BREAKS = tuple(map(ord, "\t\n"))
+_SHORTEST_MODEL = 4
+
+MODEL_TERM = "型号"
+"""What a listed model number counts as. Its feature is an empty span."""
 
 # A feature is a word, a part of one, or two. Once they are tallied, it stands for all of its term.
 _START, _END, _WORD, _COUNT = range(4)
@@ -48,6 +54,9 @@ def _key(codes: Ints, start: int, end: int) -> int:
     for i in range(start, end):
         key = _longer_key(key, codes[i])
     return key + 1
+
+
+_MODEL_KEY = reduce(_longer_key, map(ord, MODEL_TERM), 0) + 1
 
 
 @step
@@ -110,14 +119,28 @@ def _singular_end(codes: Ints, start: int, end: int, key: int, direction: Floats
 
 
 @step
-def _note_unit(
+def _is_listed_model(codes: Ints, start: int, end: int) -> bool:
+    """Whether a word of letters and digits heads a cell or line, and stands by itself."""
+    if code_at(codes, start - 1) not in _CELL_BREAKS or kind_at(codes, end) != SPACE:
+        return False
+    has_letter = has_digit = False
+    for at in range(start, end):
+        has_letter |= kind_at(codes, at) == LETTER
+        has_digit |= kind_at(codes, at) == DIGIT
+    return has_letter and has_digit and end - start >= _SHORTEST_MODEL
+
+
+@step
+def _note_figure(
     codes: Ints, start: int, end: int, word: int, direction: Floats, features: Ints, size: int
 ) -> int:
-    """A term of the topic that follows a number, as in 37kW and 10m3/h."""
+    """A term of the topic that follows a number, as in 37kW and 10m3/h. Or else a model number."""
     for at in range(max(start + 1, end - _LONGEST_INNER_WORD), end):
         follows_number = kind_at(codes, at - 1) == DIGIT != kind_at(codes, at)
         if follows_number and _value(direction, _key(codes, at, end)):
             return _note(features, size, at, end, word)
+    if _is_listed_model(codes, start, end) and _value(direction, _MODEL_KEY):
+        return _note(features, size, start, start, word)
     return size
 
 
@@ -127,7 +150,7 @@ def _find_features(
 ) -> int:
     """Each word and the words inside it: a page on 深沟球轴承 is a page on 轴承.
 
-    Units and two-word phrases are features only if the topic has them.
+    Units, model numbers and two-word phrases are features only if the topic has them.
     """
     size, phrase_start = 0, -1
     for word in range(1, len(offsets)):
@@ -141,7 +164,7 @@ def _find_features(
         if term_end or (is_wordlike and not _value(stops, key)):
             size = _note(features, size, start, term_end or end, word)
         elif kind > LETTER:
-            size = _note_unit(codes, start, end, word, direction, features, size)
+            size = _note_figure(codes, start, end, word, direction, features, size)
         if length > 1 and phrase_start >= 0:
             key = _key(codes, phrase_start, end)
             term_end = _singular_end(codes, phrase_start, end, key, direction)
@@ -170,7 +193,7 @@ def _tally(
     terms = 0
     for at in range(0, len(features), _INTS):
         start, end, word = features[at + _START], features[at + _END], features[at + _WORD]
-        key = _key(codes, start, end)
+        key = _key(codes, start, end) if start < end else _MODEL_KEY
         slot = _slot(places, key)
         if places[slot] == 0:
             places[slot], places[slot + 1], keys[terms] = key, terms * _INTS, key

@@ -219,7 +219,9 @@ def test_a_word_picks_its_rows_from_a_workbook(tmp_path):
 
 
 def sheet_rows(path):
-    return CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    return (
+        CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False).to_python()
+    )
 
 
 def test_the_command(chuisou, tmp_path):

@@ -1,4 +1,5 @@
 import math
+import re
 
 import pytest
 from hypothesis import given
@@ -98,7 +99,39 @@ def test_units_plurals_and_phrases_score_as_the_topics_term(term, text, scores):
     assert list(scorer_of({term: 1}).read("", text).shares) == [term] * scores
 
 
-@given(st.lists(st.sampled_from(["轴承", "深沟球轴承", "数控加工中心", "kw", "3", "s", " ", "/"])))
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("型号\t单价\n6204-2RS\t3.5\n6205ZZ\t4", 3),
+        ("1\tYE3-80M-4\n2\tSC32×100", 2),
+        ("UCP205 18元\r\nUCF206 22元", 2),
+        ("这款 CK6140 很耐用\nCK6140的床身", 0),
+        ("A4\t1200\t2024-03-05\tR&D-lab\t5.5kW", 0),
+    ],
+)
+def test_a_listed_model_number_counts_as_the_word_for_one(text, count):
+    assert scorer_of({"型号": 1, "kw": 1}).counts_in(text).get("型号", 0) == count
+
+
+def test_model_numbers_are_nothing_to_a_topic_without_that_word():
+    assert scorer_of({"轴承": 1}).cosine("", "轴承\t6204-2RS") == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "is_kept"),
+    [
+        ("Book1", "LC1D09M7C\t22\nLC1D12M7C\t25\nLC1D18M7C\t31", True),
+        ("quote", "Item\tP/N\tPrice\n1\t6ES7214-1AG40\t300\n2\t6ES7215-1AG40\t380", True),
+        ("李总回复", "王工，今天的价：\nHGH15CA 35元\nHGH20CA 48元\nHGW25CC 66元", True),
+        ("报价单", "序号\t型号\t单价\n1\t30205\t14.5\n2\t30206\t19", True),
+        ("食堂", "品名\t单位\t单价\n白菜\t斤\t3\n土豆\t斤\t2", False),
+    ],
+)
+def test_a_quotation_of_models_and_prices_alone_is_kept(built_in, title, text, is_kept):
+    assert (built_in.cosine(title, text) >= built_in.topic.threshold) == is_kept
+
+
+@given(st.lists(st.sampled_from(["轴承", "深沟球轴承", "数控加工中心", "kw", "3", "s", *" /\t"])))
 def test_the_shares_of_any_text_add_up_to_its_cosine(built_in, parts):
     found = built_in.read("", "".join(parts))
     assert sum(found.shares.values()) == pytest.approx(found.cosine)
@@ -114,6 +147,13 @@ def test_every_sure_name_of_a_product_scores_in_the_built_in_topic(built_in):
     names = [name.text for kind in kinds for name in kind.names if not name.is_ambiguous]
     assert len(names) > 5000
     assert [name for name in names if not built_in.cosine("", name)] == []
+
+
+def test_every_term_that_the_built_in_topic_lists_itself_can_score(built_in):
+    own, _ = BUILT_IN_TOPICS["manufacturing"].read_text(encoding="utf-8").split("[kinds]")
+    terms = re.findall(r"(?m)^([^#=\n]+) \S+$", own)
+    assert len(terms) > 100
+    assert [term for term in terms if term not in built_in.read("", term).shares] == []
 
 
 COMPANY = (

@@ -71,7 +71,7 @@ def test_an_unknown_kind_or_a_bad_title_count_is_named_by_line(read, line):
 
 def test_the_built_in_topic_lists_a_term_once_and_a_name_only_to_reweigh_it():
     own, _ = BUILT_IN_TOPICS["manufacturing"].read_text(encoding="utf-8").split("[kinds]")
-    lines = [line.split() for line in own.splitlines() if line[:1] not in "#" and "=" not in line]
+    lines = [it.rsplit(" ", 1) for it in own.splitlines() if it[:1] not in "#" and "=" not in it]
     assert len({term for term, _ in lines}) == len(lines) > 100
     assert {weight for term, weight in lines if glossary().kind(term)} == {"3", "-1"}
 
