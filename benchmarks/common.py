@@ -92,9 +92,9 @@ def all_seeds(web: Path) -> Path:
     return web / "all.txt"
 
 
-def on_pages(web: Path) -> set[str]:
+def labelled(web: Path, side: str) -> set[str]:
     rows = (line.split("\t") for line in (web / "labels.tsv").read_text("utf-8").splitlines())
-    return {page for page, label, _ in rows if label == "on"}
+    return {page for page, label, _ in rows if label == side}
 
 
 def chuisou(*words: object) -> str:

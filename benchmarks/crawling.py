@@ -12,7 +12,7 @@ from common import (
     chuisou,
     crawl_line,
     exported,
-    on_pages,
+    labelled,
     served_web,
     watched,
 )
@@ -91,10 +91,12 @@ def claim(corpus: Path) -> None:
                     web / "seeds.txt", web / name, "--delay", 0, "--max-pages", 2000, *options
                 )
             )
-            workspace, wanted = Workspace(web / name), on_pages(web)
+            workspace = Workspace(web / name)
             tops = [workspace.search(query, 10, exact=True).hits for query in QUERIES.split()]
-            right = sum(page_of(hit.url) in wanted for hits in tops for hit in hits)
-            print(f"{name}: precision at 10 {right / len(tops) / 10:.2f},", end=" ")
+            shown = [page_of(hit.url) for hits in tops for hit in hits]
+            on, off = (sum(map(labelled(web, it).__contains__, shown)) for it in ("on", "off"))
+            places = 10 * len(tops)
+            print(f"{name}: top tens {on / places:.2f} on topic, {off / places:.2f} off;", end=" ")
             print(
                 f"{len(list(workspace.pages())):,} pages, index "
                 f"{workspace.overview().index_bytes / 1e6:.1f} MB"

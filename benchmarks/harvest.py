@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 
-from common import CHUISOU, HERE, arguments, crawl_line, on_pages, served_web
+from common import CHUISOU, HERE, arguments, crawl_line, labelled, served_web
 from testweb import page_of
 
 from chuisou import Workspace
@@ -39,7 +39,7 @@ def crawl(web: Path, name: str) -> tuple[int, float, float]:
     (program, options), started = CRAWLERS[name], time.time()
     line = crawl_line(web / "seeds.txt", web / name, "--max-pages", 2000, *options)
     subprocess.run([*program, *line], check=True, capture_output=True)
-    took, wanted, seen = time.time() - started, on_pages(web), {}
+    took, wanted, seen = time.time() - started, labelled(web, "on"), {}
     with Workspace(web / name) as workspace:
         for page in workspace.pages(Status):
             seen.setdefault(page_of(page.url), page.first_seen - started)
