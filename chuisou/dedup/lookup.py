@@ -126,6 +126,8 @@ class FingerprintIndex:
     def sort(self) -> None:
         """Make a new table of all the fingerprints."""
         old, new = self._sorted, self._recent
+        if not (new.size or 1 in old.removed):
+            return
         keys, simhashes, figures = (np.append(old.table[i], new.table[i]) for i in range(3))
         live = np.flatnonzero(np.frombuffer(old.removed + new.removed[: new.size], np.uint8) == 0)
         order = live.take(keys.take(live).argsort(kind="stable"))
