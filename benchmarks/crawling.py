@@ -77,9 +77,11 @@ def frontier(corpus: Path) -> None:
 
 def latency(corpus: Path) -> None:
     with served_web(corpus, latency=0.2) as web:
-        chuisou(*crawl_line(all_seeds(web), web / "w", "--same-site", "--max-minutes", 0.3))
-        counts = sorted(Counter(host_of(row["url"]) for row in exported(web / "w")).values())
-        print(f"Pages from each of {len(counts)} hosts in 18 s, at 1.2 s a request: {counts}")
+        for render in ("never", "auto"):
+            options = "--same-site", "--max-minutes", 0.3, "--render", render
+            chuisou(*crawl_line(all_seeds(web), web / render, *options))
+            counts = sorted(Counter(host_of(row["url"]) for row in exported(web / render)).values())
+            print(f"Render {render}: pages from each host in 18 s, at 1.2 s a request: {counts}")
 
 
 def claim(corpus: Path) -> None:

@@ -108,8 +108,8 @@ def outage(corpus: Path, postgresql: PostgreSQL) -> None:
         opensearch.start()
         finish(crawling)
         indexed = opensearch.ask("GET", "/chuisou*/_count?q=key:*")["count"]
-        kept = sum(row["status"] == "kept" for row in exported(web / "w"))
-        print(f"When the workers ended: {kept:,} kept, {indexed:,} indexed")
+        searched = sum(row["status"] in ("kept", "duplicate") for row in exported(web / "w"))
+        print(f"When the workers ended: {searched:,} kept or copies, {indexed:,} indexed")
 
 
 def speedup(corpus: Path, postgresql: PostgreSQL) -> None:
