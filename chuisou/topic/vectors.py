@@ -33,6 +33,7 @@ _KEY_MASK = 2**42 - 1  # A float holds such a key exactly.
 _BLANK, _E, _S = map(ord, " es")
 _CELL_BREAKS = tuple(map(ord, "\t\n"))
 _SHORTEST_MODEL = 4
+_MODEL_REPEATS = 3  # So that a few rows outweigh a letterhead.
 
 MODEL_TERM = "型号"
 """What a listed model number counts as. Its feature is an empty span."""
@@ -203,7 +204,8 @@ def _tally(
         first = int(places[slot + 1])
         if features[first + _WORD] != word:
             features[first + _WORD] = word
-            features[first + _COUNT] += title_repeats if start < title_length else 1
+            in_text = 1 if start < end else _MODEL_REPEATS
+            features[first + _COUNT] += title_repeats if start < title_length else in_text
     return terms
 
 

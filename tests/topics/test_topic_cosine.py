@@ -102,14 +102,14 @@ def test_units_plurals_and_phrases_score_as_the_topics_term(term, text, scores):
 @pytest.mark.parametrize(
     ("text", "count"),
     [
-        ("型号\t单价\n6204-2RS\t3.5\n6205ZZ\t4", 3),
-        ("1\tYE3-80M-4\n2\tSC32×100", 2),
-        ("UCP205 18元\r\nUCF206 22元", 2),
+        ("型号\t单价\n6204-2RS\t3.5\n6205ZZ\t4", 7),
+        ("1\tYE3-80M-4\n2\tSC32×100", 6),
+        ("UCP205 18元\r\nUCF206 22元", 6),
         ("这款 CK6140 很耐用\nCK6140的床身", 0),
         ("A4\t1200\t2024-03-05\tR&D-lab\t5.5kW", 0),
     ],
 )
-def test_a_listed_model_number_counts_as_the_word_for_one(text, count):
+def test_a_listed_model_number_counts_thrice_as_the_word_for_one(text, count):
     assert scorer_of({"型号": 1, "kw": 1}).counts_in(text).get("型号", 0) == count
 
 
@@ -123,6 +123,7 @@ def test_model_numbers_are_nothing_to_a_topic_without_that_word():
         ("Book1", "LC1D09M7C\t22\nLC1D12M7C\t25\nLC1D18M7C\t31", True),
         ("quote", "Item\tP/N\tPrice\n1\t6ES7214-1AG40\t300\n2\t6ES7215-1AG40\t380", True),
         ("李总回复", "王工，今天的价：\nHGH15CA 35元\nHGH20CA 48元\nHGW25CC 66元", True),
+        ("云岭贸易有限公司", "云岭贸易有限公司\n1\tSY5120-5LZD\t96\n2\tSY7120-5LZD\t135", True),
         ("报价单", "序号\t型号\t单价\n1\t30205\t14.5\n2\t30206\t19", True),
         ("食堂", "品名\t单位\t单价\n白菜\t斤\t3\n土豆\t斤\t2", False),
     ],
