@@ -1,11 +1,9 @@
 """Deriving each page again: its verdict from its text, and if need be that from the archive."""
 
 from collections.abc import Callable, Iterator
-from contextlib import closing
 
 from chuisou.extract import Document, NotReadable, Response
 from chuisou.extract.reading_ahead import Job, read_ahead
-from chuisou.extract.worker_client import ReaderProcess
 from chuisou.ingest.pictures.scans import with_scans
 from chuisou.ingest.pipeline import Pipeline
 from chuisou.ingest.reader_version import note_all_reread
@@ -38,8 +36,7 @@ def reread_all(
                 on_document(page.url, verdict, document)
         elif page.verdict.status in JUDGED:
             stats.count_read(pipeline.judge_again(pages, page))
-    with closing(ReaderProcess()) as reader:
-        _reread_versions(transaction, pipeline, reader)
+    _reread_versions(transaction, pipeline)
     note_all_reread(transaction)
 
 
@@ -53,13 +50,15 @@ def _documents(transaction: Transaction) -> Iterator[tuple[Page, Document | NotR
         yield page, with_scans(transaction, response, document) if response and document else None
 
 
-def _reread_versions(transaction: Transaction, pipeline: Pipeline, reader: ReaderProcess) -> None:
+def _reread_versions(transaction: Transaction, pipeline: Pipeline) -> None:
     history = transaction.history
-    for key in history.pages():
-        for number in history.numbers(key):
-            response = transaction.archive.get(key, number)
-            document = response and with_scans(
-                transaction, response, reader.submit(response).result()
-            )
-            if isinstance(document, Document) and not pipeline.refusal(document):
-                history.rewrite(key, number, document.title, document.text)
+    jobs = (
+        Job((key, number, response), response)
+        for key in history.pages()
+        for number in history.numbers(key)
+        if (response := transaction.archive.get(key, number))
+    )
+    for (key, number, response), read in read_ahead(jobs):
+        document = read and with_scans(transaction, response, read)
+        if isinstance(document, Document) and not pipeline.refusal(document):
+            history.rewrite(key, number, document.title, document.text)
