@@ -1,5 +1,4 @@
 import math
-import re
 
 import pytest
 from hypothesis import given
@@ -148,13 +147,6 @@ def test_every_sure_name_of_a_product_scores_in_the_built_in_topic(built_in):
     names = [name.text for kind in kinds for name in kind.names if not name.is_ambiguous]
     assert len(names) > 5000
     assert [name for name in names if not built_in.cosine("", name)] == []
-
-
-def test_every_term_that_the_built_in_topic_lists_itself_can_score(built_in):
-    own, _ = BUILT_IN_TOPICS["manufacturing"].read_text(encoding="utf-8").split("[kinds]")
-    terms = re.findall(r"(?m)^([^#=\n]+) \S+$", own)
-    assert len(terms) > 100
-    assert [term for term in terms if term not in built_in.read("", term).shares] == []
 
 
 COMPANY = (

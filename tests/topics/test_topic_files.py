@@ -3,9 +3,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from chuisou.dictionaries.glossary import glossary
-from chuisou.dictionaries.wordlists import domain_terms
+from chuisou.dictionaries.wordlists import domain_terms, subjectless_words
 from chuisou.errors import InputError
-from chuisou.topic import BUILT_IN_TOPICS, Topic, read_topic, topic_path
+from chuisou.segmenter import Segmenter
+from chuisou.topic import BUILT_IN_TOPICS, Scorer, Topic, read_topic, topic_path
 from chuisou.topic.files import with_domain_terms, write_topic
 
 TOPIC = "# 纺织\nthreshold = 0.05  # 试过的值\n\n面料 2\n紗線\n股价 -1\n[IDF]\n面料 3.5\n"
@@ -69,9 +70,21 @@ def test_an_unknown_kind_or_a_bad_title_count_is_named_by_line(read, line):
         read(f"面料\n{line}")
 
 
-def test_the_built_in_topic_lists_a_term_once_and_a_name_only_to_reweigh_it():
+def built_in_lines():
+    """The terms that the built-in topic lists itself, with their weights."""
     own, _ = BUILT_IN_TOPICS["manufacturing"].read_text(encoding="utf-8").split("[kinds]")
-    lines = [it.rsplit(" ", 1) for it in own.splitlines() if it[:1] not in "#" and "=" not in it]
+    return [it.rsplit(" ", 1) for it in own.splitlines() if it[:1] not in "#" and "=" not in it]
+
+
+def test_every_term_that_the_built_in_topic_lists_itself_can_score():
+    scorer = Scorer(read_topic(BUILT_IN_TOPICS["manufacturing"]), Segmenter(), subjectless_words())
+    terms = [term for term, _ in built_in_lines()]
+    assert len(terms) > 100
+    assert [term for term in terms if term not in scorer.read("", term).shares] == []
+
+
+def test_the_built_in_topic_lists_a_term_once_and_a_name_only_to_reweigh_it():
+    lines = built_in_lines()
     assert len({term for term, _ in lines}) == len(lines) > 100
     assert {weight for term, weight in lines if glossary().kind(term)} == {"3", "-1"}
 
