@@ -157,6 +157,20 @@ def test_a_newer_reader_makes_reindex_due_and_needs_no_network(site, workspace, 
     assert new in workspace.kept()
 
 
+def test_earlier_versions_are_read_again_too(site, workspace, store):
+    workspace.crawl(url := site.page("/", text=PRICED.format(1)), **store)
+    for price in (2, 3):
+        site.page("/", text=PRICED.format(price))
+        workspace.refresh()
+    before, key = workspace.history(url).versions, workspace.page(url).id
+    assert len(before) == 2
+    with workspace._open().store.writing() as transaction:  # As an older reader left them.
+        for number in transaction.history.numbers(key):
+            transaction.history.rewrite(key, number, "", "轴承")
+    workspace.reindex(reread=True)
+    assert workspace.history(url).versions == before
+
+
 def test_reading_the_archive_again_changes_nothing_under_the_same_reader(site, workspace):
     others = (
         site.recipe("/r"),
